@@ -1,0 +1,1 @@
+"""The attention dump, and the sources that fill it."""

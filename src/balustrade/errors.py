@@ -1,0 +1,21 @@
+"""The error that users see, and the checks that several modules word alike."""
+
+from collections.abc import Collection
+
+
+class BalustradeError(Exception):
+    """Bad input or a failed step. The message names the cause and needs no traceback."""
+
+
+def check_choice(what: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise BalustradeError(f"unknown {what} {value!r}; choose from: {', '.join(choices)}")
+
+
+def check_version(path: object, found: object, supported: int) -> None:
+    """Refuse a stored file that a later release wrote."""
+    if found not in range(1, supported + 1):
+        raise BalustradeError(
+            f"{path}: has format version {found}, and this release reads up to {supported}. "
+            "Upgrade balustrade."
+        )

@@ -1,0 +1,1 @@
+"""What the workflow needs around its stages: config checks, logs and code fingerprints."""

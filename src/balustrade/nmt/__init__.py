@@ -1,0 +1,1 @@
+"""The Transformer translator: model, batches, training and decoding."""

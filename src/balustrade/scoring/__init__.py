@@ -1,0 +1,1 @@
+"""Scores for trees (Eq. 5) and translations, and head selection."""

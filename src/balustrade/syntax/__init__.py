@@ -1,0 +1,1 @@
+"""Reference trees: their readers, and their alignment with subwords."""

@@ -1,0 +1,82 @@
+"""Dependency trees in CoNLL-U or CoNLL-X, projected to spans."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from conllu.exceptions import ParseException
+from conllu.parser import parse_id_value
+
+from balustrade.errors import BalustradeError
+from balustrade.syntax.escapes import unescape
+from balustrade.syntax.reference import Phrase, Reference, regroup
+
+ID, FORM, HEAD, RELATION = 0, 1, 6, 7
+
+
+def read_conll(lines: Iterable[str], name: str) -> Iterator[Reference]:
+    blocks = groupby(enumerate(lines, 1), key=lambda numbered: bool(numbered[1].strip()))
+    for filled, block in blocks:
+        rows = [(number, line) for number, line in block if not line.startswith("#")]
+        if filled and rows:
+            yield _sentence(rows, name)
+
+
+def _sentence(rows: list[tuple[int, str]], name: str) -> Reference:
+    """A multiword token such as `du` is one word here, since that is what a model reads."""
+    forms: list[str] = []
+    starts: list[int] = []
+    heads: list[int] = []
+    relations: list[str] = []
+    covered = 0
+    for number, line in rows:
+        # Split here: conllu's line parser also splits at two spaces, which a form may hold.
+        fields = line.split("\t") if "\t" in line else line.split()
+        where = f"{name}, line {number}"
+        if len(fields) <= RELATION or not fields[FORM].strip():
+            raise BalustradeError(f"{where}: expected CoNLL's 10 columns, with a form in the 2nd")
+        try:
+            identifier = parse_id_value(fields[ID].strip())
+        except ParseException:
+            identifier = None
+        if isinstance(identifier, tuple) and identifier[1] == ".":
+            continue  # an empty node
+        first, _, last = identifier if isinstance(identifier, tuple) else (identifier, "", 0)
+        if first != len(heads) + 1:
+            raise BalustradeError(f"{where}: expected word {len(heads) + 1}, not {fields[ID]!r}")
+        if len(heads) >= covered:
+            forms.append(unescape(fields[FORM].strip()))
+            starts.append(len(heads))
+        if last:
+            covered = last
+            continue
+        if not fields[HEAD].strip().isdecimal():
+            raise BalustradeError(f"{where}: the head {fields[HEAD]!r} is not a word's number")
+        heads.append(int(fields[HEAD]))
+        relations.append(fields[RELATION])
+    try:
+        return Reference.of(forms, regroup(project(heads, relations), starts))
+    except ValueError as error:
+        raise BalustradeError(f"{name}, sentence at line {rows[0][0]}: {error}") from None
+
+
+def project(heads: Sequence[int], relations: Sequence[str]) -> list[Phrase]:
+    """Each word's yield, where that is contiguous. Heads count from 1, and 0 is the root."""
+    children: list[list[int]] = [[] for _ in range(len(heads) + 1)]
+    for word, head in enumerate(heads, 1):
+        if head > len(heads):
+            raise ValueError(f"word {word} has head {head}, but there are {len(heads)} words")
+        children[head].append(word)
+    top_down = list(children[0])
+    for word in top_down:
+        top_down += children[word]
+    if len(top_down) < len(heads):
+        raise ValueError("the heads form a cycle")
+    first, last, size = list(range(len(children))), list(range(len(children))), [1] * len(children)
+    phrases = []
+    for word in reversed(top_down):
+        if last[word] - first[word] + 1 == size[word]:
+            phrases.append((first[word] - 1, last[word] - 1, relations[word - 1]))
+        head = heads[word - 1]
+        first[head], last[head] = min(first[head], first[word]), max(last[head], last[word])
+        size[head] += size[word]
+    return phrases
