@@ -40,7 +40,7 @@ def import_attention(
     if [] in lines:
         raise BalustradeError(f"{tokens}, line {lines.index([]) + 1}: has no subwords")
     try:
-        arrays = NpzFile(Path(archive), allow_pickle=False)  # type: ignore[arg-type,var-annotated]
+        arrays = NpzFile(Path(archive), allow_pickle=False)  # type: ignore[arg-type]
     except _UNREADABLE as error:
         raise BalustradeError(f"{archive}: cannot be read as .npz: {cause(error)}") from None
     with arrays:

@@ -1,7 +1,7 @@
 """Scores a dump's trees, or a baseline's, against reference trees."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from balustrade.attention.dump import Dump
@@ -18,6 +18,9 @@ from balustrade.syntax.treebank import read_treebank
 log = logging.getLogger(__name__)
 
 MAX_LENGTH = 256
+
+# The reference's spans over subwords, by the index of the sentence in its dump.
+Parses = dict[int, set[Span]]
 
 
 def evaluate(
@@ -54,7 +57,7 @@ def evaluate(
 
 def score_heads(
     dump: Dump,
-    parses: Mapping[int, set[Span]],
+    parses: Parses,
     heads: Sequence[int] | None,
     layer_means: bool = False,
 ) -> Scores:
@@ -64,11 +67,9 @@ def score_heads(
     )
 
 
-def parse_trees(
-    dump: Dump, reference: StrPath, max_length: int, encoding: str
-) -> dict[int, set[Span]]:
-    """The reference's spans over subwords, for the index of each sentence that can be scored."""
-    references = read_treebank(reference, encoding).references
+def parse_trees(dump: Dump, reference: StrPath, max_length: int, encoding: str) -> Parses:
+    """Align the reference with each sentence that can be scored."""
+    references = read_treebank(reference, encoding=encoding).references
     if len(references) != len(dump.sentences):
         raise BalustradeError(
             f"{dump.path} has {len(dump.sentences)} sentences, "

@@ -12,7 +12,7 @@ from balustrade.errors import BalustradeError, check_choice
 from balustrade.files import StrPath
 from balustrade.induction import kernels
 from balustrade.scoring.crossing import Scores, consistent
-from balustrade.scoring.evaluation import MAX_LENGTH, parse_trees, score_heads
+from balustrade.scoring.evaluation import MAX_LENGTH, Parses, parse_trees, score_heads
 from balustrade.spans import Span
 
 DIRECTIONS = ("add", "remove")
@@ -57,12 +57,11 @@ def select(
         return select_heads(opened, parses, direction, first)
 
 
-def select_heads(dump: Dump, parses: dict[int, set[Span]], direction: str, first: int) -> Selection:
+def select_heads(dump: Dump, parses: Parses, direction: str, first: int) -> Selection:
     check_choice("direction", direction, DIRECTIONS)
     if first < 1:
         raise BalustradeError(f"heads cannot be selected on {first} sentences; give 1 or more")
-    items = list(parses.items())
-    tuning, rest = dict(items[:first]), dict(items[first:])
+    tuning, rest = split_sentences(parses, first)
     sentences = [_Balusters(dump.attention(index), parse) for index, parse in tuning.items()]
     names = head_names(dump.layers, dump.heads)
     heads, steps = _search(sentences, len(names), adding=direction == "add")
@@ -73,6 +72,12 @@ def select_heads(dump: Dump, parses: dict[int, set[Span]], direction: str, first
         heldout=score_heads(dump, rest, heads) if rest else None,
         curve=[(names[head], right / max(selected_on.extracted, 1)) for head, right in steps],
     )
+
+
+def split_sentences(parses: Parses, first: int) -> tuple[Parses, Parses]:
+    """Those that choose the heads, and those that are held out."""
+    items = list(parses.items())
+    return dict(items[:first]), dict(items[first:])
 
 
 class _Balusters:

@@ -32,15 +32,15 @@ _NOT_TREES = re.compile(r"\.|(readme|licen[cs]e)\b", re.IGNORECASE)
 @dataclass(frozen=True)
 class Treebank:
     references: list[Reference]
-    projected: bool
-    """Whether spans were projected from dependency trees."""
+    kind: str
+    """`projected` if spans come from dependency trees, else `annotated`."""
 
 
-def read_treebank(path: StrPath, encoding: str = "utf-8") -> Treebank:
-    """Read a file, a folder or a glob. Failed parses keep their places, without words."""
+def read_treebank(*paths: StrPath, encoding: str = "utf-8") -> Treebank:
+    """Read files, folders or globs. Failed parses keep their places, without words."""
     references: list[Reference] = []
     projected = False
-    for file in treebank_files(path):
+    for file in (file for path in paths for file in treebank_files(path)):
         lines = list(read_lines(file, encoding))
         content = (
             (n, line) for n, line in enumerate(lines, 1) if not _BLANK_OR_COMMENT.match(line)
@@ -57,8 +57,8 @@ def read_treebank(path: StrPath, encoding: str = "utf-8") -> Treebank:
         references += format_.read(lines, str(file))
         projected |= format_.projected
     if not references:
-        raise BalustradeError(f"{path}: holds no trees")
-    return Treebank(references, projected)
+        raise BalustradeError(f"{paths[0]}: holds no trees")
+    return Treebank(references, "projected" if projected else "annotated")
 
 
 def treebank_files(path: StrPath) -> list[Path]:

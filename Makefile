@@ -1,0 +1,29 @@
+PYTHON ?= python3
+VENV := .venv
+READY := $(VENV)/.ready
+IN_VENV := . $(VENV)/bin/activate &&
+
+.PHONY: run test lint format setup
+
+# Snakemake's options go in ARGS: make run ARGS="--configfile my.yaml"
+run: $(READY)
+	$(IN_VENV) snakemake --cores all $(ARGS)
+
+test: $(READY)
+	$(IN_VENV) pytest $(ARGS)
+
+lint: $(READY)
+	$(IN_VENV) ruff check . && ruff format --check .
+	$(IN_VENV) mypy
+	$(IN_VENV) snakefmt --check Snakefile workflow/rules
+
+format: $(READY)
+	$(IN_VENV) ruff check --fix --exit-zero --quiet . && ruff format . && snakefmt Snakefile workflow/rules
+
+setup: $(READY)
+
+$(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "balustrade needs Python 3.11 or later: try make PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/python -m pip install --constraint constraints.txt --editable '.[dev]'
+	touch $@

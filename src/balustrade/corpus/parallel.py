@@ -1,0 +1,97 @@
+"""Parallel text: reading line-aligned files, and joining bitexts through a pivot language."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from balustrade.errors import BalustradeError
+from balustrade.files import StrPath, atomic, read_lines, write_json
+
+log = logging.getLogger(__name__)
+
+# One sentence in several languages.
+Row = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Parallel:
+    languages: list[str]
+    rows: Iterable[Row]
+
+
+def read_parallel(files: Mapping[str, StrPath], encoding: str = "utf-8") -> Parallel:
+    return Parallel(list(files), read_rows(list(files.values()), encoding))
+
+
+def read_rows(files: Sequence[StrPath], encoding: str = "utf-8") -> Iterator[Row]:
+    """Line-aligned files, side by side. Each run of white space becomes one space."""
+    sides = [read_lines(path, encoding) for path in files]
+    for done, row in enumerate(zip_longest(*sides)):
+        if None in row:
+            counts = [
+                f"{path} has {done + (line is not None) + sum(1 for _ in side)} lines"
+                for path, line, side in zip(files, row, sides, strict=True)
+            ]
+            raise BalustradeError(f"parallel files must be equally long: {', '.join(counts)}")
+        yield tuple(" ".join(line.split()) for line in row)
+
+
+def intersect(texts: Sequence[Parallel], pivot: str) -> Parallel:
+    """Join texts on their line in `pivot`, in the order of the first.
+
+    The k-th occurrence of a repeated line pairs with its k-th occurrence in the other text.
+    """
+    joined = texts[0]
+    for other in texts[1:]:
+        added = [language for language in other.languages if language != pivot]
+        joined = Parallel(joined.languages + added, _join(joined, other, pivot))
+    return joined
+
+
+def _join(left: Parallel, right: Parallel, pivot: str) -> Iterator[Row]:
+    left_key, right_key = left.languages.index(pivot), right.languages.index(pivot)
+    waiting: dict[str, list[Row]] = {}
+    for row in right.rows:
+        waiting.setdefault(row[right_key], []).append(row[:right_key] + row[right_key + 1 :])
+    for partners in waiting.values():
+        partners.reverse()
+    for row in left.rows:
+        if remaining := waiting.get(row[left_key]):
+            yield row + remaining.pop()
+
+
+def write_parallel(files: Sequence[StrPath], rows: Iterable[Row]) -> int:
+    """Write rows whose sides are in the order of `files`, and return their number."""
+    count = 0
+    with ExitStack() as stack:
+        paths = [stack.enter_context(atomic(path)) for path in files]
+        sides = [stack.enter_context(p.open("w", encoding="utf-8", newline="\n")) for p in paths]
+        for row in rows:
+            count += 1
+            for side, line in zip(sides, row, strict=True):
+                side.write(f"{line}\n")
+    return count
+
+
+def write_intersection(
+    texts: Sequence[Parallel], pivot: str, files: Mapping[str, StrPath], report: StrPath
+) -> None:
+    """Write the languages of `files`, without the rows that have an empty side."""
+    joined = intersect(texts, pivot)
+    columns = [joined.languages.index(language) for language in files]
+    blank = 0
+
+    def filled() -> Iterator[Row]:
+        nonlocal blank
+        for row in joined.rows:
+            kept = tuple(row[column] for column in columns)
+            if all(kept):
+                yield kept
+            else:
+                blank += 1
+
+    count = write_parallel(list(files.values()), filled())
+    log.info("%d sentences in %s; dropped %d with an empty side", count, ", ".join(files), blank)
+    write_json(report, {"sentences": count, "dropped_blank": blank})

@@ -1,0 +1,108 @@
+"""One BPE vocabulary for all languages. A word's pieces always spell the word."""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Self
+
+import sentencepiece
+
+from balustrade.errors import BalustradeError, check_version
+from balustrade.files import StrPath, atomic, cause
+
+PAD, UNK, BOS, EOS, VERSION_ID = range(5)
+VERSION = 1
+# The format's version is the name of a control piece, so the file stays plain sentencepiece.
+_VERSION_PIECE = "<balustrade-subwords:{}>"
+# sentencepiece's sign for a space. In a word it has to be spelt in bytes.
+_SPACE_SIGN = "▁"
+
+
+class Subwords:
+    def __init__(self, model: bytes) -> None:
+        self.model = model
+        self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
+        self.encode_word = lru_cache(maxsize=1 << 19)(self._encode_word)
+
+    @classmethod
+    def learn(cls, lines: Iterable[str], size: int) -> Self:
+        """Learn `size` subwords from tokenised lines."""
+        counts = Counter(word for line in lines for word in line.split())
+        model = io.BytesIO()
+        try:
+            sentencepiece.SentencePieceTrainer.train(
+                sentence_iterator=(f" {word}\t{count}" for word, count in counts.items()),
+                input_format="tsv",
+                model_writer=model,
+                model_type="bpe",
+                vocab_size=size,
+                normalization_rule_name="identity",
+                byte_fallback=True,
+                character_coverage=0.9999,
+                add_dummy_prefix=False,
+                remove_extra_whitespaces=False,
+                # The tokeniser has set the words, and BPE may join anything inside one.
+                split_by_unicode_script=False,
+                pad_id=PAD,
+                unk_id=UNK,
+                bos_id=BOS,
+                eos_id=EOS,
+                control_symbols=[_VERSION_PIECE.format(VERSION)],
+                minloglevel=2,
+            )
+        except RuntimeError as error:
+            raise BalustradeError(_explain(str(error), size)) from None
+        return cls(model.getvalue())
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        try:
+            subwords = cls(Path(path).read_bytes())
+            version = re.fullmatch(_VERSION_PIECE.format(r"(\d+)"), subwords.piece(VERSION_ID))
+        except (OSError, RuntimeError, IndexError) as error:
+            raise BalustradeError(f"{path}: is no whole subword model: {cause(error)}") from None
+        if version is None:
+            raise BalustradeError(f"{path}: is not one of balustrade's subword models")
+        check_version(path, int(version[1]), VERSION)
+        return subwords
+
+    def save(self, path: StrPath) -> None:
+        with atomic(path) as temporary:
+            temporary.write_bytes(self.model)
+
+    def __len__(self) -> int:
+        return int(self._processor.get_piece_size())
+
+    def piece(self, index: int) -> str:
+        return str(self._processor.id_to_piece(index))
+
+    def encode(self, words: Iterable[str]) -> list[int]:
+        """A sentence's subwords, and EOS."""
+        return [index for word in words for index in self.encode_word(word)] + [EOS]
+
+    def decode(self, ids: Sequence[int]) -> str:
+        """The words, with spaces between them."""
+        return str(self._processor.decode(list(ids))).removeprefix(" ")
+
+    def _encode_word(self, word: str) -> tuple[int, ...]:
+        first, *rest = f" {word}".split(_SPACE_SIGN)
+        ids = self._processor.encode(first)
+        for part in rest:
+            ids += [self._processor.piece_to_id(f"<0x{b:02X}>") for b in _SPACE_SIGN.encode()]
+            ids += self._processor.encode(part)
+        return tuple(ids)
+
+
+def _explain(message: str, size: int) -> str:
+    if most := re.search(r"value <= (\d+)", message):
+        return (
+            f"the corpus is too small for {size} subwords: set `subwords.size` to {most[1]} or less"
+        )
+    if least := re.search(r"required_chars\. \d+ vs (\d+)", message):
+        return (
+            f"{size} subwords cannot hold the alphabet: set `subwords.size` to {least[1]} or more"
+        )
+    return f"BPE could not be learnt: {message}"

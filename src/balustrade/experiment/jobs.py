@@ -1,0 +1,44 @@
+"""A job's log, and finding the cause of a failed run in the logs."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from balustrade.errors import BalustradeError
+from balustrade.files import StrPath, cause
+
+ERROR = "error: "
+
+
+@contextmanager
+def logged(path: StrPath) -> Iterator[None]:
+    """Send the library's messages to a job's log and to the terminal, and a failure to the log."""
+    log = logging.getLogger("balustrade")
+    terminal = logging.StreamHandler()
+    terminal.setFormatter(logging.Formatter(f"[{Path(path).stem}] %(message)s"))
+    log.handlers = [logging.FileHandler(path, "w", encoding="utf-8"), terminal]
+    log.setLevel(logging.INFO)
+    try:
+        yield
+    except Exception as error:
+        log.removeHandler(terminal)  # `failures` shows it once, after Snakemake's own report
+        if isinstance(error, BalustradeError):
+            log.error("%s%s", ERROR, error)
+        elif isinstance(error, OSError):
+            log.error("%s%s: %s", ERROR, error.filename or path, cause(error))
+        else:
+            log.exception("%sunexpected %s", ERROR, type(error).__name__)
+        sys.exit(1)
+
+
+def failures(logs: StrPath, since: float) -> str:
+    """Each distinct error that a job has logged since the given time."""
+    found: dict[str, Path] = {}
+    for path in sorted(Path(logs).glob("*.log")):
+        if path.stat().st_mtime >= since:
+            text = "\n" + path.read_text(encoding="utf-8", errors="replace")
+            if message := text.partition(f"\n{ERROR}")[2].strip():
+                found.setdefault(message, path)
+    return "\n".join(f"\n{ERROR}{message}\n(from {path})" for message, path in found.items())

@@ -1,0 +1,63 @@
+"""Batches of sentences of like length, so that little of a batch is padding."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from balustrade.corpus.ids import Sentences
+from balustrade.errors import BalustradeError
+from balustrade.nmt.settings import Recipe
+
+Indices = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Bitext:
+    source: Sentences
+    target: Sentences
+
+    def __post_init__(self) -> None:
+        if len(self.source) != len(self.target):
+            raise BalustradeError(
+                f"{len(self.source)} source sentences, but {len(self.target)} target sentences"
+            )
+
+    @property
+    def lengths(self) -> Indices:
+        """Of each pair's longer side."""
+        return np.maximum(self.source.lengths, self.target.lengths)
+
+
+def by_tokens(order: Indices, lengths: Indices, tokens: int) -> list[Indices]:
+    """Cut `order`, whose lengths rise, into batches of at most `tokens`, padding included.
+
+    A sentence longer than that is a batch of its own.
+    """
+    starts = [0]
+    for position, length in enumerate(lengths[order].tolist()):
+        if (position - starts[-1] + 1) * length > tokens and position > starts[-1]:
+            starts.append(position)
+    return np.split(order, starts[1:]) if len(order) else []
+
+
+def sorted_batches(lengths: Indices, tokens: int) -> list[Indices]:
+    return by_tokens(np.argsort(lengths, kind="stable"), lengths, tokens)
+
+
+def epoch_batches(bitext: Bitext, recipe: Recipe, epoch: int) -> list[Indices]:
+    """The pairs within the length limit, in an order that follows from the seed and the epoch.
+
+    Every epoch has the same number of batches.
+    """
+    generator = np.random.default_rng([recipe.seed, epoch])
+    lengths = bitext.lengths
+    order = generator.permutation(np.flatnonzero(lengths <= recipe.max_length))
+    order = order[np.argsort(lengths[order], kind="stable")]
+    if recipe.batch_unit == "tokens":
+        batches = by_tokens(order, lengths, recipe.batch_size)
+    else:
+        batches = [
+            order[i : i + recipe.batch_size] for i in range(0, len(order), recipe.batch_size)
+        ]
+    return [batches[index] for index in generator.permutation(len(batches))]

@@ -1,0 +1,48 @@
+"""Greedy translation, in batches, with cached keys and values."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from balustrade.corpus.ids import Sentences
+from balustrade.corpus.subwords import BOS, EOS, PAD, UNK, VERSION_ID
+from balustrade.nmt.batches import sorted_batches
+from balustrade.nmt.model import Transformer
+
+BATCH_TOKENS = 8192
+NEVER_WRITTEN = [PAD, UNK, BOS, VERSION_ID]
+
+
+def length_limit(source_length: Tensor) -> Tensor:
+    """Where a translation that has not ended is stopped."""
+    return 2 * source_length + 10
+
+
+@torch.inference_mode()
+def greedy(model: Transformer, source: Tensor) -> list[list[int]]:
+    """Each row's translation, without EOS. A sentence leaves the batch when it ends."""
+    limits = length_limit((source != PAD).sum(dim=1))
+    output = source.new_full((len(source), int(limits.max()) + 1), EOS)
+    state = model.start_decoding(source)
+    rows = torch.arange(len(source), device=source.device)
+    latest = source.new_full((len(source),), BOS)
+    while len(rows):
+        logits = model.logits(model.decode(latest[:, None], state)[:, 0])
+        logits[:, NEVER_WRITTEN] = -math.inf
+        latest = logits.argmax(dim=1)
+        output[rows, state.position - 1] = latest
+        going = (latest != EOS) & (state.position < limits[rows])
+        if not going.all():
+            rows, latest = rows[going], latest[going]
+            state.keep(going)
+    return [row[: row.index(EOS)] for row in output.tolist()]
+
+
+def translate(model: Transformer, sentences: Sentences) -> list[list[int]]:
+    model.eval()
+    translations: dict[int, list[int]] = {}
+    for batch in sorted_batches(sentences.lengths, BATCH_TOKENS):
+        source = torch.from_numpy(sentences.padded(batch))
+        translations.update(zip(batch.tolist(), greedy(model, source), strict=True))
+    return [translations[index] for index in range(len(sentences))]

@@ -1,0 +1,52 @@
+# Tokenise, learn one BPE vocabulary for all languages, and encode.
+
+
+rule tokenise:
+    input:
+        [f"{OUT}/corpus/{part}.{{language}}.txt" for part in PARTS],
+    output:
+        [f"{OUT}/words/{part}.{{language}}.txt" for part in PARTS],
+    log:
+        f"{OUT}/logs/tokenise.{{language}}.log",
+    resources:
+        mem_mb=500,
+        runtime=30,
+    params:
+        tokenised=TOKENISED,
+        code=code("tokenise"),
+    script:
+        "../scripts/tokenise.py"
+
+
+rule learn_subwords:
+    input:
+        [f"{OUT}/words/train.{language}.txt" for language in LANGUAGES],
+    output:
+        f"{OUT}/subwords/subwords.model",
+    log:
+        f"{OUT}/logs/learn_subwords.log",
+    resources:
+        mem_mb=1000,
+        runtime=30,
+    params:
+        vocabulary=config["subwords"]["size"],
+        code=code("learn_subwords"),
+    script:
+        "../scripts/learn_subwords.py"
+
+
+rule encode:
+    input:
+        words=rules.tokenise.output,
+        subwords=rules.learn_subwords.output[0],
+    output:
+        [f"{OUT}/subwords/{part}.{{language}}.npy" for part in PARTS],
+    log:
+        f"{OUT}/logs/encode.{{language}}.log",
+    resources:
+        mem_mb=500,
+        runtime=30,
+    params:
+        code=code("encode"),
+    script:
+        "../scripts/encode.py"

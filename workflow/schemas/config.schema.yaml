@@ -1,0 +1,116 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+title: balustrade's config
+description: Every config is merged over config/config.yaml, which gives each key its default.
+type: object
+additionalProperties: false
+
+$defs:
+  count: {type: integer, minimum: 1}
+  positive: {type: number, exclusiveMinimum: 0}
+  fraction: {type: number, minimum: 0, exclusiveMaximum: 1}
+  text: {type: string, minLength: 1}
+  language:
+    type: string
+    pattern: ^[a-z]{2,3}(_[A-Za-z0-9]+)?$
+    description: a language code such as en, deu or pt_BR
+
+properties:
+  name:
+    type: string
+    pattern: ^\w[\w .+-]*$
+    description: a folder name of letters, digits, spaces and . + - _
+  seed: {type: integer, minimum: 0, maximum: 4294967295}
+  languages:
+    type: array
+    minItems: 2
+    uniqueItems: true
+    items: {$ref: "#/$defs/language"}
+
+  downloads:
+    type: object
+    additionalProperties: false
+    properties:
+      cache: {type: [string, "null"]}
+      nltk_url: {type: string, pattern: "^https?://", description: an http or https address}
+      conda_channel: {$ref: "#/$defs/text"}
+
+  corpus:
+    type: object
+    additionalProperties: false
+    properties:
+      source: {enum: [comtrans, files]}
+      files:
+        type: array
+        items:
+          type: object
+          minProperties: 2
+          propertyNames: {$ref: "#/$defs/language"}
+          additionalProperties: {$ref: "#/$defs/text"}
+      pivot: {$ref: "#/$defs/language"}
+      encoding: {$ref: "#/$defs/text"}
+      tokenised: {type: boolean}
+      shuffle: {type: boolean}
+      development: {$ref: "#/$defs/count"}
+      evaluation: {$ref: "#/$defs/count"}
+      max_training: {type: [integer, "null"], minimum: 1}
+
+  subwords:
+    type: object
+    additionalProperties: false
+    properties:
+      size: {type: integer, minimum: 280}
+
+  model:
+    type: object
+    additionalProperties: false
+    properties:
+      encoder_layers: {$ref: "#/$defs/count"}
+      decoder_layers: {$ref: "#/$defs/count"}
+      heads: {$ref: "#/$defs/count"}
+      width: {$ref: "#/$defs/count"}
+      feed_forward: {$ref: "#/$defs/count"}
+      dropout: {$ref: "#/$defs/fraction"}
+
+  training:
+    type: object
+    additionalProperties: false
+    properties:
+      epochs: {$ref: "#/$defs/positive"}
+      batch_size: {$ref: "#/$defs/count"}
+      batch_unit: {enum: [sentences, tokens]}
+      max_length: {type: integer, minimum: 2}
+      learning_rate: {$ref: "#/$defs/positive"}
+      warmup_steps: {type: integer, minimum: 0}
+      decay: {enum: [none, linear]}
+      adam_betas: {type: array, minItems: 2, maxItems: 2, items: {$ref: "#/$defs/fraction"}}
+      adam_epsilon: {$ref: "#/$defs/positive"}
+      clip_norm: {$ref: "#/$defs/positive"}
+      label_smoothing: {$ref: "#/$defs/fraction"}
+
+  references:
+    type: object
+    propertyNames: {$ref: "#/$defs/language"}
+    additionalProperties:
+      type: [object, "null"]
+      additionalProperties: false
+      required: [path]
+      properties:
+        source: {enum: [treebank]}
+        path: {$ref: "#/$defs/text"}
+        name: {$ref: "#/$defs/text"}
+        kind: {enum: [annotated, parsed, projected]}
+        encoding: {$ref: "#/$defs/text"}
+
+  extraction:
+    type: object
+    additionalProperties: false
+    properties:
+      sentences: {$ref: "#/$defs/count"}
+      max_length: {type: integer, minimum: 2}
+      layer_means: {type: boolean}
+
+  selection:
+    type: object
+    additionalProperties: false
+    properties:
+      sentences: {$ref: "#/$defs/count"}

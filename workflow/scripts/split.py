@@ -1,0 +1,11 @@
+from balustrade.corpus.split import SplitSettings, split_files
+from balustrade.experiment.jobs import logged
+
+with logged(snakemake.log[0]):
+    split_files(
+        snakemake.input.corpus,
+        snakemake.input.treebank_sentences,
+        {part: snakemake.output[part] for part in ("train", "dev", "eval")},
+        snakemake.output.report,
+        SplitSettings(**snakemake.params.settings, seed=snakemake.params.seed),
+    )

@@ -1,0 +1,10 @@
+from balustrade.corpus.tokenise import tokenise
+from balustrade.experiment.jobs import logged
+from balustrade.files import read_lines, write_lines
+
+with logged(snakemake.log[0]):
+    for text, words in zip(snakemake.input, snakemake.output, strict=True):
+        lines = read_lines(text)
+        if not snakemake.params.tokenised:
+            lines = (tokenise(line, snakemake.wildcards.language) for line in lines)
+        write_lines(words, lines)

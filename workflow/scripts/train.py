@@ -1,0 +1,15 @@
+from balustrade.experiment.jobs import logged
+from balustrade.nmt.fitting import train_translator
+from balustrade.nmt.settings import Architecture, Recipe
+
+with logged(snakemake.log[0]):
+    train_translator(
+        data=snakemake.input.data,
+        development=snakemake.input.development,
+        subwords=snakemake.input.subwords,
+        languages=[snakemake.wildcards.source, snakemake.wildcards.target],
+        shape=Architecture(**snakemake.params.model),
+        recipe=Recipe(**snakemake.params.training, seed=snakemake.params.seed),
+        output=snakemake.output.model,
+        curve=snakemake.output.curve,
+    )

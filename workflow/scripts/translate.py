@@ -1,0 +1,14 @@
+from balustrade.corpus.ids import Sentences
+from balustrade.corpus.tokenise import detokenise
+from balustrade.experiment.jobs import logged
+from balustrade.files import write_lines
+from balustrade.nmt.decoding import translate
+from balustrade.nmt.translator import Translator
+
+with logged(snakemake.log[0]):
+    translator = Translator.load(snakemake.input.model)
+    translations = translate(translator.model, Sentences.load(snakemake.input.ids))
+    lines = map(translator.subwords.decode, translations)
+    write_lines(
+        snakemake.output[0], (detokenise(line, snakemake.wildcards.target) for line in lines)
+    )
