@@ -32,12 +32,12 @@ model:
   dropout: 0.0
 
 training:
-  epochs: 1.4
+  epochs: 3.2
   batch_size: 512
   batch_unit: tokens
-  max_length: 40
-  learning_rate: 5.0e-3
-  warmup_steps: 200
+  max_length: 32
+  learning_rate: 4.0e-3
+  warmup_steps: 400
   decay: linear
   adam_betas: [0.9, 0.98]
   adam_epsilon: 1.0e-9

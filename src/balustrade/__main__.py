@@ -1,0 +1,3 @@
+from balustrade.cli import main
+
+main()

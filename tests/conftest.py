@@ -1,0 +1,66 @@
+import functools
+import http.server
+import os
+import threading
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write text or bytes to a file in the test's folder, and return its path."""
+
+    def write_file(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write_file
+
+
+@pytest.fixture
+def server(tmp_path):
+    """An HTTP server on loopback, with its `url`, its `folder` and the paths `requested`."""
+    folder = tmp_path / "served"
+    folder.mkdir()
+    requested = []
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def log_request(self, *args):
+            requested.append(self.path)
+
+        def log_message(self, *args):
+            pass
+
+    handler = functools.partial(Handler, directory=folder)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as running:
+        running.url = f"http://127.0.0.1:{running.server_port}"
+        running.folder, running.requested = folder, requested
+        threading.Thread(target=running.serve_forever, args=(0.02,), daemon=True).start()
+        yield running
+        running.shutdown()
+
+
+def outside_data(name):
+    """A folder of real inputs that the project may not ship. See docs/development.md."""
+    default = Path(__file__).parents[2] / "shared"
+    folder = Path(os.environ.get("BALUSTRADE_TEST_DATA", default), name)
+    if not folder.is_dir():
+        pytest.skip(f"needs {name}/ in the folder that BALUSTRADE_TEST_DATA names")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def golden():
+    return outside_data("golden")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    return outside_data("data")

@@ -1,0 +1,94 @@
+"""Made-up inputs that several tests use."""
+
+import random
+import subprocess
+import sys
+
+import numpy as np
+
+from balustrade.attention.dump import Sentence, write_dump
+from balustrade.syntax.brackets import format_brackets
+
+KINDS = ["soft", "peaked", "tied"]
+
+
+def random_attention(generator, heads, size, kind):
+    """Heads x size x size. `peaked` has long balusters and tied trees; `tied` has equal maxima."""
+    shape = heads, size, size
+    if kind == "soft":
+        values = np.exp(3 * generator.normal(size=shape))
+    elif kind == "peaked":
+        values = np.eye(size)[np.sort(generator.integers(size, size=shape[:2]))]
+    else:
+        values = generator.integers(1, 4, size=shape)
+    return (values / values.sum(-1, keepdims=True)).astype(np.float32)
+
+
+def all_trees(first, last):
+    """Every binary tree over the leaves, as nested pairs, those that split rightmost first."""
+    if first == last:
+        yield first
+    for split in reversed(range(first, last)):
+        for left in all_trees(first, split):
+            for right in all_trees(split + 1, last):
+                yield left, right
+
+
+def random_tree(generator, first, last):
+    if first == last:
+        return []
+    split = int(generator.integers(first, last))
+    below = random_tree(generator, first, split) + random_tree(generator, split + 1, last)
+    return [(first, last), *below]
+
+
+def random_study(folder, seed, layers, heads, sentences, kind):
+    """A dump and its reference file, with each sentence's matrices and reference spans."""
+    generator = np.random.default_rng(seed)
+    entries, matrices, parses, lines = [], [], [], []
+    for size in generator.integers(1, 9, sentences).tolist():
+        words = [f"w{index}" for index in range(size)]
+        matrices.append(random_attention(generator, layers * heads, size, kind))
+        parses.append(random_tree(generator, 0, size - 1)[::2])
+        lines.append(format_brackets(words, parses[-1]))
+        sentence = Sentence(words, words, list(range(size)))
+        entries.append((sentence, matrices[-1].reshape(layers, heads, size, size)))
+    write_dump(folder / "dump.h5", entries, {})
+    (folder / "trees.mrg").write_text("\n".join(lines))
+    return folder / "dump.h5", folder / "trees.mrg", matrices, parses
+
+
+def command(*arguments):
+    program = [sys.executable, "-m", "balustrade", *map(str, arguments)]
+    return subprocess.run(program, capture_output=True, text=True, check=False)
+
+
+NOUNS = [
+    ("dog", "Hund", "chien"),
+    ("farmer", "Bauer", "fermier"),
+    ("king", "König", "roi"),
+    ("teacher", "Lehrer", "maître"),
+    ("wolf", "Wolf", "loup"),
+    ("baker", "Bäcker", "boulanger"),
+]
+ADJECTIVES = [("small", "kleine", "petit"), ("old", "alte", "vieux"), ("young", "junge", "jeune")]
+VERBS = [("sees", "sieht", "voit"), ("seeks", "sucht", "cherche"), ("hears", "hört", "entend")]
+ARTICLE = ("the", "der", "le")
+LANGUAGES = ["en", "de", "fr"]
+
+
+def toy_sentences(count, seed):
+    """Distinct sentences of a toy grammar: each is its text and its tree in the three languages."""
+    generator = random.Random(seed)
+
+    def noun_phrase():
+        adjectives = generator.sample(ADJECTIVES, generator.randrange(3))
+        return [ARTICLE, *adjectives, generator.choice(NOUNS)]
+
+    found = {}
+    while len(found) < count:
+        parts = noun_phrase(), [generator.choice(VERBS)], noun_phrase()
+        sides = [[" ".join(word[side] for word in part) for part in parts] for side in range(3)]
+        texts = tuple("{} {} {}.".format(*side) for side in sides)
+        found[texts] = tuple("(S (NP {}) (VP {} (NP {})) .)".format(*side) for side in sides)
+    return list(found.items())

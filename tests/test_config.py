@@ -1,0 +1,59 @@
+from pathlib import Path
+
+import pytest
+import yaml
+from snakemake.utils import update_config
+
+from balustrade import BalustradeError
+from balustrade.experiment.config import check_config
+
+ROOT = Path(__file__).parents[1]
+SCHEMA = ROOT / "workflow/schemas/config.schema.yaml"
+
+
+def demo():
+    return yaml.safe_load((ROOT / "config/config.yaml").read_text())
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("selection: {sentense: 5}", "`selection.sentense` is not a key: did you mean `sentences`"),
+        ("colour: red", "`colour` is not a key"),
+        ("selection: {sentences: 0}", "`selection.sentences`: 0 is less than"),
+        ("selection: {sentences: 2.0}", "`selection.sentences`: 2.0 is not of type"),
+        ("languages: [en, no]", "`languages.1` has False.*put it in quotes"),
+        ("languages: [en, cs]", "`languages` has 'cs', but the corpus has en, de, fr"),
+        ("model: {heads: 7}", r"`model.heads` \(7\) must divide `model.width`"),
+        ("name: ../elsewhere", "`name` has '../elsewhere', but must be a folder name"),
+        ("references: {eng: {path: x}}", "`references.eng` is for none of `languages`"),
+        ("references: {en: {path: absent}}", "`references.en.path`: absent: no such file"),
+        ("references: {en: {path: 'nltk:x'}}", "choose from nltk:penn-sample"),
+        ("references: {en: null, de: null, fr: null}", "trees for none"),
+        ("corpus: {files: [{en: a, de: b}]}", "set `corpus.source: files`"),
+        ("corpus: {source: files, files: [{en: a, de: b}]}", "`corpus.files`: a: no such file"),
+        ("corpus: {source: files, files: [{en: a, de: b}, {de: c, fr: d}]}", "`corpus.pivot`"),
+    ],
+)
+def test_a_wrong_config_is_refused_by_its_key(change, message):
+    config = demo()
+    update_config(config, yaml.safe_load(change))
+    with pytest.raises(BalustradeError, match=message):
+        check_config(config, SCHEMA)
+
+
+def keys(schema, prefix=""):
+    if "properties" in schema:
+        for name, below in schema["properties"].items():
+            yield from keys(below, f"{prefix}{name}.")
+    elif prefix == "references.":
+        yield from keys(schema["additionalProperties"], f"{prefix}LANG.")
+    else:
+        yield prefix[:-1]
+
+
+def test_every_key_is_documented():
+    manual = (ROOT / "config/README.md").read_text()
+    names = list(keys(yaml.safe_load(SCHEMA.read_text())))
+    assert "selection.sentences" in names
+    assert [name for name in names if f"`{name}`" not in manual] == []

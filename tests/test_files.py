@@ -1,0 +1,58 @@
+import bz2
+import gzip
+import lzma
+
+import pytest
+
+from balustrade import BalustradeError
+from balustrade.files import atomic, read_lines, write_lines
+
+LINES = ["Grüße", "", "a\rb\u2028c\x85d\fe\tf", "东京"]
+TEXT = "\n".join(LINES) + "\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        TEXT.encode(),
+        TEXT[:-1].encode(),
+        TEXT.replace("\n", "\r\n").encode(),
+        TEXT.encode("utf-8-sig"),
+        TEXT.encode("utf-16"),
+        ("\ufeff" + TEXT).encode("utf-16-be"),
+        gzip.compress(TEXT.encode("utf-16"), mtime=0),
+        lzma.compress(TEXT.encode()),
+        bz2.compress(TEXT.encode()),
+    ],
+    ids=["clean", "no-newline", "crlf", "bom", "utf-16", "utf-16-be", "gzip", "xz", "bzip2"],
+)
+def test_every_way_of_saving_gives_the_same_lines(write, content):
+    assert list(read_lines(write("text", content))) == LINES
+
+
+def test_latin_1_is_refused_at_its_line_until_it_is_named(write):
+    path = write("text", ("plain\n" * 20_000 + "été\n").encode("latin-1"))
+    with pytest.raises(BalustradeError, match=r"line 20001: .*`encoding`"):
+        list(read_lines(path))
+    assert list(read_lines(path, "latin-1"))[-1] == "été"
+
+
+def test_a_cut_off_archive_is_refused(write):
+    with pytest.raises(BalustradeError, match="cannot be read"):
+        list(read_lines(write("text.gz", gzip.compress(TEXT.encode())[:-9])))
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(write, tmp_path):
+    path = write("text", "old\n")
+    with pytest.raises(ZeroDivisionError):
+        write_lines(path, (str(1 / number) for number in (1, 0)))
+    assert path.read_text() == "old\n"
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_folder_is_replaced_whole(write, tmp_path):
+    write("folder/old", "")
+    with atomic(tmp_path / "folder") as temporary:
+        temporary.mkdir()
+        (temporary / "new").touch()
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["folder", "new"]

@@ -1,0 +1,92 @@
+import json
+from itertools import permutations
+
+import pytest
+from examples import LANGUAGES, command
+from projects import TREEBANK, Project
+
+from balustrade.corpus import catalogue
+
+PAIRS = [f"{source}-{target}" for source, target in permutations(LANGUAGES, 2)]
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("my projéct"))
+    done = project.run()
+    assert done.returncode == 0, done.stdout
+    project.output = done.stdout
+    return project
+
+
+def test_every_pair_learns_to_translate(finished):
+    table = finished.table("bleu")
+    assert list(table.columns[:3]) == ["system", "bleu", "signature"]
+    assert list(table["system"]) == PAIRS
+    assert (table["bleu"] > table["copy_bleu"] + 20).all()
+
+
+def test_table_2_has_each_languages_systems_and_baselines(finished):
+    table = finished.table("trees")
+    assert " ".join(table.columns[:8]) == (
+        "language system method protocol precision recall f1 sentences"
+    )
+    for language in LANGUAGES:
+        trained = [pair for pair in PAIRS if pair.startswith(language)]
+        systems = table[table["language"] == language]["system"]
+        assert list(systems) == ["rbal", "lbal", "rand.init", *trained]
+    assert set(table["sentences"]) == {25}
+
+
+def test_the_command_line_gives_the_tables_figures(finished):
+    files = finished.results / "attention/de/de-fr.h5", "--reference"
+    files += (finished.results / "references/de.jsonl",)
+    base = finished.table("trees").set_index("system").loc["de-fr"]
+    row = finished.table("selection").set_index(["system", "direction"]).loc["de-fr", "add"]
+    selection = json.loads(command("select", *files, "--first", "10", "--json").stdout)
+    assert row["heads"] == ",".join(selection["heads"])
+    scores = json.loads(command("evaluate", *files, "--heads", row["heads"], "--json").stdout)
+    assert base["f1"] + row["f1_gain"] == pytest.approx(100 * scores["f1"], abs=1e-3)
+
+
+def test_all_tables_come_in_three_forms_and_table_2_is_printed(finished):
+    assert len(finished.table("selection")) == 12
+    assert finished.table("layers")["share"].sum() == pytest.approx(100, abs=1e-3)
+    assert len(list((finished.results / "tables").iterdir())) == 4 * 3
+    assert (finished.results / "tables/trees.md").read_text() in finished.output
+    assert "results/tiny/tables/" in finished.output
+
+
+def test_treebank_sentences_are_not_trained_on(finished):
+    training = (finished.results / "corpus/train.fr.txt").read_text().splitlines()
+    assert not {texts[2] for texts, _ in TREEBANK} & set(training)
+    report = json.loads((finished.results / "corpus/split.json").read_text())
+    assert report == {"train": 570, "dev": 20, "eval": 5, "removed_from_training": 5}
+
+
+def test_a_second_run_does_nothing(finished):
+    again = finished.run()
+    assert again.returncode == 0
+    assert "Nothing to be done" in again.stdout
+
+
+def test_a_wrong_key_stops_the_run_before_any_job(tmp_path):
+    done = Project(tmp_path).run(changes={"selection": {"sentense": 5}})
+    assert done.returncode == 1
+    assert done.stdout.count("did you mean `sentences`?") == 1
+    assert "Traceback" not in done.stdout
+    assert not (tmp_path / "results").exists()
+
+
+def test_a_failed_download_ends_the_run_with_one_message(tmp_path, server, write):
+    write(f"served/c/{catalogue.CONDA_PACKAGE}", "not the package")
+    project = Project(tmp_path)
+    downloads = {"cache": "cache", "nltk_url": server.url, "conda_channel": f"{server.url}/c"}
+    changes = {"downloads": downloads, "references": {"en": {"path": "nltk:penn-sample"}}}
+    done = project.run("results/tiny/downloads/penn-sample", changes=changes, HOME=str(tmp_path))
+    if "using the copy in" in done.stdout:
+        pytest.skip("this machine has the NLTK data installed")
+    assert done.returncode == 1
+    assert done.stdout.count("wrong checksum") == done.stdout.count("set NLTK_DATA") == 1
+    assert "Traceback" not in done.stdout
+    assert not (project.results / "downloads/penn-sample").exists()
