@@ -1,0 +1,74 @@
+"""What users stored with a release must open in every later one. Never remake tests/stored/."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from balustrade import BalustradeError
+from balustrade.attention.dump import Dump
+from balustrade.attention.encoder import attend
+from balustrade.corpus.subwords import Subwords
+from balustrade.nmt.translator import Translator
+
+STORED = Path(__file__).parent / "stored"
+WORDS = ["the", "König", "sees", "é"]
+
+
+def test_version_1_of_the_subword_model():
+    subwords = Subwords.load(STORED / "translator-1/subwords.model")
+    assert subwords.encode(WORDS) == [
+        270,
+        286,
+        317,
+        311,
+        292,
+        294,
+        300,
+        267,
+        287,
+        287,
+        298,
+        286,
+        200,
+        174,
+        3,
+    ]
+
+
+def test_version_1_of_the_translator_still_gives_version_1_of_the_dump():
+    sentence, attention = attend(Translator.load(STORED / "translator-1"), WORDS)
+    with Dump(STORED / "dump-1.h5") as dump:
+        assert dump.sentences == [sentence]
+        assert sentence.word_of == [0, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, None]
+        np.testing.assert_allclose(dump.attention(0), attention, atol=1e-6)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(STORED / "translator-1", tmp_path / "translator")
+
+
+@pytest.mark.parametrize("name", ["model.pt", "subwords.model"])
+def test_a_cut_off_translator_is_refused(folder, name):
+    (folder / name).write_bytes((folder / name).read_bytes()[:-100])
+    with pytest.raises(BalustradeError, match=name):
+        Translator.load(folder)
+
+
+def test_later_versions_are_refused(folder):
+    path = folder / "subwords.model"
+    path.write_bytes(path.read_bytes().replace(b"subwords:1", b"subwords:9"))
+    with pytest.raises(BalustradeError, match=r"subwords\.model: has format version 9"):
+        Translator.load(folder)
+    torch.save(torch.load(folder / "model.pt") | {"version": 9}, folder / "model.pt")
+    with pytest.raises(BalustradeError, match=r"model\.pt: has format version 9"):
+        Translator.load(folder)
+
+
+def test_no_object_is_unpickled(folder):
+    torch.save(torch.load(folder / "model.pt") | {"about": Path("x")}, folder / "model.pt")
+    with pytest.raises(BalustradeError, match="is damaged"):
+        Translator.load(folder)
