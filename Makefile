@@ -3,19 +3,24 @@ VENV := .venv
 READY := $(VENV)/.ready
 IN_VENV := . $(VENV)/bin/activate &&
 
-.PHONY: run test lint format setup
+.PHONY: run test test-long lint format setup
 
 # Snakemake's options go in ARGS: make run ARGS="--configfile my.yaml"
 run: $(READY)
 	$(IN_VENV) snakemake --cores all $(ARGS)
 
 test: $(READY)
-	$(IN_VENV) pytest $(ARGS)
+	$(IN_VENV) pytest -m "not long" $(ARGS)
+
+# Stanza, the paper preset and SLURM.
+test-long: $(READY)
+	$(IN_VENV) pytest -m long $(ARGS)
 
 lint: $(READY)
 	$(IN_VENV) ruff check . && ruff format --check .
 	$(IN_VENV) mypy
 	$(IN_VENV) snakefmt --check Snakefile workflow/rules
+	$(IN_VENV) snakemake --lint
 
 format: $(READY)
 	$(IN_VENV) ruff check --fix --exit-zero --quiet . && ruff format . && snakefmt Snakefile workflow/rules

@@ -9,6 +9,7 @@ from snakemake.utils import min_version
 from balustrade.errors import BalustradeError
 from balustrade.experiment.config import check_config
 from balustrade.experiment.jobs import failures
+from balustrade.experiment.provenance import record_inputs, record_settings
 
 min_version("9.0")
 
@@ -37,11 +38,16 @@ include: "workflow/rules/tables.smk"
 rule all:
     default_target: True
     input:
-        rules.tables.output,
+        table_files("bleu", "trees", "selection", "layers"),
         [f"{OUT}/trees/{language}/{system}.mrg" for language, system in ENCODERS],
 
 
+onstart:
+    record_settings(f"{OUT}/provenance", config, PAIRS)
+
+
 onsuccess:
+    record_inputs(f"{OUT}/provenance", OWN_FILES, f"{OUT}/downloads")
     print(closing_words())
 
 

@@ -3,14 +3,19 @@
 name: demo
 seed: 1
 languages: [en, de, fr]
+device: auto
+checkpoint_minutes: 15
 
 downloads:
   cache: null
   nltk_url: https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora
   conda_channel: conda-forge
+  europarl_url: http://www.statmt.org/wmt13/training-parallel-europarl-v7.tgz
+  europarl_sha256: 0224c7c710c8a063dfd893b0cc0830202d61f4c75c17eb8e31836103d27d96e7
 
 corpus:
   source: comtrans
+  archive: null
   files: []
   pivot: en
   encoding: utf-8
@@ -43,6 +48,8 @@ training:
   adam_epsilon: 1.0e-9
   clip_norm: 1.0
   label_smoothing: 0.1
+  precision: auto
+  pairs: {}
 
 references:
   en: {source: treebank, path: "nltk:penn-sample"}

@@ -1,17 +1,25 @@
-# The libraries that the rules need. The balustrade package itself comes from this checkout.
+# The rules' environment for `snakemake --sdm conda`. The script beside this file adds the library.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - python=3.11
-  - pytorch>=2.6,<3
-  - numpy>=2,<3
-  - numba>=0.61
+  - conllu>=6,<7
+  - filelock>=3.13
   - h5py>=3.11,<4
+  - numba>=0.61
+  - numpy>=2,<3
   - pandas>=2.2,<4
-  - tabulate>=0.9
-  - sentencepiece>=0.2,<0.3
+  - pooch>=1.8,<2
+  - py-rattler>=0.22
   - sacrebleu>=2.4,<3
-  - sacremoses
-  - conllu
+  - tabulate>=0.9
   - tqdm>=4.66
+  - pip
+  - pip:
+      # conda would choose torch's CPU build on a login node without a GPU.
+      - torch==2.13.0
+      # conda-forge's builds of these are older, and they decide the words and the trees.
+      - sacremoses==0.2.0
+      - sentencepiece==0.2.3
+      - stanza==1.15.1

@@ -1,11 +1,14 @@
 import functools
 import http.server
 import os
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from projects import Project
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -47,6 +50,14 @@ def server(tmp_path):
         running.shutdown()
 
 
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    """A project in which the whole workflow has run. Tests must leave it as it is."""
+    project = Project(tmp_path_factory.mktemp("my projéct"))
+    project.output = project.finish()
+    return project
+
+
 def outside_data(name):
     """A folder of real inputs that the project may not ship. See docs/development.md."""
     default = Path(__file__).parents[2] / "shared"
@@ -64,3 +75,12 @@ def golden():
 @pytest.fixture(scope="session")
 def real_data():
     return outside_data("data")
+
+
+@pytest.fixture(scope="session")
+def stanza_models(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stanza")
+    program = [sys.executable, Path(__file__).with_name("tiny_stanza.py"), folder]
+    done = subprocess.run(program, cwd=folder, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr[-4000:]
+    return folder / "models"

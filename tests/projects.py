@@ -1,9 +1,11 @@
 """Runs the real workflow on a tiny made-up corpus."""
 
 import os
+import re
 import subprocess
 import sys
 from copy import deepcopy
+from itertools import permutations
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +14,7 @@ from examples import LANGUAGES, toy_sentences
 from snakemake.utils import update_config
 
 ROOT = Path(__file__).parents[1]
+PAIRS = [f"{source}-{target}" for source, target in permutations(LANGUAGES, 2)]
 CORPUS, TREEBANK = toy_sentences(620, seed=0)[:600], toy_sentences(620, seed=0)[590:]
 
 TINY = {
@@ -41,23 +44,37 @@ class Project:
             (folder / f"text.{language}").write_text("".join(f"{t[side]}\n" for t, _ in CORPUS))
             (folder / f"trees.{language}").write_text("".join(f"{t[side]}\n" for _, t in TREEBANK))
 
-    def command(self, *options, changes=None):
-        config = deepcopy(TINY)
+    def command(self, *options, changes=None, base=TINY, presets=(), root=ROOT):
+        config = deepcopy(base)
         update_config(config, changes or {})
         (self.folder / "tiny.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
-        program = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile"]
-        return [*program, *options, "--configfile", "tiny.yaml", "--cores", "2"]
+        program = [sys.executable, "-m", "snakemake", "--snakefile", root / "Snakefile", *options]
+        cores = [] if "--profile" in options else ["--cores", "2"]
+        return [*program, "--configfile", *presets, "tiny.yaml", *cores]
 
-    def run(self, *options, changes=None, **environment):
+    def run(self, *options, environment=None, **settings):
         return subprocess.run(
-            self.command(*options, changes=changes),
+            self.command(*options, **settings),
             cwd=self.folder,
-            env=os.environ | environment,
+            env=os.environ | (environment or {}),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
             check=False,
         )
+
+    def finish(self, *options, **settings):
+        """A run that must succeed. Returns what it printed."""
+        done = self.run(*options, **settings)
+        assert done.returncode == 0, done.stdout[-6000:]
+        return done.stdout
+
+    def planned(self, *options, **settings):
+        """The jobs of a dry run, by the names of their logs, each with its resources."""
+        output = self.finish(*options, "--dry-run", **settings)
+        jobs = re.findall(r"log: .*/logs/(.*)\.log\n(?:    .*\n)*?    resources: (.*)", output)
+        assert jobs or "Nothing to be done" in output, output
+        return {name: dict(re.findall(r"(\w+)=([^,]*)", resources)) for name, resources in jobs}
 
     def table(self, name):
         return pd.read_csv(self.results / f"tables/{name}.tsv", sep="\t")

@@ -4,55 +4,28 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from reversal import (
+    RECIPE,
+    SHAPE,
+    UNSEEN,
+    VOCABULARY,
+    batch,
+    ended,
+    learn,
+    random_ids,
+    reversal,
+    share_reversed,
+)
 from torch.nn import functional
 
 from balustrade import BalustradeError
-from balustrade.corpus.ids import Sentences
 from balustrade.corpus.subwords import BOS, EOS, PAD
-from balustrade.nmt.batches import Bitext, epoch_batches
+from balustrade.nmt.batches import epoch_batches
 from balustrade.nmt.decoding import NEVER_WRITTEN, translate
 from balustrade.nmt.loss import output_loss
 from balustrade.nmt.model import seeded_transformer, shift_right, sinusoids
-from balustrade.nmt.settings import Architecture, Recipe
-from balustrade.nmt.training import learning_rate, train
-
-VOCABULARY = 15
-SHAPE = Architecture(2, 2, heads=4, width=32, feed_forward=64, dropout=0.0)
-RECIPE = Recipe(
-    epochs=10,
-    batch_size=32,
-    batch_unit="sentences",
-    max_length=20,
-    learning_rate=5e-3,
-    warmup_steps=50,
-    decay="linear",
-    adam_betas=(0.9, 0.98),
-    adam_epsilon=1e-9,
-    clip_norm=1.0,
-    label_smoothing=0.1,
-    seed=1,
-)
-
-
-def random_ids(count, seed):
-    generator = np.random.default_rng(seed)
-    lengths = generator.integers(4, 8, count)
-    return [generator.integers(5, VOCABULARY, length).tolist() for length in lengths]
-
-
-def ended(sentences):
-    return Sentences.of([*sentence, EOS] for sentence in sentences)
-
-
-def reversal(sentences):
-    return Bitext(ended(sentences), ended(sentence[::-1] for sentence in sentences))
-
-
-def batch(sentences):
-    return torch.from_numpy(ended(sentences).padded(np.arange(len(sentences))))
-
-
-UNSEEN = random_ids(100, seed=2)
+from balustrade.nmt.trainer import learning_rate
+from balustrade.nmt.training import train
 
 
 @pytest.fixture
@@ -62,15 +35,12 @@ def untrained():
 
 @pytest.fixture(scope="module")
 def trained():
-    model = seeded_transformer(SHAPE, VOCABULARY, seed=0)
-    data = [sentence for sentence in random_ids(2000, seed=1) if sentence not in UNSEEN]
-    return model, train(model, reversal(data), reversal(UNSEEN), RECIPE)
+    return learn()
 
 
 def test_the_model_learns_to_reverse_unseen_sequences(trained):
     model, curve = trained
-    translations = translate(model, ended(UNSEEN))
-    assert sum(out == ids[::-1] for out, ids in zip(translations, UNSEEN, strict=True)) >= 95
+    assert share_reversed(model) >= 0.95
     assert curve[-1]["development_loss"] < 0.2 < curve[0]["development_loss"]
 
 

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from balustrade.report.render import write_tables
+from balustrade.report.render import write_bleu, write_selection, write_trees
 
 
 def scores(precision, recall, f1, sentences=10):
@@ -23,21 +23,18 @@ def selection(system, direction, heads, heldout=True):
 
 @pytest.fixture
 def folder(tmp_path):
-    write_tables(
-        tmp_path,
-        bleu=[{"system": "en-de", "bleu": 12.34, "signature": "a:1|b:2", "copy_bleu": 0.5}],
-        scores=[
-            {"language": "en", "system": "rbal", "method": "baseline", **scores(0.5, 0.25, 0.3)}
-        ],
-        references=[
-            {"language": "en", "name": "a_b <b> 50%", "kind": "parsed", "skipped": {"a": 1, "b": 2}}
-        ],
-        selections=[
-            selection("en-de", "add", ["L1H1", "L3H1", "L1H2", "L1H4"]),
-            selection("en-de", "remove", ["L2H1"]),
-            selection("en-fr", "add", ["L3H2"], heldout=False),
-        ],
-    )
+    bleu = {"system": "en-de", "bleu": 12.34, "signature": "a:1|b:2", "copy_bleu": 0.5}
+    write_bleu(tmp_path, [bleu])
+    reference = {"language": "en", "name": "a_b <b> 50%", "kind": "parsed", "sentences": 10}
+    references = [reference | {"skipped": {"a": 1, "b": 2}}]
+    rbal = {"language": "en", "system": "rbal", "method": "baseline", **scores(0.5, 0.25, 0.3)}
+    write_trees(tmp_path, [rbal], references)
+    selections = [
+        selection("en-de", "add", ["L1H1", "L3H1", "L1H2", "L1H4"]),
+        selection("en-de", "remove", ["L2H1"]),
+        selection("en-fr", "add", ["L3H2"], heldout=False),
+    ]
+    write_selection(tmp_path, selections, references)
     return tmp_path
 
 

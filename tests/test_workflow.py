@@ -1,22 +1,13 @@
+import hashlib
 import json
-from itertools import permutations
 
 import pytest
+import torch
+import yaml
 from examples import LANGUAGES, command
-from projects import TREEBANK, Project
+from projects import PAIRS, TREEBANK, Project
 
 from balustrade.corpus import catalogue
-
-PAIRS = [f"{source}-{target}" for source, target in permutations(LANGUAGES, 2)]
-
-
-@pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("my projéct"))
-    done = project.run()
-    assert done.returncode == 0, done.stdout
-    project.output = done.stdout
-    return project
 
 
 def test_every_pair_learns_to_translate(finished):
@@ -64,6 +55,20 @@ def test_treebank_sentences_are_not_trained_on(finished):
     assert report == {"train": 570, "dev": 20, "eval": 5, "removed_from_training": 5}
 
 
+def test_the_results_say_what_they_were_made_from(finished):
+    def read(name):
+        return yaml.safe_load((finished.results / "provenance" / name).read_text())
+
+    assert read("config.yaml")["selection"] == {"sentences": 10}
+    assert read("config.yaml")["training"]["label_smoothing"] == 0.1
+    assert read("seeds.json") == dict.fromkeys(["split", "rand.init", *PAIRS], 1)
+    assert read("versions.json")["packages"]["torch"] == torch.__version__
+    assert f"torch {torch.__version__}" in (finished.results / "logs/train.en-de.log").read_text()
+    inputs = [*finished.folder.glob("text.*"), *finished.folder.glob("trees.*")]
+    checksums = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in inputs}
+    assert read("inputs.json") == checksums
+
+
 def test_a_second_run_does_nothing(finished):
     again = finished.run()
     assert again.returncode == 0
@@ -83,7 +88,11 @@ def test_a_failed_download_ends_the_run_with_one_message(tmp_path, server, write
     project = Project(tmp_path)
     downloads = {"cache": "cache", "nltk_url": server.url, "conda_channel": f"{server.url}/c"}
     changes = {"downloads": downloads, "references": {"en": {"path": "nltk:penn-sample"}}}
-    done = project.run("results/tiny/downloads/penn-sample", changes=changes, HOME=str(tmp_path))
+    done = project.run(
+        "results/tiny/downloads/penn-sample",
+        changes=changes,
+        environment={"HOME": str(tmp_path), "NLTK_DATA": ""},
+    )
     if "using the copy in" in done.stdout:
         pytest.skip("this machine has the NLTK data installed")
     assert done.returncode == 1

@@ -2,7 +2,9 @@
 
 import bz2
 import codecs
+import glob
 import gzip
+import hashlib
 import json
 import lzma
 import os
@@ -95,17 +97,32 @@ def atomic(path: StrPath) -> Iterator[Path]:
     """Yield a temporary path for a file or folder, and rename it to `path` on success."""
     target = Path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
+    for abandoned in target.parent.glob(f".{glob.escape(target.name)}.{'?' * 8}.partial"):
+        _remove(abandoned)  # by a process that was killed
     temporary = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
         yield temporary
+        # On disk before it has its name, or a node that dies could leave the name without data.
+        for file in filter(Path.is_file, [temporary, *temporary.rglob("*")]):
+            with file.open("rb") as opened:
+                os.fsync(opened)
         if temporary.is_dir() and target.is_dir():
             shutil.rmtree(target)
         temporary.replace(target)
     finally:
-        if temporary.is_dir():
-            shutil.rmtree(temporary)
-        else:
-            temporary.unlink(missing_ok=True)
+        _remove(temporary)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def sha256(path: StrPath) -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def write_lines(path: StrPath, lines: Iterable[str]) -> None:

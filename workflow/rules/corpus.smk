@@ -1,11 +1,9 @@
 # Download, intersect and split.
 
+from balustrade.corpus.catalogue import DATASETS
+
 CORPUS = config["corpus"]
 TOKENISED = CORPUS["tokenised"] or CORPUS["source"] == "comtrans"
-OWN_FILES = [
-    {language: str(Path(path).expanduser()) for language, path in group.items()}
-    for group in CORPUS["files"]
-]
 
 
 rule download:
@@ -14,31 +12,53 @@ rule download:
     log:
         f"{OUT}/logs/download.{{dataset}}.log",
     wildcard_constraints:
-        dataset=r"[^/]+",
+        dataset="|".join(DATASETS),
     localrule: True
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=500,
-        runtime=30,
+        **SITE.resources(SIZES.light()),
     script:
         "../scripts/download.py"
 
 
+rule get_europarl:
+    input:
+        archive=ARCHIVE or [],
+    output:
+        directory(f"{OUT}/downloads/europarl"),
+    log:
+        f"{OUT}/logs/get_europarl.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **SITE.resources(SIZES.light()),
+    params:
+        languages=LANGUAGES,
+        sha256=config["downloads"]["europarl_sha256"],
+        code=code("get_europarl"),
+    script:
+        "../scripts/get_europarl.py"
+
+
 rule intersect:
     input:
-        [path for group in OWN_FILES for path in group.values()]
-        or f"{OUT}/downloads/{CORPUS['source']}",
+        CORPUS_PATHS or f"{OUT}/downloads/{CORPUS['source']}",
     output:
         text=[f"{OUT}/corpus/all.{language}.txt" for language in LANGUAGES],
         report=f"{OUT}/corpus/intersection.json",
     log:
         f"{OUT}/logs/intersect.log",
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=1000,
-        runtime=30,
+        **SITE.resources(SIZES.corpus()),
     params:
         languages=LANGUAGES,
-        files=OWN_FILES,
-        pivot=CORPUS["pivot"] if OWN_FILES else "en",
+        source=CORPUS["source"],
+        files=CORPUS_FILES,
+        pivot=CORPUS["pivot"] if CORPUS_FILES else "en",
         encoding=CORPUS["encoding"],
         code=code("intersect"),
     script:
@@ -56,9 +76,10 @@ rule split:
         report=f"{OUT}/corpus/split.json",
     log:
         f"{OUT}/logs/split.log",
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=1000,
-        runtime=30,
+        **SITE.resources(SIZES.corpus()),
     params:
         settings={
             key: CORPUS[key] for key in ("development", "evaluation", "max_training", "shuffle")

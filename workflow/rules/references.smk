@@ -1,51 +1,98 @@
-# Read each language's reference trees, and choose the sentences to score.
-
-from balustrade.corpus.catalogue import DATASETS, NLTK_PREFIX
-from balustrade.syntax.treebank import treebank_files
-
-
-def treebank_inputs(wildcards):
-    path = config["references"][wildcards.language]["path"]
-    if path.startswith(NLTK_PREFIX):
-        return f"{OUT}/downloads/{path.removeprefix(NLTK_PREFIX)}"
-    return treebank_files(path)
-
-
-def treebank_settings(wildcards):
-    entry = config["references"][wildcards.language]
-    built_in = entry["path"].startswith(NLTK_PREFIX)
-    name = DATASETS[entry["path"].removeprefix(NLTK_PREFIX)].title if built_in else entry["path"]
-    return {"name": name, "kind": None, "encoding": "utf-8", **entry}
+# Get each language's reference trees from one of three sources, and choose the sentences to score.
+# Each source has its own folder, since Snakemake does not notice when a file gets another rule.
 
 
 rule read_treebank:
     input:
         treebank_inputs,
     output:
-        trees=f"{OUT}/references/all/{{language}}.jsonl",
-        about=f"{OUT}/references/all/{{language}}.json",
+        trees=f"{OUT}/references/treebank/{{language}}.jsonl",
+        about=f"{OUT}/references/treebank/{{language}}.json",
     log:
         f"{OUT}/logs/read_treebank.{{language}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=500,
-        runtime=10,
+        **SITE.resources(SIZES.light()),
     params:
-        settings=treebank_settings,
+        encoding=from_reference("encoding"),
+        naming=reference_naming,
         code=code("read_treebank"),
     script:
         "../scripts/read_treebank.py"
 
 
+# Local, since compute nodes are often offline.
+rule fetch_stanza:
+    output:
+        f"{OUT}/downloads/stanza.{{language}}.{{parser}}.json",
+    log:
+        f"{OUT}/logs/fetch_stanza.{{language}}.{{parser}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **SITE.resources(SIZES.light()),
+    script:
+        "../scripts/fetch_stanza.py"
+
+
+rule parse_stanza:
+    input:
+        words=f"{OUT}/words/eval.{{language}}.txt",
+        models=stanza_inputs,
+    output:
+        trees=f"{OUT}/references/stanza/{{language}}.jsonl",
+        about=f"{OUT}/references/stanza/{{language}}.json",
+    log:
+        f"{OUT}/logs/parse_stanza.{{language}}.log",
+    conda:
+        ENVIRONMENT
+    threads: SIZES.parsing().threads
+    resources:
+        **SITE.resources(SIZES.parsing(), GPU),
+    params:
+        parser=from_reference("stanza_parser"),
+        models=from_reference("models_folder"),
+        naming=reference_naming,
+        code=code("parse_stanza"),
+    script:
+        "../scripts/parse_stanza.py"
+
+
+rule parse_command:
+    input:
+        f"{OUT}/words/eval.{{language}}.txt",
+    output:
+        trees=f"{OUT}/references/command/{{language}}.jsonl",
+        about=f"{OUT}/references/command/{{language}}.json",
+    log:
+        f"{OUT}/logs/parse_command.{{language}}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **SITE.resources(SIZES.parsing()),
+    params:
+        command=from_reference("command"),
+        naming=reference_naming,
+        code=code("parse_command"),
+    script:
+        "../scripts/parse_command.py"
+
+
 rule treebank_sentences:
     input:
-        expand(rules.read_treebank.output.trees, language=SCORED),
+        expand(rules.read_treebank.output.trees, language=TREEBANK_LANGUAGES),
     output:
         f"{OUT}/references/sentences.txt",
     log:
         f"{OUT}/logs/treebank_sentences.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=500,
-        runtime=10,
+        **SITE.resources(SIZES.light()),
     params:
         code=code("treebank_sentences"),
     script:
@@ -54,8 +101,7 @@ rule treebank_sentences:
 
 rule choose_references:
     input:
-        trees=rules.read_treebank.output.trees,
-        about=rules.read_treebank.output.about,
+        unpack(all_references),
         subwords=rules.learn_subwords.output[0],
         training=f"{OUT}/corpus/train.{{language}}.txt",
     output:
@@ -63,9 +109,11 @@ rule choose_references:
         about=f"{OUT}/references/{{language}}.json",
     log:
         f"{OUT}/logs/choose_references.{{language}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=500,
-        runtime=10,
+        **SITE.resources(SIZES.text()),
     params:
         sentences=config["extraction"]["sentences"],
         max_length=config["extraction"]["max_length"],

@@ -8,9 +8,10 @@ rule tokenise:
         [f"{OUT}/words/{part}.{{language}}.txt" for part in PARTS],
     log:
         f"{OUT}/logs/tokenise.{{language}}.log",
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=500,
-        runtime=30,
+        **SITE.resources(SIZES.text()),
     params:
         tokenised=TOKENISED,
         code=code("tokenise"),
@@ -25,9 +26,10 @@ rule learn_subwords:
         f"{OUT}/subwords/subwords.model",
     log:
         f"{OUT}/logs/learn_subwords.log",
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=1000,
-        runtime=30,
+        **SITE.resources(SIZES.subwords()),
     params:
         vocabulary=config["subwords"]["size"],
         code=code("learn_subwords"),
@@ -43,9 +45,10 @@ rule encode:
         [f"{OUT}/subwords/{part}.{{language}}.npy" for part in PARTS],
     log:
         f"{OUT}/logs/encode.{{language}}.log",
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=500,
-        runtime=30,
+        **SITE.resources(SIZES.text()),
     params:
         code=code("encode"),
     script:

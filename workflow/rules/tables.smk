@@ -8,37 +8,57 @@ TABLE_2_ROWS = [
 TABLE_3_ROWS = [(*encoder, direction) for encoder in TRAINED for direction in ("add", "remove")]
 
 
-rule tables:
+rule bleu_table:
     input:
-        bleu=[f"{OUT}/translations/{pair}.bleu.json" for pair in PAIRS],
-        scores=["{}/scores/{}/{}.json".format(OUT, *row) for row in TABLE_2_ROWS],
-        references=expand(rules.choose_references.output.about, language=SCORED),
-        selections=["{}/selection/{}/{}.{}.json".format(OUT, *row) for row in TABLE_3_ROWS],
+        systems=[f"{OUT}/translations/{pair}.bleu.json" for pair in PAIRS],
     output:
-        expand(
-            f"{OUT}/tables/{{table}}.{{suffix}}",
-            table=["bleu", "trees", "selection", "layers"],
-            suffix=["tsv", "md", "tex"],
-        ),
+        table_files("bleu"),
     log:
-        f"{OUT}/logs/tables.log",
+        f"{OUT}/logs/bleu_table.log",
     localrule: True
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=500,
-        runtime=10,
+        **SITE.resources(SIZES.light()),
     params:
         code=code("tables"),
     script:
         "../scripts/tables.py"
 
 
-def closing_words():
-    """Table 2 and where the rest is, if this run was asked for the tables."""
-    table = Path(OUT, "tables/trees.md")
-    if not table.exists():
-        return f"The results are in {OUT}/."
-    return (
-        f"\n{table.read_text(encoding='utf-8')}\n"
-        f"Tables 1 to 4 are in {OUT}/tables/, as TSV, Markdown and LaTeX.\n"
-        f"Models, attention dumps, trees and logs are in the other folders of {OUT}/."
-    )
+rule trees_table:
+    input:
+        scores=["{}/scores/{}/{}.json".format(OUT, *row) for row in TABLE_2_ROWS],
+        references=expand(rules.choose_references.output.about, language=SCORED),
+    output:
+        table_files("trees"),
+    log:
+        f"{OUT}/logs/trees_table.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **SITE.resources(SIZES.light()),
+    params:
+        code=code("tables"),
+    script:
+        "../scripts/tables.py"
+
+
+rule selection_tables:
+    input:
+        selections=["{}/selection/{}/{}.{}.json".format(OUT, *row) for row in TABLE_3_ROWS],
+        references=expand(rules.choose_references.output.about, language=SCORED),
+    output:
+        table_files("selection", "layers"),
+    log:
+        f"{OUT}/logs/selection_tables.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **SITE.resources(SIZES.light()),
+    params:
+        code=code("tables"),
+    script:
+        "../scripts/tables.py"

@@ -12,12 +12,16 @@ rule train:
     log:
         f"{OUT}/logs/train.{{source}}-{{target}}.log",
     priority: 1
+    conda:
+        ENVIRONMENT
+    threads: SIZES.threads
     resources:
-        mem_mb=1000,
-        runtime=60,
+        **SITE.resources(training_need, GPU),
     params:
         model=config["model"],
-        training=config["training"],
+        training=recipe,
+        # No output: Snakemake deletes a failed job's outputs.
+        checkpoints=f"{OUT}/checkpoints/{{source}}-{{target}}",
         seed=config["seed"],
         code=code("train"),
     script:
@@ -31,9 +35,10 @@ rule initialise:
         directory(f"{OUT}/models/{UNTRAINED}"),
     log:
         f"{OUT}/logs/initialise.log",
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **SITE.resources(Sizes(config, gpu=False).inference(0)),
     params:
         model=config["model"],
         seed=config["seed"],
@@ -50,9 +55,11 @@ rule translate:
         f"{OUT}/translations/{{source}}-{{target}}.txt",
     log:
         f"{OUT}/logs/translate.{{source}}-{{target}}.log",
+    conda:
+        ENVIRONMENT
+    threads: SIZES.threads
     resources:
-        mem_mb=1000,
-        runtime=30,
+        **SITE.resources(SIZES.inference(config["corpus"]["evaluation"]), GPU),
     params:
         code=code("translate"),
     script:
@@ -68,9 +75,11 @@ rule bleu:
         f"{OUT}/translations/{{source}}-{{target}}.bleu.json",
     log:
         f"{OUT}/logs/bleu.{{source}}-{{target}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=500,
-        runtime=10,
+        **SITE.resources(SIZES.light()),
     params:
         tokenised=TOKENISED,
         code=code("bleu"),

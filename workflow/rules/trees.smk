@@ -11,9 +11,11 @@ rule dump:
         f"{OUT}/attention/{{language}}/{{system}}.h5",
     log:
         f"{OUT}/logs/dump.{{language}}.{{system}}.log",
+    conda:
+        ENVIRONMENT
+    threads: SIZES.threads
     resources:
-        mem_mb=1000,
-        runtime=30,
+        **SITE.resources(SIZES.inference(EXTRACTION["sentences"]), GPU),
     params:
         code=code("dump"),
     script:
@@ -28,9 +30,11 @@ rule extract:
         spans=f"{OUT}/trees/{{language}}/{{system}}.jsonl",
     log:
         f"{OUT}/logs/extract.{{language}}.{{system}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=500,
-        runtime=30,
+        **SITE.resources(SIZES.trees()),
     params:
         layer_means=EXTRACTION["layer_means"],
         code=code("extract"),
@@ -48,9 +52,11 @@ rule score:
         f"{OUT}/logs/score.{{language}}.{{system}}.log",
     wildcard_constraints:
         system="|".join([UNTRAINED, *PAIRS]),
+    localrule: True
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=500,
-        runtime=30,
+        **SITE.resources(SIZES.trees()),
     params:
         layer_means=EXTRACTION["layer_means"],
         max_length=EXTRACTION["max_length"],
@@ -68,9 +74,11 @@ rule score_baselines:
         **{name: f"{OUT}/scores/{{language}}/{name}.json" for name in BASELINES},
     log:
         f"{OUT}/logs/score_baselines.{{language}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=500,
-        runtime=10,
+        **SITE.resources(SIZES.light()),
     params:
         max_length=EXTRACTION["max_length"],
         code=code("score_baselines"),
@@ -88,9 +96,10 @@ rule select:
         f"{OUT}/logs/select.{{language}}.{{system}}.{{direction}}.log",
     wildcard_constraints:
         direction="add|remove",
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=1000,
-        runtime=30,
+        **SITE.resources(SIZES.selection()),
     params:
         first=config["selection"]["sentences"],
         layer_means=EXTRACTION["layer_means"],

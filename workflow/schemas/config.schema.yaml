@@ -13,6 +13,23 @@ $defs:
     type: string
     pattern: ^[a-z]{2,3}(_[A-Za-z0-9]+)?$
     description: a language code such as en, deu or pt_BR
+  address: {type: string, pattern: "^https?://", description: an http or https address}
+  recipe:
+    type: object
+    additionalProperties: false
+    properties: &recipe
+      epochs: {$ref: "#/$defs/positive"}
+      batch_size: {$ref: "#/$defs/count"}
+      batch_unit: {enum: [sentences, tokens]}
+      max_length: {type: integer, minimum: 2}
+      learning_rate: {$ref: "#/$defs/positive"}
+      warmup_steps: {type: integer, minimum: 0}
+      decay: {enum: [none, linear]}
+      adam_betas: {type: array, minItems: 2, maxItems: 2, items: {$ref: "#/$defs/fraction"}}
+      adam_epsilon: {$ref: "#/$defs/positive"}
+      clip_norm: {$ref: "#/$defs/positive"}
+      label_smoothing: {$ref: "#/$defs/fraction"}
+      precision: {enum: [auto, float32, bfloat16, float16]}
 
 properties:
   name:
@@ -25,20 +42,25 @@ properties:
     minItems: 2
     uniqueItems: true
     items: {$ref: "#/$defs/language"}
+  device: {enum: [auto, cpu, cuda]}
+  checkpoint_minutes: {$ref: "#/$defs/positive"}
 
   downloads:
     type: object
     additionalProperties: false
     properties:
       cache: {type: [string, "null"]}
-      nltk_url: {type: string, pattern: "^https?://", description: an http or https address}
+      nltk_url: {$ref: "#/$defs/address"}
       conda_channel: {$ref: "#/$defs/text"}
+      europarl_url: {$ref: "#/$defs/address"}
+      europarl_sha256: {type: string, pattern: "^[0-9a-f]{64}$", description: 64 hex digits}
 
   corpus:
     type: object
     additionalProperties: false
     properties:
-      source: {enum: [comtrans, files]}
+      source: {enum: [comtrans, europarl, files]}
+      archive: {type: [string, "null"]}
       files:
         type: array
         items:
@@ -75,17 +97,8 @@ properties:
     type: object
     additionalProperties: false
     properties:
-      epochs: {$ref: "#/$defs/positive"}
-      batch_size: {$ref: "#/$defs/count"}
-      batch_unit: {enum: [sentences, tokens]}
-      max_length: {type: integer, minimum: 2}
-      learning_rate: {$ref: "#/$defs/positive"}
-      warmup_steps: {type: integer, minimum: 0}
-      decay: {enum: [none, linear]}
-      adam_betas: {type: array, minItems: 2, maxItems: 2, items: {$ref: "#/$defs/fraction"}}
-      adam_epsilon: {$ref: "#/$defs/positive"}
-      clip_norm: {$ref: "#/$defs/positive"}
-      label_smoothing: {$ref: "#/$defs/fraction"}
+      <<: *recipe
+      pairs: {type: object, additionalProperties: {$ref: "#/$defs/recipe"}}
 
   references:
     type: object
@@ -93,10 +106,12 @@ properties:
     additionalProperties:
       type: [object, "null"]
       additionalProperties: false
-      required: [path]
       properties:
-        source: {enum: [treebank]}
+        source: {enum: [treebank, stanza, command]}
         path: {$ref: "#/$defs/text"}
+        parser: {enum: [constituency, dependency]}
+        models: {$ref: "#/$defs/text"}
+        command: {$ref: "#/$defs/text"}
         name: {$ref: "#/$defs/text"}
         kind: {enum: [annotated, parsed, projected]}
         encoding: {$ref: "#/$defs/text"}

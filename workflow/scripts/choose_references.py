@@ -15,5 +15,5 @@ with logged(snakemake.log[0]):
         snakemake.params.max_length,
     )
     write_lines(snakemake.output.trees, (tree.to_json() for tree in chosen))
-    about = {**snakemake.wildcards, **read_json(snakemake.input.about), "skipped": asdict(skipped)}
-    write_json(snakemake.output.about, about)
+    about = {**snakemake.wildcards, **read_json(snakemake.input.about), "sentences": len(chosen)}
+    write_json(snakemake.output.about, about | {"skipped": asdict(skipped)})

@@ -1,8 +1,12 @@
+from balustrade.devices import claim_device
 from balustrade.experiment.jobs import logged
 from balustrade.nmt.fitting import train_translator
 from balustrade.nmt.settings import Architecture, Recipe
 
-with logged(snakemake.log[0]):
+with (
+    logged(snakemake.log[0]),
+    claim_device(snakemake.config["device"], snakemake.threads) as device,
+):
     train_translator(
         data=snakemake.input.data,
         development=snakemake.input.development,
@@ -10,6 +14,10 @@ with logged(snakemake.log[0]):
         languages=[snakemake.wildcards.source, snakemake.wildcards.target],
         shape=Architecture(**snakemake.params.model),
         recipe=Recipe(**snakemake.params.training, seed=snakemake.params.seed),
+        code=snakemake.params.code,
+        device=device,
+        checkpoint_folder=snakemake.params.checkpoints,
+        checkpoint_minutes=snakemake.config["checkpoint_minutes"],
         output=snakemake.output.model,
         curve=snakemake.output.curve,
     )

@@ -9,9 +9,11 @@ from balustrade.files import StrPath
 from balustrade.nmt.translator import Translator
 
 
-def dump_attention(model: StrPath, sentences: Iterable[Sequence[str]], output: StrPath) -> int:
+def dump_attention(
+    model: StrPath, sentences: Iterable[Sequence[str]], output: StrPath, device: torch.device
+) -> int:
     """Dump every encoder head's attention over sentences given as words."""
-    translator = Translator.load(model)
+    translator = Translator.load(model, device)
     source = {"kind": "translator", **translator.about}
     return write_dump(output, (attend(translator, words) for words in sentences), source)
 
@@ -23,4 +25,5 @@ def attend(translator: Translator, words: Sequence[str]) -> tuple[Sentence, Atte
     ids = subwords.encode(words)
     word_of = [index for index, word in enumerate(words) for _ in subwords.encode_word(word)]
     sentence = Sentence(list(words), [*map(subwords.piece, ids[:-1]), EOS_TEXT], [*word_of, None])
-    return sentence, translator.model.encoder_attention(torch.tensor([ids]))[0].numpy()
+    source = torch.tensor([ids], device=translator.model.device)
+    return sentence, translator.model.encoder_attention(source)[0].cpu().numpy()

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterator, Mapping
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,23 @@ from jsonschema import Draft202012Validator, ValidationError, validators
 
 from balustrade.corpus.catalogue import DATASETS, NLTK_PREFIX
 from balustrade.errors import BalustradeError
+from balustrade.experiment.sources import ReferenceSource, reference_sources
 from balustrade.files import StrPath
-from balustrade.syntax.treebank import treebank_files
 
 Config = Mapping[str, Any]
 
-# The languages of the built-in corpora. Every config inherits the demo's references for them.
-BUILT_IN_LANGUAGES = ("en", "de", "fr")
+# Every config inherits references for these, whichever languages it has.
+DEMO_LANGUAGES = ("en", "de", "fr")
+CORPUS_LANGUAGES = {"comtrans": DEMO_LANGUAGES, "europarl": (*DEMO_LANGUAGES, "cs", "es")}
+
+SOURCE_OF_KEY = {
+    "path": "treebank",
+    "encoding": "treebank",
+    "parser": "stanza",
+    "models": "stanza",
+    "command": "command",
+}
+REQUIRED_KEY = {"treebank": "path", "command": "command"}
 
 # JSON Schema takes 2.0 for an integer; Python's `range` does not.
 _Validator = validators.extend(
@@ -30,7 +41,12 @@ _Validator = validators.extend(
 def check_config(config: Config, schema: StrPath) -> None:
     validator = _Validator(yaml.safe_load(Path(schema).read_bytes()))
     problems = [text for error in validator.iter_errors(config) for text in _explain(error)]
-    problems = problems or [*_corpus(config), *_model(config), *_references(config)]
+    problems = problems or [
+        *_corpus(config),
+        *_model(config),
+        *_pairs(config),
+        *_references(config),
+    ]
     if problems:
         listed = "".join(f"\n  {problem}" for problem in dict.fromkeys(problems))
         raise BalustradeError(f"the config is wrong:{listed}\nconfig/README.md lists every key.")
@@ -59,9 +75,13 @@ def _explain(error: ValidationError) -> Iterator[str]:
 
 def _corpus(config: Config) -> Iterator[str]:
     corpus, languages = config["corpus"], config["languages"]
-    groups = corpus["files"]
+    groups, archive = corpus["files"], corpus["archive"]
+    if archive and corpus["source"] != "europarl":
+        yield "`corpus.archive` is given, so set `corpus.source: europarl`"
+    elif archive and not Path(archive).expanduser().exists():
+        yield f"`corpus.archive`: {archive}: no such file or folder"
     if corpus["source"] != "files":
-        available = list(BUILT_IN_LANGUAGES)
+        available = list(languages if archive else CORPUS_LANGUAGES[corpus["source"]])
         if groups:
             yield "`corpus.files` is given, so set `corpus.source: files`"
     else:
@@ -86,28 +106,42 @@ def _model(config: Config) -> Iterator[str]:
         yield f"`model.heads` ({heads}) must divide `model.width` ({width})"
 
 
+def _pairs(config: Config) -> Iterator[str]:
+    pairs = ["-".join(pair) for pair in permutations(config["languages"], 2)]
+    for pair in config["training"]["pairs"]:
+        if pair not in pairs:
+            yield f"`training.pairs.{pair}` is not a pair: choose from {', '.join(pairs)}"
+
+
 def _references(config: Config) -> Iterator[str]:
     references, languages = config["references"], config["languages"]
     for language in references:
-        if language not in (*languages, *BUILT_IN_LANGUAGES):
+        if language not in (*languages, *DEMO_LANGUAGES):
             yield f"`references.{language}` is for none of `languages`: {', '.join(languages)}"
-    if not any(references.get(language) for language in languages):
-        yield "`references` has trees for none of `languages`"
     for language in languages:
-        key = f"references.{language}"
         if language not in references:
-            yield f"`{key}` is missing: name its trees, or set it to null to score none"
-        elif references[language]:
-            yield from _treebank(references[language]["path"], f"`{key}.path`")
+            yield f"`references.{language}` is missing: name its trees, or set it to null for none"
+    sources = reference_sources(config)
+    if not sources:
+        yield "`references` has trees for none of `languages`"
+    for language, source in sources.items():
+        yield from _reference(source, references[language], f"references.{language}")
 
 
-def _treebank(path: str, key: str) -> Iterator[str]:
-    if path.startswith(NLTK_PREFIX):
-        known = [NLTK_PREFIX + name for name in DATASETS if name != "comtrans"]
-        if path not in known:
-            yield f"{key} is {path!r}; choose from {', '.join(known)}"
-        return
+def _reference(source: ReferenceSource, entry: Config, key: str) -> Iterator[str]:
+    for name, owner in SOURCE_OF_KEY.items():
+        inherited = name == "path" and entry.get(name, "").startswith(NLTK_PREFIX)
+        if name in entry and owner != source.source and not inherited:
+            yield f"`{key}.{name}` is given, so set `{key}.source: {owner}`"
+    if (required := REQUIRED_KEY.get(source.source)) and required not in entry:
+        yield f"`{key}.{required}` is missing"
+    treebanks = [name for name in DATASETS if name != "comtrans"]
+    if source.dataset not in (None, *treebanks):
+        known = ", ".join(NLTK_PREFIX + name for name in treebanks)
+        yield f"`{key}.path` is {source.path!r}; choose from {known}"
     try:
-        treebank_files(path)
+        missing = [path for path in source.own_files() if not path.is_file()]
     except BalustradeError as error:
-        yield f"{key}: {error}"
+        yield f"`{key}.path`: {error}"
+    else:
+        yield from (f"`{key}.models`: {path}: no such file" for path in missing)

@@ -10,8 +10,8 @@ from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
-# Most stages import these, but they decide only how progress and errors are told.
-_WITHOUT_EFFECT = {"balustrade.errors", "balustrade.experiment.jobs"}
+# Most stages import these, but they decide only where a job runs and how it reports.
+_WITHOUT_EFFECT = {"balustrade.devices", "balustrade.errors", "balustrade.experiment.jobs"}
 
 
 @cache

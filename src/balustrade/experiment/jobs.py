@@ -10,6 +10,18 @@ from balustrade.errors import BalustradeError
 from balustrade.files import StrPath, cause
 
 ERROR = "error: "
+# A job may run in another environment than Snakemake, so its log names the versions that it used.
+LIBRARIES = [
+    "h5py",
+    "numba",
+    "numpy",
+    "pandas",
+    "sacrebleu",
+    "sacremoses",
+    "sentencepiece",
+    "stanza",
+    "torch",
+]
 
 
 @contextmanager
@@ -22,6 +34,9 @@ def logged(path: StrPath) -> Iterator[None]:
     log.setLevel(logging.INFO)
     try:
         yield
+        log.removeHandler(terminal)
+        loaded = (sys.modules[name] for name in ["balustrade", *LIBRARIES] if name in sys.modules)
+        log.info("done, with %s", ", ".join(f"{m.__name__} {m.__version__}" for m in loaded))
     except Exception as error:
         log.removeHandler(terminal)  # `failures` shows it once, after Snakemake's own report
         if isinstance(error, BalustradeError):

@@ -43,6 +43,6 @@ def translate(model: Transformer, sentences: Sentences) -> list[list[int]]:
     model.eval()
     translations: dict[int, list[int]] = {}
     for batch in sorted_batches(sentences.lengths, BATCH_TOKENS):
-        source = torch.from_numpy(sentences.padded(batch))
+        source = model.to_device(sentences.padded(batch))
         translations.update(zip(batch.tolist(), greedy(model, source), strict=True))
     return [translations[index] for index in range(len(sentences))]

@@ -1,13 +1,14 @@
 """The output layer and its cross-entropy in one step.
 
-In a small model these are most of the cost, chiefly in moving logits through memory. Here the
-logits of a few positions at a time are made, used and turned into gradients while in cache.
+In a small model on a CPU these are most of the cost, chiefly in moving logits through memory. Here
+the logits of a few positions at a time are made, used and turned into gradients while in cache.
 """
 
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from balustrade.corpus.subwords import PAD
 
@@ -46,5 +47,12 @@ class _OutputLoss(torch.autograd.Function):
 
 def output_loss(states: Tensor, table: Tensor, target: Tensor, smoothing: float) -> Tensor:
     """The label-smoothed cross-entropy of `states @ table.T`, summed over all but padding."""
+    if states.device.type != "cpu" or torch.is_autocast_enabled("cpu"):
+        # Picking out the real positions would wait for the GPU, and 16-bit gradients need the
+        # loss scale, which comes only with the backward pass.
+        logits = functional.linear(states.flatten(0, 1), table).float()
+        return functional.cross_entropy(
+            logits, target.flatten(), ignore_index=PAD, reduction="sum", label_smoothing=smoothing
+        )
     real = target != PAD
     return _OutputLoss.apply(states[real], table, target[real], smoothing)

@@ -7,7 +7,9 @@ target lengths, H the heads and D the width.
 import math
 from dataclasses import dataclass
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -154,6 +156,16 @@ class Transformer(nn.Module):
         self.decoder = nn.ModuleList(DecoderLayer(shape) for _ in range(shape.decoder_layers))
         self.decoder_norm = nn.LayerNorm(shape.width)
         nn.init.normal_(self.embedding.weight, std=shape.width**-0.5)
+
+    @property
+    def device(self) -> torch.device:
+        return self.embedding.weight.device
+
+    def to_device(self, ids: NDArray[np.int64]) -> Tensor:
+        """A batch where the model is. The copy to a GPU does not make the CPU wait."""
+        tensor = torch.from_numpy(ids)
+        tensor = tensor.pin_memory() if self.device.type == "cuda" else tensor
+        return tensor.to(self.device, non_blocking=True)
 
     def embed(self, ids: Tensor, start: int = 0) -> Tensor:
         width = self.shape.width

@@ -28,3 +28,4 @@ class Recipe:
     clip_norm: float
     label_smoothing: float
     seed: int
+    precision: Literal["auto", "float32", "bfloat16", "float16"] = "auto"

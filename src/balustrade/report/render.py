@@ -47,26 +47,31 @@ class Shown:
         )
 
 
-def write_tables(
-    folder: StrPath,
-    bleu: Sequence[Record],
-    scores: Sequence[Record],
-    references: Sequence[Record],
-    selections: Sequence[Record],
+def write_bleu(folder: StrPath, systems: Sequence[Record]) -> None:
+    frame = tables.bleu_table(systems)
+    _write(Path(folder, "bleu"), frame, _show_bleu(frame))
+
+
+def write_trees(folder: StrPath, scores: Sequence[Record], references: Sequence[Record]) -> None:
+    frame = tables.trees_table(scores, references)
+    _write(Path(folder, "trees"), frame, _show_trees(frame, _name_references(references)))
+
+
+def write_selection(
+    folder: StrPath, selections: Sequence[Record], references: Sequence[Record]
 ) -> None:
-    trees = tables.trees_table(scores, references)
-    sources = _name_references(trees)
-    for name, frame, show in [
-        ("bleu", tables.bleu_table(bleu), _show_bleu),
-        ("trees", trees, _show_trees),
-        ("selection", tables.selection_table(selections), _show_selection),
-        ("layers", tables.layers_table(selections), _show_layers),
-    ]:
-        shown = show(frame, sources)
-        tsv = frame.to_csv(sep="\t", index=False, float_format="%.4f", lineterminator="\n")
-        write_lines(Path(folder, f"{name}.tsv"), [tsv.removesuffix("\n")])
-        write_lines(Path(folder, f"{name}.md"), [shown.markdown()])
-        write_lines(Path(folder, f"{name}.tex"), [shown.latex()])
+    """Tables 3 and 4."""
+    sources = _name_references(references)
+    gains, layers = tables.selection_table(selections), tables.layers_table(selections)
+    _write(Path(folder, "selection"), gains, _show_selection(gains, sources))
+    _write(Path(folder, "layers"), layers, _show_layers(layers, sources))
+
+
+def _write(stem: Path, frame: pd.DataFrame, shown: Shown) -> None:
+    tsv = frame.to_csv(sep="\t", index=False, float_format="%.4f", lineterminator="\n")
+    write_lines(stem.with_suffix(".tsv"), [tsv.removesuffix("\n")])
+    write_lines(stem.with_suffix(".md"), [shown.markdown()])
+    write_lines(stem.with_suffix(".tex"), [shown.latex()])
 
 
 def _escape_markdown(text: str) -> str:
@@ -83,13 +88,13 @@ def _cells(frame: pd.DataFrame, columns: Mapping[str, tuple[str, str]]) -> pd.Da
     )
 
 
-def _name_references(trees: pd.DataFrame) -> str:
-    text = "{language}: {reference} ({reference_kind}; {sentences} scored, {skipped} skipped)"
-    rows = trees.drop_duplicates("language").iterrows()
-    return f"References. {'. '.join(text.format_map(row.to_dict()) for _, row in rows)}."
+def _name_references(references: Sequence[Record]) -> str:
+    text = "{language}: {name} ({kind}; {sentences} scored, {0} skipped)."
+    named = (text.format(sum(each["skipped"].values()), **each) for each in references)
+    return " ".join(["References.", *named])
 
 
-def _show_bleu(frame: pd.DataFrame, sources: str) -> Shown:
+def _show_bleu(frame: pd.DataFrame) -> Shown:
     columns = {
         "system": ("system", "{}"),
         "bleu": ("BLEU", "{:.1f}"),

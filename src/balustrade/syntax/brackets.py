@@ -21,11 +21,11 @@ _COMPOUND_JOINT = re.compile(r"(?<=[^_])_(?=[^_])")
 _COMMENT = re.compile(r"\s*(#|%%|\*x\*)")
 
 
-def read_brackets(lines: Iterable[str], name: str) -> Iterator[Reference]:
+def read_brackets(lines: Iterable[str], name: str, first_line: int = 1) -> Iterator[Reference]:
     """Read trees however they are laid out. A tree of markup alone is no sentence."""
     tokens: list[str] = []
     depth = start = 0
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines, first_line):
         if depth == 0 and _COMMENT.match(line):
             continue
         for position, token in enumerate(_TOKEN.findall(line)):

@@ -2,7 +2,7 @@
 
 import json
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -29,6 +29,15 @@ class Reference:
 
     def to_json(self) -> str:
         return json.dumps({"words": self.words, "spans": self.spans}, ensure_ascii=False)
+
+
+def parse_nonempty(
+    sentences: Sequence[Sequence[str]],
+    parse: Callable[[Sequence[Sequence[str]]], Iterable[Reference]],
+) -> list[Reference]:
+    """An empty sentence is a failed parse. Parsers never see it, since they drop it or crash."""
+    parsed = iter(parse([words for words in sentences if words]))
+    return [next(parsed) if words else Reference([], []) for words in sentences]
 
 
 def regroup(phrases: Iterable[Phrase], starts: Sequence[int]) -> Iterator[Phrase]:

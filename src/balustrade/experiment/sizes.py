@@ -1,0 +1,123 @@
+"""What each job needs, worked out from the config's sizes. docs/cluster.md gives the working."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+# Rows in the largest bitext of each built-in corpus.
+ROWS = {"comtrans": 35_000, "europarl": 2_010_000}
+BYTES_PER_LINE = 150
+COMPRESSION_RATIO = 3.5
+SUBWORDS_PER_SENTENCE = 32
+
+# Cautious rates, in floating-point operations a second.
+CPU_CORE_RATE = 20e9
+GPU_RATE = 10e12
+# However small its batch, a step on a GPU takes this long for each layer to launch its kernels.
+GPU_LAYER_SECONDS = 0.005
+# A model with fewer weights runs best with one core a job, and many jobs side by side.
+SMALL_MODEL = 5_000_000
+
+PYTHON_MB, TORCH_MB, CUDA_MB = 400, 800, 3000
+MIN_MINUTES = 10
+TIME_MARGIN = 2
+
+
+@dataclass(frozen=True)
+class Need:
+    megabytes: float
+    seconds: float = 0
+    threads: int = 1
+
+    def mem_mb(self, attempt: int) -> int:
+        return math.ceil(self.megabytes * _growth(attempt) / 100) * 100
+
+    def minutes(self, attempt: int) -> int:
+        return math.ceil((MIN_MINUTES + TIME_MARGIN * self.seconds / 60) * _growth(attempt))
+
+
+def _growth(attempt: int) -> float:
+    """Half as much again for each retry, but at most threefold: most retries are pre-emptions."""
+    return min(1 + (attempt - 1) / 2, 3)
+
+
+class Sizes:
+    def __init__(self, config: Mapping[str, Any], gpu: bool) -> None:
+        self.config, self.gpu = config, gpu
+        corpus, model = config["corpus"], config["model"]
+        self.rows = ROWS.get(corpus["source"]) or max(
+            _lines(Path(path).expanduser()) for group in corpus["files"] for path in group.values()
+        )
+        self.training_rows = min(self.rows, corpus["max_training"] or self.rows)
+        self.vocabulary = config["subwords"]["size"]
+        width, inner = model["width"], model["feed_forward"]
+        self.layers = model["encoder_layers"] + model["decoder_layers"]
+        self.heads = model["encoder_layers"] * model["heads"]
+        attentions = self.layers + model["decoder_layers"]
+        self.weights = width * (self.vocabulary + 4 * width * attentions + 2 * inner * self.layers)
+        self.threads = 1 if self.weights < SMALL_MODEL else 2 if gpu else 8
+
+    def light(self) -> Need:
+        return Need(PYTHON_MB)
+
+    def corpus(self) -> Need:
+        """Intersecting and splitting hold the text in memory."""
+        lines = self.rows * len(self.config["languages"])
+        return Need(PYTHON_MB + lines * 500e-6, lines * 30e-6)
+
+    def text(self) -> Need:
+        """Passes over one language's training text."""
+        return Need(PYTHON_MB + self.training_rows * 500e-6, self.training_rows * 1e-3)
+
+    def subwords(self) -> Need:
+        lines = self.training_rows * len(self.config["languages"])
+        return Need(PYTHON_MB + lines * 1e-3, lines * 20e-6 + self.vocabulary * 5e-3)
+
+    def training(self, recipe: Mapping[str, Any]) -> Need:
+        sentences = recipe["epochs"] * self.training_rows
+        tokens = sentences * min(SUBWORDS_PER_SENTENCE, recipe["max_length"])
+        by_sentences = recipe["batch_unit"] == "sentences"
+        steps = (sentences if by_sentences else tokens) / recipe["batch_size"]
+        # Weights, gradients, Adam's two moments, and a checkpoint's copy of three of those.
+        megabytes = self.weights * 4 * 7 / 1e6
+        if not self.gpu:
+            model = self.config["model"]
+            positions = recipe["batch_size"] * (recipe["max_length"] if by_sentences else 1)
+            floats = 30 * model["width"] + 4 * model["feed_forward"]
+            floats += 6 * model["heads"] * recipe["max_length"]
+            megabytes += positions * self.layers * floats * 4 / 1e6
+        return self._torch(megabytes, 6 * self.weights * tokens, steps)
+
+    def inference(self, sentences: int) -> Need:
+        operations = 2 * self.weights * sentences * SUBWORDS_PER_SENTENCE
+        return self._torch(self.weights * 4 * 4 / 1e6, operations, sentences)
+
+    def parsing(self) -> Need:
+        """Stanza's or Stanford's models, which take up to seconds for a sentence on a CPU."""
+        return Need(6000 + CUDA_MB * self.gpu, 3 * self.config["corpus"]["evaluation"], 2)
+
+    def trees(self) -> Need:
+        extraction = self.config["extraction"]
+        # The longest sentence's attention, a copy of some heads, and its charts.
+        megabytes = self.heads * extraction["max_length"] ** 2 * 12 / 1e6
+        return Need(PYTHON_MB + megabytes, extraction["sentences"] * self.heads * 200e-6)
+
+    def selection(self) -> Need:
+        trees, first = self.trees(), self.config["selection"]["sentences"]
+        megabytes = trees.megabytes + first * self.heads * 1e-3
+        return Need(megabytes, 2 * trees.seconds + first * self.heads**2 * 20e-6)
+
+    def _torch(self, megabytes: float, operations: float, launches: float) -> Need:
+        if self.gpu:
+            seconds = max(operations / GPU_RATE, launches * self.layers * GPU_LAYER_SECONDS)
+        else:
+            seconds = operations / (CPU_CORE_RATE * self.threads)
+        return Need(TORCH_MB + CUDA_MB * self.gpu + megabytes, seconds, self.threads)
+
+
+def _lines(path: Path) -> int:
+    """A guess from the file's size, since planning a run must not read a corpus."""
+    ratio = COMPRESSION_RATIO if path.suffix in (".gz", ".xz", ".bz2") else 1
+    return math.ceil(path.stat().st_size * ratio / BYTES_PER_LINE)

@@ -1,0 +1,48 @@
+"""A training run's checkpoints, named `KEY.STEP.pt`."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from balustrade.nmt.tensor_files import DamagedFileError, load_tensors, save_tensors
+
+log = logging.getLogger(__name__)
+
+FORMAT = "balustrade-checkpoint"
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Checkpoints:
+    folder: Path
+    key: str
+    """A hash of all that decides the weights. Checkpoints with another key are stale."""
+    every_seconds: float
+
+    def latest(self) -> dict[str, Any] | None:
+        """The newest state that is whole."""
+        for path in reversed(self._own()):
+            try:
+                return load_tensors(path, FORMAT, VERSION)
+            except DamagedFileError as error:
+                log.warning("%s; going back to the one before", error)
+                path.replace(path.with_suffix(".damaged"))
+        if any(self.folder.glob("*.pt")):
+            log.info("starting afresh: the checkpoints are of other data, settings or code")
+        return None
+
+    def save(self, step: int, state: Mapping[str, Any]) -> None:
+        """Keep the one before too, in case this one turns out damaged."""
+        save_tensors(self.folder / f"{self.key}.{step:09d}.pt", FORMAT, VERSION, state)
+        for path in self._own()[:-2]:
+            path.unlink()
+
+    def keep_only_latest(self) -> None:
+        """Once a run has ended. Until then stale checkpoints stay, so a mistake can be undone."""
+        for path in set(self.folder.iterdir()) - set(self._own()[-1:]):
+            path.unlink()
+
+    def _own(self) -> list[Path]:
+        return sorted(self.folder.glob(f"{self.key}.*.pt"))

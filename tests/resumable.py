@@ -1,0 +1,50 @@
+"""Trains a toy translator in FOLDER, in a process that tests can kill.
+
+Usage: resumable.py FOLDER CHECKPOINT_MINUTES
+"""
+
+import logging
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+from reversal import RECIPE, SHAPE, random_ids, reversal
+
+from balustrade.nmt.fitting import train_translator
+
+SUBWORDS = Path(__file__).parent / "stored/translator-1/subwords.model"
+
+
+def fit(folder, minutes=1e-9, code="code", data_seed=0, device="cpu", **changes):
+    """Returns the weights as one vector, and the curve."""
+    folder.mkdir(exist_ok=True)
+    data = reversal(random_ids(200, data_seed))
+    files = [folder / "source.npy", folder / "target.npy"]
+    data.source.save(files[0])
+    data.target.save(files[1])
+    train_translator(
+        data=files,
+        development=files,
+        subwords=SUBWORDS,
+        languages=["en", "de"],
+        shape=replace(SHAPE, encoder_layers=1, decoder_layers=1, dropout=0.1),
+        recipe=replace(RECIPE, **{"epochs": 15, **changes}),
+        code=code,
+        device=torch.device(device),
+        checkpoint_folder=folder / "checkpoints",
+        checkpoint_minutes=minutes,
+        output=folder / "model",
+        curve=folder / "curve.tsv",
+    )
+    return outcome(folder)
+
+
+def outcome(folder):
+    weights = torch.load(folder / "model/model.pt")["weights"].values()
+    return b"".join(each.numpy().tobytes() for each in weights), (folder / "curve.tsv").read_text()
+
+
+if __name__ == "__main__":
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    fit(Path(sys.argv[1]), float(sys.argv[2]))

@@ -1,0 +1,82 @@
+"""What can be checked of the GPU code without a GPU. test_gpu.py has the rest."""
+
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from reversal import RECIPE, SHAPE, UNSEEN, VOCABULARY, batch, reversal
+
+from balustrade import BalustradeError
+from balustrade.devices import claim_device, claim_one
+from balustrade.nmt.loss import output_loss
+from balustrade.nmt.model import seeded_transformer
+from balustrade.nmt.trainer import Trainer, compute_type
+
+
+def test_concurrent_claims_differ_and_one_too_many_waits(tmp_path):
+    claimed = []
+
+    def third():
+        with claim_one(["a", "b"], tmp_path) as index:
+            claimed.append(index)
+
+    waiting = threading.Thread(target=third)
+    with claim_one(["a", "b"], tmp_path) as first:
+        with claim_one(["a", "b"], tmp_path) as second:
+            waiting.start()
+            waiting.join(0.2)
+            assert (first, second, claimed) == (0, 1, [])
+        waiting.join(10)
+        assert claimed == [1]
+
+
+def test_a_slurm_job_that_was_given_no_gpu_takes_none(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 4)
+    monkeypatch.setenv("SLURM_JOB_ID", "1")
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    threads = torch.get_num_threads()
+    with claim_device("auto", threads) as device:
+        assert device.type == "cpu"
+    with pytest.raises(BalustradeError, match="finds no GPU"), claim_device("cuda", threads):
+        pass
+
+
+@pytest.mark.parametrize(("native", "dtype"), [(True, torch.bfloat16), (False, torch.float16)])
+def test_a_card_without_bf16_gets_fp16(monkeypatch, native, dtype):
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: native)
+    assert compute_type("auto", torch.device("cuda")) == dtype
+    assert compute_type("auto", torch.device("cpu")) == torch.float32
+
+
+def trainer_after(steps, precision):
+    recipe = replace(RECIPE, precision=precision, warmup_steps=0)
+    trainer = Trainer(seeded_transformer(SHAPE, VOCABULARY, 0), recipe, 20)
+    for _ in range(steps):
+        trainer.update(reversal(UNSEEN), np.arange(8))
+    return trainer
+
+
+@pytest.mark.parametrize("precision", ["bfloat16", "float16"])
+def test_mixed_precision_follows_float32(precision):
+    first, exact = trainer_after(1, "float32"), trainer_after(12, "float32")
+    mixed = trainer_after(12, precision)
+    assert mixed.recent_loss() != exact.recent_loss() < 0.8 * first.recent_loss()
+    assert mixed.recent_loss() == pytest.approx(exact.recent_loss(), rel=0.1)
+    assert mixed.scaler.is_enabled() == (precision == "float16")
+
+
+def test_the_loss_scale_survives_a_checkpoint():
+    saved, restored = trainer_after(1, "float16"), trainer_after(0, "float16")
+    saved.scaler.update(new_scale=8.0)
+    restored.restore(saved.state())
+    assert restored.scaler.get_scale() == 8.0
+
+
+def test_the_forward_and_backward_pass_read_no_value_back():
+    # A tensor on `meta` has no values, so whatever would wait for a GPU raises an error here.
+    model = seeded_transformer(SHAPE, VOCABULARY, 0).to("meta")
+    ids = batch(UNSEEN[:4]).to("meta")
+    output_loss(model(ids, ids), model.embedding.weight, ids, 0.1).backward()
+    assert all(weights.grad.is_meta for weights in model.parameters())

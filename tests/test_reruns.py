@@ -1,0 +1,97 @@
+"""Which jobs Snakemake plans after each kind of change."""
+
+import shutil
+
+import pytest
+from examples import LANGUAGES
+from projects import PAIRS, ROOT, Project
+
+TABLES = {"bleu_table", "trees_table", "selection_tables"}
+
+
+def tree_jobs(language, systems=None):
+    """All that reads a language's dumps."""
+    trained = [pair for pair in PAIRS if pair.startswith(language)]
+    systems = systems or ["rand.init", *trained]
+    jobs = {f"{rule}.{language}.{system}" for rule in ("extract", "score") for system in systems}
+    jobs |= {f"score_baselines.{language}"} if "rand.init" in systems else set()
+    selected = set(systems) & set(trained)
+    return jobs | {f"select.{language}.{s}.{way}" for s in selected for way in ("add", "remove")}
+
+
+ALL_TREE_JOBS = set().union(*map(tree_jobs, LANGUAGES))
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """A copy of the code with fresh dates, and the settings that run it."""
+    for name in ("src", "workflow", "config", "profiles", "envs"):
+        ignore = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(ROOT / name, tmp_path / name, ignore=ignore, copy_function=shutil.copy)
+    shutil.copy(ROOT / "Snakefile", tmp_path)
+    return {"root": tmp_path, "environment": {"PYTHONPATH": str(tmp_path / "src")}}
+
+
+def test_comments_rerun_nothing(finished, checkout):
+    for path in [*checkout["root"].rglob("*.py"), *checkout["root"].rglob("*.smk")]:
+        text = path.read_text().replace('"""The ', '"""Reworded: the ')
+        path.write_text(f"# A new comment.\n{text}")
+    assert finished.planned(**checkout) == {}
+
+
+def test_threads_memory_and_devices_rerun_nothing(finished):
+    options = "--set-threads", "train=2", "--set-resources", "train:mem_mb=9000"
+    changes = {"device": "cpu", "checkpoint_minutes": 1, "downloads": {"cache": "elsewhere"}}
+    assert finished.planned(*options, changes=changes) == {}
+
+
+def test_selection_sentences_rerun_selection_and_its_tables(finished):
+    planned = finished.planned(changes={"selection": {"sentences": 5}})
+    selections = {job for job in ALL_TREE_JOBS if job.startswith("select.")}
+    assert set(planned) == selections | {"selection_tables"}
+
+
+@pytest.mark.parametrize(
+    ("entry", "reading"),
+    [
+        ({"path": "trees.fr"}, {"read_treebank.de"}),
+        ({"source": "command", "command": "cat", "path": "nltk:penn-sample"}, {"parse_command.de"}),
+    ],
+)
+def test_one_languages_references_rerun_no_training(finished, entry, reading):
+    planned = finished.planned(changes={"references": {"de": entry}})
+    dumps = {f"dump.de.{system}" for system in ("rand.init", "de-en", "de-fr")}
+    choosing = {"treebank_sentences", "choose_references.de"}
+    assert set(planned) == reading | choosing | dumps | tree_jobs("de") | TABLES - {"bleu_table"}
+
+
+def test_the_extractors_code_reruns_extraction_onward(finished, checkout):
+    path = checkout["root"] / "src/balustrade/induction/kernels.py"
+    path.write_text(path.read_text().replace("0.25", "0.5"))
+    assert set(finished.planned(**checkout)) == ALL_TREE_JOBS | TABLES - {"bleu_table"}
+
+
+def test_one_pairs_settings_rerun_that_pair_and_the_tables(finished):
+    planned = finished.planned(changes={"training": {"pairs": {"fr-de": {"epochs": 1}}}})
+    pair = {"train.fr-de", "translate.fr-de", "bleu.fr-de", "dump.fr.fr-de"}
+    assert set(planned) == pair | tree_jobs("fr", ["fr-de"]) | TABLES
+
+
+def test_the_vocabulary_reruns_bpe_onward(finished):
+    everything = {path.stem for path in (finished.results / "logs").iterdir()}
+    earlier = ("intersect", "split", "tokenise", "read_treebank", "treebank_sentences")
+    planned = finished.planned(changes={"subwords": {"size": 350}})
+    assert set(planned) == {job for job in everything if not job.startswith(earlier)}
+
+
+def test_an_edited_treebank_retrains_nothing_and_scores_nothing_that_was_trained_on(
+    finished, tmp_path
+):
+    project = Project(tmp_path)
+    shutil.copytree(finished.folder, tmp_path, dirs_exist_ok=True)
+    trained_on = (project.results / "corpus/train.de.txt").read_text().splitlines()[0]
+    trees = tmp_path / "trees.de"
+    trees.write_text(f"(S {trained_on})\n{trees.read_text()}")
+    output = project.finish("results/tiny/references/de.jsonl")
+    assert "and 1 that were trained on" in output
+    assert not [job for job in project.planned() if job.startswith(("split", "train"))]

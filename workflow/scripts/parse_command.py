@@ -1,0 +1,9 @@
+from balustrade.experiment.jobs import logged
+from balustrade.files import read_lines, write_json, write_lines
+from balustrade.syntax.command_parser import parse_with_command
+
+with logged(snakemake.log[0]):
+    sentences = [line.split() for line in read_lines(snakemake.input[0])]
+    trees = parse_with_command(sentences, snakemake.params.command)
+    write_lines(snakemake.output.trees, (tree.to_json() for tree in trees))
+    write_json(snakemake.output.about, snakemake.params.naming)

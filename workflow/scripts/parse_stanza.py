@@ -1,0 +1,15 @@
+from balustrade.devices import claim_device
+from balustrade.experiment.jobs import logged
+from balustrade.files import read_json, read_lines, write_json, write_lines
+from balustrade.syntax.stanza_parser import describe, parse_with_stanza
+
+with (
+    logged(snakemake.log[0]),
+    claim_device(snakemake.config["device"], snakemake.threads) as device,
+):
+    sentences = [line.split() for line in read_lines(snakemake.input.words)]
+    models = snakemake.params.models or read_json(snakemake.input.models[0])["folder"]
+    parser = snakemake.params.parser
+    trees = parse_with_stanza(sentences, snakemake.wildcards.language, parser, models, device)
+    write_lines(snakemake.output.trees, (tree.to_json() for tree in trees))
+    write_json(snakemake.output.about, describe(parser) | snakemake.params.naming)
