@@ -11,9 +11,10 @@ import sys
 from pathlib import Path
 from unittest import mock
 
+import torch
 from examples import ADJECTIVES, ARTICLE, LANGUAGES, NOUNS, VERBS, toy_sentences
 from stanza.models import constituency_parser, parser, tagger
-from stanza.models.common.pretrain import Pretrain
+from stanza.models.common.pretrain import Pretrain, PretrainedWordVocab
 
 KINDS = {"DET": [ARTICLE], "ADJ": ADJECTIVES, "NOUN": NOUNS, "VERB": VERBS, "PUNCT": [["."]]}
 TAGS = {word: tag for tag, entries in KINDS.items() for entry in entries for word in entry}
@@ -39,8 +40,9 @@ def train(folder):
     rows = (row for texts, _ in sentences for text in texts for row in conllu(text))
     (folder / "toy.conllu").write_text("".join(rows))
     (folder / "toy.mrg").write_text("".join(tagged(t) for _, trees in sentences for t in trees))
-    (folder / "vectors.txt").write_text("2 4\nthe 0 1 0 1\nder 1 0 1 0\n")
-    Pretrain(str(folder / "pretrain.pt"), str(folder / "vectors.txt")).load()
+    vocabulary = PretrainedWordVocab(["the", "der"])
+    vectors = torch.eye(len(vocabulary))
+    Pretrain(vocab=vocabulary, emb=vectors).save(str(folder / "pretrain.pt"))
 
     def options(name, suffix):
         data = str(folder / f"toy.{suffix}")
@@ -48,20 +50,21 @@ def train(folder):
         return [*files, "--save_name", f"{name}.pt", "--lang", "en", "--shorthand", "en_toy"]
 
     small = "--no_pretrain --no_char --hidden_dim 32 --num_layers 1 --deep_biaff_hidden_dim 32"
-    small += " --max_steps 100 --eval_interval 100 --dropout 0 --word_dropout 0 --lr 0.01"
+    small += " --max_steps 100 --eval_interval 100 --dropout 0 --word_dropout 0"
+    small += " --optim adam --lr 0.01"
     tagger.main([*options("pos", "conllu"), *small.split()])
     parser.main([*options("depparse", "conllu"), *small.split(), "--no_checkpoint"])
 
     small = "--no_retag --no_multistage --no_checkpoint --hidden_size 32 --num_lstm_layers 1"
     small += " --epochs 1 --epoch_size 600 --train_batch_size 10 --optim adamw --learning_rate 0.01"
-    vectors = "--wordvec_pretrain_file", str(folder / "pretrain.pt")
+    embeddings = "--wordvec_pretrain_file", str(folder / "pretrain.pt")
     # The trainer scores its development set with a Java program, which only picks the best epoch.
     training = "stanza.models.constituency.parser_training"
     with (
         mock.patch(f"{training}.EvaluateParser"),
         mock.patch(f"{training}.run_dev_set", return_value=(1.0, None, None)),
     ):
-        constituency_parser.main([*options("constituency", "mrg"), *small.split(), *vectors])
+        constituency_parser.main([*options("constituency", "mrg"), *small.split(), *embeddings])
 
 
 def publish(folder):
@@ -83,5 +86,6 @@ def publish(folder):
 
 
 if __name__ == "__main__":
+    torch.set_num_threads(1)
     train(Path(sys.argv[1]))
     publish(Path(sys.argv[1]))
