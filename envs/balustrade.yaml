@@ -1,7 +1,6 @@
 # The rules' environment for `snakemake --sdm conda`. The script beside this file adds the library.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - conllu>=6,<7

@@ -7,6 +7,7 @@ from typing import Any
 import stanza
 import torch
 from filelock import FileLock
+from stanza.resources import common
 
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath, cause, sha256
@@ -27,13 +28,7 @@ def fetch_models(language: str, parser: str, cache: Path) -> dict[str, Any]:
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / "download.lock"):
-            stanza.download(
-                _code(language),
-                str(folder),
-                processors=PROCESSORS[parser],
-                download_json=not (folder / "resources.json").exists(),
-                logging_level="ERROR",
-            )
+            _download(_code(language), PROCESSORS[parser], folder)
     except Exception as error:  # Stanza's HTTP clients share no base class
         raise BalustradeError(
             f"Stanza's {parser} models for {language} could not be fetched "
@@ -42,6 +37,18 @@ def fetch_models(language: str, parser: str, cache: Path) -> dict[str, Any]:
         ) from None
     files = {str(path.relative_to(folder)): sha256(path) for path in sorted(folder.rglob("*.pt"))}
     return {"folder": str(folder), "sha256": files}
+
+
+def _download(code: str, processors: str, folder: Path) -> None:
+    """Files that are already in `folder` need no network."""
+    if not (folder / "resources.json").exists():
+        common.download_resources_json(str(folder))
+    resources = common.get_language_resources(common.load_resources_json(str(folder)), code) or {}
+    if resources.get("packages", {}).get("default", {}).get("lemma") == "identity":
+        processors = processors.replace("lemma,", "")  # it has no file, and asking for one fails
+    stanza.download(
+        code, str(folder), processors=processors, download_json=False, logging_level="ERROR"
+    )
 
 
 def parse_with_stanza(
