@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from examples import command
 
+from balustrade.attention.dump import Sentence, write_dump
+
 
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
@@ -60,6 +62,12 @@ def test_an_error_is_one_line_on_standard_error(files, options, message):
     done = command("evaluate", *files, *options)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
     assert message in done.stderr
+
+
+def test_trees_are_utf_8_in_any_locale(tmp_path, monkeypatch):
+    write_dump(tmp_path / "d.h5", [(Sentence(["é"], ["é"], [0]), np.ones((1, 1, 1, 1)))], {})
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert command("extract", tmp_path / "d.h5").stdout == "(X é)\n"
 
 
 def test_help_loads_no_heavy_library():

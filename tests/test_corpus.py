@@ -35,6 +35,11 @@ def test_a_blank_side_goes_on_all_sides_and_is_counted(write, tmp_path):
     assert read_json(tmp_path / "report") == {"sentences": 2, "dropped_blank": 1}
 
 
+def test_blank_lines_at_the_end_of_one_side_are_no_mismatch(write):
+    text = read_parallel({"de": write("de", "a\n\n \n"), "en": write("en", "A")})
+    assert list(text.rows) == [("a", "A")]
+
+
 def test_sides_of_different_lengths_are_refused_with_both_counts(write):
     text = read_parallel({"de": write("de", "a\n" * 5), "en": write("en", "a\n" * 2)})
     with pytest.raises(BalustradeError, match=r"de has 5 lines, .*en has 2 lines"):

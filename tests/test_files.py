@@ -37,6 +37,17 @@ def test_latin_1_is_refused_at_its_line_until_it_is_named(write):
     assert list(read_lines(path, "latin-1"))[-1] == "été"
 
 
+def test_a_file_with_only_crs_gets_a_warning(write, caplog):
+    assert list(read_lines(write("text", "a\rb\r"))) == ["a\rb"]
+    assert "read as one line" in caplog.text
+
+
+def test_what_a_killed_writer_left_is_cleared_away(write, tmp_path):
+    write(".text.0123abcd.partial", "half")
+    write_lines(tmp_path / "text", ["whole"])
+    assert [path.name for path in tmp_path.iterdir()] == ["text"]
+
+
 def test_a_cut_off_archive_is_refused(write):
     with pytest.raises(BalustradeError, match="cannot be read"):
         list(read_lines(write("text.gz", gzip.compress(TEXT.encode())[:-9])))

@@ -55,7 +55,7 @@ def test_selection_sentences_rerun_selection_and_its_tables(finished):
     ("entry", "reading"),
     [
         ({"path": "trees.fr"}, {"read_treebank.de"}),
-        ({"source": "command", "command": "cat", "path": "nltk:penn-sample"}, {"parse_command.de"}),
+        ({"source": "command", "command": "cat", "path": None}, {"parse_command.de"}),
     ],
 )
 def test_one_languages_references_rerun_no_training(finished, entry, reading):

@@ -51,7 +51,7 @@ def test_own_files_in_other_languages_with_each_kind_of_parser(tmp_path, stanza_
     project = Project(tmp_path)
     files = [{"de": "text.de", "eo": "text.en", "no": "text.fr"}]
     references = {
-        "de": {"source": "stanza", "models": str(stanza_models), "path": "nltk:universal-de"},
+        "de": {"source": "stanza", "models": str(stanza_models), "path": None},
         "eo": {"source": "command", "command": "sed 's/.*/(S &)/'", "name": "flat trees"},
     }
     changes = {"languages": ["de", "eo"], "corpus": {"files": files}, "references": references}

@@ -6,11 +6,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from reversal import RECIPE, UNSEEN, VOCABULARY, reversal
 
 from balustrade import BalustradeError
 from balustrade.attention.dump import Dump
 from balustrade.attention.encoder import attend
 from balustrade.corpus.subwords import Subwords
+from balustrade.nmt.checkpoints import Checkpoints
+from balustrade.nmt.model import Transformer
+from balustrade.nmt.trainer import Trainer
 from balustrade.nmt.translator import Translator
 
 STORED = Path(__file__).parent / "stored"
@@ -44,6 +48,15 @@ def test_version_1_of_the_translator_still_gives_version_1_of_the_dump():
         assert dump.sentences == [sentence]
         assert sentence.word_of == [0, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, None]
         np.testing.assert_allclose(dump.attention(0), attention, atol=1e-6)
+
+
+def test_version_1_of_the_checkpoint_goes_on_training():
+    shape = Translator.load(STORED / "translator-1").model.shape
+    trainer = Trainer(Transformer(shape, VOCABULARY), RECIPE, steps=10)
+    trainer.restore(Checkpoints(STORED / "checkpoint-1", "key", 0).latest())
+    trainer.update(reversal(UNSEEN), np.arange(4))
+    assert trainer.step == 3
+    assert trainer.recent_loss() == pytest.approx(2.81749, abs=1e-4)
 
 
 @pytest.fixture

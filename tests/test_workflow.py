@@ -87,10 +87,10 @@ def test_a_failed_download_ends_the_run_with_one_message(tmp_path, server, write
     write(f"served/c/{catalogue.CONDA_PACKAGE}", "not the package")
     project = Project(tmp_path)
     downloads = {"cache": "cache", "nltk_url": server.url, "conda_channel": f"{server.url}/c"}
-    changes = {"downloads": downloads, "references": {"en": {"path": "nltk:penn-sample"}}}
+    targets = [f"results/tiny/downloads/{name}" for name in ("penn-sample", "comtrans")]
     done = project.run(
-        "results/tiny/downloads/penn-sample",
-        changes=changes,
+        *targets,
+        changes={"downloads": downloads},
         environment={"HOME": str(tmp_path), "NLTK_DATA": ""},
     )
     if "using the copy in" in done.stdout:

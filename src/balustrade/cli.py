@@ -1,5 +1,6 @@
 """The command line. Results go to standard output; progress and warnings to standard error."""
 
+import io
 import json
 import logging
 import sys
@@ -146,6 +147,8 @@ def _describe(scores: Mapping[str, float]) -> str:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # trees are data, whatever the locale
     logging.basicConfig(format="warning: %(message)s", level=logging.WARNING)
     try:
         app()

@@ -6,6 +6,7 @@ import glob
 import gzip
 import hashlib
 import json
+import logging
 import lzma
 import os
 import re
@@ -18,6 +19,8 @@ from pathlib import Path
 from typing import Any
 
 from balustrade.errors import BalustradeError
+
+log = logging.getLogger(__name__)
 
 StrPath = str | os.PathLike[str]
 
@@ -83,6 +86,8 @@ def _decode(path: StrPath, encoding: str) -> Iterator[str]:
             f"{path}, line {line}: is not {encoding} text. Name its encoding, such as latin-1, "
             "in the `encoding` setting (--encoding on the command line)."
         ) from None
+    if not done and "\r" in rest.strip():
+        log.warning("%s: is read as one line, since a CR without an LF ends none", path)
     if rest:
         yield rest
 

@@ -108,13 +108,13 @@ properties:
       additionalProperties: false
       properties:
         source: {enum: [treebank, stanza, command]}
-        path: {$ref: "#/$defs/text"}
-        parser: {enum: [constituency, dependency]}
-        models: {$ref: "#/$defs/text"}
-        command: {$ref: "#/$defs/text"}
-        name: {$ref: "#/$defs/text"}
-        kind: {enum: [annotated, parsed, projected]}
-        encoding: {$ref: "#/$defs/text"}
+        path: {type: [string, "null"]}
+        parser: {enum: [constituency, dependency, null]}
+        models: {type: [string, "null"]}
+        command: {type: [string, "null"]}
+        name: {type: [string, "null"]}
+        kind: {enum: [annotated, parsed, projected, null]}
+        encoding: {type: [string, "null"]}
 
   extraction:
     type: object

@@ -30,10 +30,12 @@ def read_rows(files: Sequence[StrPath], encoding: str = "utf-8") -> Iterator[Row
     sides = [read_lines(path, encoding) for path in files]
     for done, row in enumerate(zip_longest(*sides)):
         if None in row:
-            counts = [
-                f"{path} has {done + (line is not None) + sum(1 for _ in side)} lines"
-                for path, line, side in zip(files, row, sides, strict=True)
+            rests = [
+                [] if line is None else [line, *side] for line, side in zip(row, sides, strict=True)
             ]
+            if not any(line.strip() for rest in rests for line in rest):
+                return  # only blank lines at the end of a file
+            counts = (f"{p} has {done + len(r)} lines" for p, r in zip(files, rests, strict=True))
             raise BalustradeError(f"parallel files must be equally long: {', '.join(counts)}")
         yield tuple(" ".join(line.split()) for line in row)
 

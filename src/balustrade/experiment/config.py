@@ -130,10 +130,11 @@ def _references(config: Config) -> Iterator[str]:
 
 def _reference(source: ReferenceSource, entry: Config, key: str) -> Iterator[str]:
     for name, owner in SOURCE_OF_KEY.items():
-        inherited = name == "path" and entry.get(name, "").startswith(NLTK_PREFIX)
-        if name in entry and owner != source.source and not inherited:
-            yield f"`{key}.{name}` is given, so set `{key}.source: {owner}`"
-    if (required := REQUIRED_KEY.get(source.source)) and required not in entry:
+        value = entry.get(name)
+        # Every config inherits the demo's paths, whichever source it names.
+        if value and owner != source.source and not value.startswith(NLTK_PREFIX):
+            yield f"`{key}.{name}` is given, so set `{key}.source: {owner}`, or set it to null"
+    if (required := REQUIRED_KEY.get(source.source)) and not entry.get(required):
         yield f"`{key}.{required}` is missing"
     treebanks = [name for name in DATASETS if name != "comtrans"]
     if source.dataset not in (None, *treebanks):

@@ -49,11 +49,11 @@ def logged(path: StrPath) -> Iterator[None]:
 
 
 def failures(logs: StrPath, since: float) -> str:
-    """Each distinct error that a job has logged since the given time."""
-    found: dict[str, Path] = {}
+    """The errors that jobs have logged since the given time. Those that start alike count once."""
+    found: dict[str, str] = {}
     for path in sorted(Path(logs).glob("*.log")):
         if path.stat().st_mtime >= since:
             text = "\n" + path.read_text(encoding="utf-8", errors="replace")
             if message := text.partition(f"\n{ERROR}")[2].strip():
-                found.setdefault(message, path)
-    return "\n".join(f"\n{ERROR}{message}\n(from {path})" for message, path in found.items())
+                found.setdefault(message.splitlines()[0], f"\n{ERROR}{message}\n(from {path})")
+    return "\n".join(found.values())

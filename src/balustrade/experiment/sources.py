@@ -63,7 +63,11 @@ class ReferenceSource:
 def reference_sources(config: Mapping[str, Any]) -> dict[str, ReferenceSource]:
     """For each language that has reference trees."""
     entries = {language: config["references"].get(language) for language in config["languages"]}
-    return {key: ReferenceSource(key, **entry) for key, entry in entries.items() if entry}
+    return {
+        language: ReferenceSource(language, **{key: v for key, v in entry.items() if v is not None})
+        for language, entry in entries.items()
+        if entry
+    }
 
 
 def corpus_files(config: Mapping[str, Any]) -> list[dict[str, str]]:

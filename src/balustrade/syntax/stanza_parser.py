@@ -71,7 +71,8 @@ def parse_with_stanza(
     except (OSError, ValueError, KeyError, RuntimeError) as error:
         raise BalustradeError(
             f"Stanza cannot load a {parser} parser for {language} from {models} ({error}). "
-            f"Check `references.{language}.models` and `references.{language}.parser`."
+            f"Check `references.{language}.models` and `references.{language}.parser`. If the "
+            "cache was cleared, run `snakemake --forcerun fetch_stanza`."
         ) from None
     phrases = _constituents if parser == "constituency" else _yields
 
