@@ -28,11 +28,12 @@ def write(tmp_path):
 
 
 @pytest.fixture
-def server(tmp_path):
+def server(tmp_path, monkeypatch):
     """An HTTP server on loopback, with its `url`, its `folder` and the paths `requested`."""
     folder = tmp_path / "served"
     folder.mkdir()
     requested = []
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
 
     class Handler(http.server.SimpleHTTPRequestHandler):
         def log_request(self, *args):

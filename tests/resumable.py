@@ -29,7 +29,7 @@ def fit(folder, minutes=1e-9, code="code", data_seed=0, device="cpu", **changes)
         subwords=SUBWORDS,
         languages=["en", "de"],
         shape=replace(SHAPE, encoder_layers=1, decoder_layers=1, dropout=0.1),
-        recipe=replace(RECIPE, **{"epochs": 15, **changes}),
+        recipe=replace(RECIPE, **{"epochs": 40, **changes}),
         code=code,
         device=torch.device(device),
         checkpoint_folder=folder / "checkpoints",
