@@ -12,7 +12,7 @@ from pathlib import Path
 import torch
 from filelock import FileLock, Timeout
 
-from balustrade.errors import BalustradeError
+from balustrade.errors import BalustradeError, check_choice
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +23,7 @@ RETRY_SECONDS = 0.5
 @contextmanager
 def claim_device(wanted: str, threads: int) -> Iterator[torch.device]:
     """The CPU, or a GPU that is this job's alone. `wanted` is `auto`, `cpu` or `cuda`."""
+    check_choice("device", wanted, ("auto", "cpu", "cuda"))
     torch.set_num_threads(threads)
     granted = os.environ.get("CUDA_VISIBLE_DEVICES")
     in_slurm = "SLURM_JOB_ID" in os.environ

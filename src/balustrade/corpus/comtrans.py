@@ -7,7 +7,8 @@ from pathlib import Path
 from balustrade.corpus.parallel import Parallel, Row
 from balustrade.corpus.tokenise import penn_clitics
 from balustrade.errors import BalustradeError
-from balustrade.files import StrPath, read_lines
+from balustrade.files import StrPath
+from balustrade.text import read_lines
 
 # The sample often sets an apostrophe apart (`Union ' s`, `l ' Union`). Treebanks never do.
 _ENGLISH_CLITIC = re.compile(r" ?' (s|t|d|m|ll|re|ve)(?= |$)")

@@ -11,8 +11,8 @@ from filelock import FileLock
 
 from balustrade.corpus.download import download
 from balustrade.corpus.parallel import Parallel, read_parallel
-from balustrade.errors import BalustradeError
-from balustrade.files import StrPath, atomic, cause
+from balustrade.errors import BalustradeError, cause
+from balustrade.files import StrPath, atomic
 
 log = logging.getLogger(__name__)
 

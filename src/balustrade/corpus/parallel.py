@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from balustrade.errors import BalustradeError
-from balustrade.files import StrPath, atomic, read_lines, write_json
+from balustrade.files import StrPath, atomic_text, write_json
+from balustrade.text import read_lines
 
 log = logging.getLogger(__name__)
 
@@ -68,8 +69,7 @@ def write_parallel(files: Sequence[StrPath], rows: Iterable[Row]) -> int:
     """Write rows whose sides are in the order of `files`, and return their number."""
     count = 0
     with ExitStack() as stack:
-        paths = [stack.enter_context(atomic(path)) for path in files]
-        sides = [stack.enter_context(p.open("w", encoding="utf-8", newline="\n")) for p in paths]
+        sides = [stack.enter_context(atomic_text(path)) for path in files]
         for row in rows:
             count += 1
             for side, line in zip(sides, row, strict=True):

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 from balustrade.corpus.parallel import Row, read_rows, write_parallel
 from balustrade.errors import BalustradeError
-from balustrade.files import StrPath, read_lines, write_json
+from balustrade.files import StrPath, write_json
+from balustrade.text import read_lines
 
 log = logging.getLogger(__name__)
 

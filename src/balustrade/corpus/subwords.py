@@ -10,8 +10,8 @@ from typing import Self
 
 import sentencepiece
 
-from balustrade.errors import BalustradeError, check_version
-from balustrade.files import StrPath, atomic, cause
+from balustrade.errors import BalustradeError, cause, check_version
+from balustrade.files import StrPath, atomic
 
 PAD, UNK, BOS, EOS, VERSION_ID = range(5)
 VERSION = 1
@@ -84,8 +84,13 @@ class Subwords:
         return [index for word in words for index in self.encode_word(word)] + [EOS]
 
     def decode(self, ids: Sequence[int]) -> str:
-        """The words, with spaces between them."""
-        return str(self._processor.decode(list(ids))).removeprefix(" ")
+        """The words, with spaces between them. A line break that bytes spell becomes a space."""
+        return (
+            str(self._processor.decode(list(ids)))
+            .removeprefix(" ")
+            .replace("\n", " ")
+            .replace("\0", "")
+        )
 
     def _encode_word(self, word: str) -> tuple[int, ...]:
         first, *rest = f" {word}".split(_SPACE_SIGN)

@@ -5,9 +5,10 @@ sacremoses has a Penn mode, but it crashes in 0.2.0 and mangles slashes before t
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
+_LATIN = re.compile("[A-Za-zÀ-ÖØ-öø-ÿ]+")
 _CURLY_APOSTROPHE = re.compile(r"(?<=\w)’(?=\w)")
 _MOSES_NEGATION = re.compile(r"(?<=\w)(n) ('t)(?= |$)", re.IGNORECASE)
 _PENN_NEGATION = re.compile(r" (n't)(?= |$)", re.IGNORECASE)
@@ -29,6 +30,9 @@ def _base(language: str) -> str:
 
 def penn_clitics(line: str) -> str:
     """From Moses's `don 't` and `cannot` to the Penn Treebank's `do n't` and `can not`."""
+    lower = line.lower()
+    if " 't" not in lower and "cannot" not in lower:  # far quicker than the patterns
+        return line
     return _CANNOT.sub(r"\1 \2", _MOSES_NEGATION.sub(r" \1\2", line))
 
 
@@ -36,8 +40,33 @@ def tokenise(line: str, language: str) -> str:
     """The line's words, with a space between each two."""
     # Moses would cut a word at a decomposed accent, and set a curly apostrophe apart.
     line = _CURLY_APOSTROPHE.sub("'", unicodedata.normalize("NFC", line))
-    words = " ".join(_moses(_base(language))[0].tokenize(line, escape=False))
-    return penn_clitics(words) if _base(language) == "en" else words
+    base, words = _base(language), []
+    stretch: list[str] = []
+    for chunk in line.split():
+        if chunk.isalpha() and (chunk.isascii() or _LATIN.fullmatch(chunk)) and "DOT" not in chunk:
+            if stretch:
+                after = "a" if chunk[0].islower() else "A"
+                words += _split(" ".join(stretch), base, bool(words), after)
+                stretch = []
+            words.append(chunk)
+        else:
+            stretch.append(chunk)
+    if stretch:
+        words += _split(" ".join(stretch), base, bool(words), "")
+    text = " ".join(words)
+    return penn_clitics(text) if base == "en" else text
+
+
+@lru_cache(maxsize=1 << 18)
+def _split(stretch: str, language: str, inside: bool, after: str) -> tuple[str, ...]:
+    """Moses's words for what lies between two words of plain letters.
+
+    Its rules never change such a word (but for its own placeholder, DOTMULTI) and never look past
+    one, except at the case of its first letter. So a letter can stand in on each side, and the few
+    stretches that make up most of a corpus are tokenised once.
+    """
+    words = _moses(language)[0].tokenize(f"{'a ' * inside}{stretch} {after}", escape=False)
+    return tuple(words[inside : -1 if after else None])
 
 
 def detokenise(line: str, language: str) -> str:

@@ -11,6 +11,9 @@ from balustrade.nmt.settings import Recipe
 
 Indices = NDArray[np.int64]
 
+# Longer sentences are not translated, and take no part in the development loss.
+LONGEST = 256
+
 
 @dataclass(frozen=True)
 class Bitext:
@@ -41,8 +44,9 @@ def by_tokens(order: Indices, lengths: Indices, tokens: int) -> list[Indices]:
     return np.split(order, starts[1:]) if len(order) else []
 
 
-def sorted_batches(lengths: Indices, tokens: int) -> list[Indices]:
-    return by_tokens(np.argsort(lengths, kind="stable"), lengths, tokens)
+def sorted_batches(lengths: Indices, tokens: int, longest: int = LONGEST) -> list[Indices]:
+    order = np.argsort(lengths, kind="stable")
+    return by_tokens(order[lengths[order] <= longest], lengths, tokens)
 
 
 def epoch_batches(bitext: Bitext, recipe: Recipe, epoch: int) -> list[Indices]:

@@ -1,7 +1,7 @@
 """A training run's checkpoints, named `KEY.STEP.pt`."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,8 @@ class Checkpoints:
     key: str
     """A hash of all that decides the weights. Checkpoints with another key are stale."""
     every_seconds: float
+    snapshots: Sequence[int] = ()
+    """The percentages of training at which the weights are kept for good."""
 
     def latest(self) -> dict[str, Any] | None:
         """The newest state that is whole."""
@@ -39,10 +41,20 @@ class Checkpoints:
         for path in self._own()[:-2]:
             path.unlink()
 
+    def save_snapshot(self, percent: int, weights: Mapping[str, Any]) -> None:
+        save_tensors(self._snapshot(percent), FORMAT, VERSION, {"weights": weights})
+
+    def snapshot(self, percent: int) -> Any:
+        return load_tensors(self._snapshot(percent), FORMAT, VERSION)["weights"]
+
     def keep_only_latest(self) -> None:
         """Once a run has ended. Until then stale checkpoints stay, so a mistake can be undone."""
-        for path in set(self.folder.iterdir()) - set(self._own()[-1:]):
+        kept = {*self._own()[-1:], *map(self._snapshot, self.snapshots)}
+        for path in set(self.folder.iterdir()) - kept:
             path.unlink()
+
+    def _snapshot(self, percent: int) -> Path:
+        return self.folder / f"{self.key}-at{percent}.pt"
 
     def _own(self) -> list[Path]:
         return sorted(self.folder.glob(f"{self.key}.*.pt"))

@@ -1,5 +1,6 @@
 """Greedy translation, in batches, with cached keys and values."""
 
+import logging
 import math
 
 import torch
@@ -7,8 +8,10 @@ from torch import Tensor
 
 from balustrade.corpus.ids import Sentences
 from balustrade.corpus.subwords import BOS, EOS, PAD, UNK, VERSION_ID
-from balustrade.nmt.batches import sorted_batches
+from balustrade.nmt.batches import LONGEST, sorted_batches
 from balustrade.nmt.model import Transformer
+
+log = logging.getLogger(__name__)
 
 BATCH_TOKENS = 8192
 NEVER_WRITTEN = [PAD, UNK, BOS, VERSION_ID]
@@ -39,10 +42,17 @@ def greedy(model: Transformer, source: Tensor) -> list[list[int]]:
     return [row[: row.index(EOS)] for row in output.tolist()]
 
 
-def translate(model: Transformer, sentences: Sentences) -> list[list[int]]:
+def translate(
+    model: Transformer, sentences: Sentences, max_length: int = LONGEST
+) -> list[list[int]]:
+    """A sentence that is empty, or over `max_length`, gets an empty translation."""
     model.eval()
     translations: dict[int, list[int]] = {}
-    for batch in sorted_batches(sentences.lengths, BATCH_TOKENS):
+    if too_long := int((sentences.lengths > max_length).sum()):
+        log.warning("%d sentences are over %d subwords, and were left empty", too_long, max_length)
+    for batch in sorted_batches(sentences.lengths, BATCH_TOKENS, max_length):
         source = model.to_device(sentences.padded(batch))
         translations.update(zip(batch.tolist(), greedy(model, source), strict=True))
-    return [translations[index] for index in range(len(sentences))]
+    return [
+        translations.get(i, []) if length > 1 else [] for i, length in enumerate(sentences.lengths)
+    ]

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -33,14 +33,23 @@ def train_translator(
     checkpoint_minutes: float,
     output: StrPath,
     curve: StrPath,
+    snapshots: Mapping[int, StrPath] | None = None,
 ) -> None:
     """`data`, `development` and `languages` each give the source and then the target.
 
     `code` is a hash of the training code. With the inputs and settings, it keys the checkpoints.
+    `snapshots` gives a folder for the model at each of some percentages of its training.
     """
-    decisive = [*map(sha256, [*data, *development, subwords]), asdict(shape), asdict(recipe), code]
+    decisive: list[object] = [
+        *map(sha256, [*data, *development, subwords]),
+        asdict(shape),
+        asdict(recipe),
+        code,
+    ]
+    snapshots = snapshots or {}
+    decisive += sorted(snapshots)
     key = hashlib.sha256(json.dumps(decisive).encode()).hexdigest()[:16]
-    checkpoints = Checkpoints(Path(checkpoint_folder), key, 60 * checkpoint_minutes)
+    checkpoints = Checkpoints(Path(checkpoint_folder), key, 60 * checkpoint_minutes, [*snapshots])
 
     vocabulary = Subwords.load(subwords)
     model = seeded_transformer(shape, len(vocabulary), recipe.seed).to(device)
@@ -48,6 +57,9 @@ def train_translator(
     points = train(model, bitexts[0], bitexts[1], recipe, checkpoints)
     about = {"languages": list(languages), **asdict(recipe)}
     Translator(model.cpu(), vocabulary, about).save(output)
+    for percent, folder in snapshots.items():
+        model.load_state_dict(checkpoints.snapshot(percent))
+        Translator(model, vocabulary, about | {"percent": percent}).save(folder)
     rows = ("\t".join(f"{value:.8g}" for value in point.values()) for point in points)
     write_lines(curve, ["\t".join(points[0]), *rows])
     # The last one stays: if the job dies before Snakemake records it, nothing is trained again.

@@ -5,6 +5,7 @@ target lengths, H the heads and D the width.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,13 +15,17 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from balustrade.corpus.subwords import BOS, PAD
+from balustrade.nmt.dropout import Dropout
 from balustrade.nmt.settings import Architecture
 
+# Mixes the values for each query, given the queries, the keys and values side by side, the number of
+# heads and the drop rate. It alone knows how a batch is laid out: padded here, or as in `packed`.
+Attend = Callable[[Tensor, Tensor, int, float], Tensor]
 
-def sinusoids(start: int, length: int, width: int, device: torch.device) -> Tensor:
-    """The encodings of `length` positions from `start`: sines and cosines, interleaved."""
-    positions = torch.arange(start, start + length, device=device)
-    rates = 10_000 ** -(torch.arange(0, width, 2, device=device) / width)
+
+def sinusoids(positions: Tensor, width: int) -> Tensor:
+    """The encodings of the positions: sines and cosines, interleaved."""
+    rates = 10_000 ** -(torch.arange(0, width, 2, device=positions.device) / width)
     angles = positions[:, None] * rates
     return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)[:, :width]
 
@@ -28,6 +33,34 @@ def sinusoids(start: int, length: int, width: int, device: torch.device) -> Tens
 def shift_right(target: Tensor) -> Tensor:
     """The decoder's input: BOS, then the target without its last position."""
     return functional.pad(target[:, :-1], (1, 0), value=BOS)
+
+
+def real_keys(source: Tensor) -> Tensor:
+    """The mask that hides padding, B x 1 x 1 x S."""
+    return (source != PAD)[:, None, None, :]
+
+
+@dataclass(frozen=True)
+class PaddedAttention:
+    """Attention within each row of a batch. `mask`, B x 1 x 1 x S, says which keys are real."""
+
+    mask: Tensor | None = None
+    causal: bool = False
+    record: list[Tensor] | None = None
+    """Gets the attention itself, B x H x T x S, which the fused path never forms."""
+
+    def __call__(self, queries: Tensor, keys_values: Tensor, heads: int, dropout: float) -> Tensor:
+        queries, keys, values = (
+            states.unflatten(-1, (heads, -1)).transpose(1, 2)  # B x H x T x D/H
+            for states in (queries, *keys_values.chunk(2, dim=-1))
+        )
+        if self.record is not None and self.mask is not None:
+            scores = queries @ keys.mT / math.sqrt(keys.shape[-1])
+            self.record.append(scores.masked_fill(~self.mask, -math.inf).softmax(dim=-1))
+        mixed = functional.scaled_dot_product_attention(
+            queries, keys, values, self.mask, dropout, is_causal=self.causal
+        )
+        return mixed.transpose(1, 2).flatten(2)
 
 
 class MultiHeadAttention(nn.Module):
@@ -38,33 +71,9 @@ class MultiHeadAttention(nn.Module):
         self.key_value = nn.Linear(shape.width, 2 * shape.width, bias=False)
         self.output = nn.Linear(shape.width, shape.width)
 
-    def keys_and_values(self, states: Tensor) -> tuple[Tensor, Tensor]:
-        keys, values = self.key_value(states).chunk(2, dim=-1)
-        return self._split(keys), self._split(values)
-
-    def weights(self, states: Tensor, keys: Tensor, mask: Tensor) -> Tensor:
-        """The attention itself, B x H x T x S, which the fused path in `forward` never forms."""
-        scores = self._split(self.query(states)) @ keys.mT / math.sqrt(keys.shape[-1])
-        return scores.masked_fill(~mask, -math.inf).softmax(dim=-1)
-
-    def forward(
-        self,
-        states: Tensor,
-        keys: Tensor,
-        values: Tensor,
-        mask: Tensor | None,
-        causal: bool = False,
-    ) -> Tensor:
+    def forward(self, states: Tensor, keys_values: Tensor, attend: Attend) -> Tensor:
         dropout = self.dropout if self.training else 0.0
-        queries = self._split(self.query(states))
-        mixed = functional.scaled_dot_product_attention(
-            queries, keys, values, mask, dropout, is_causal=causal
-        )
-        return self.output(mixed.transpose(1, 2).flatten(2))
-
-    def _split(self, states: Tensor) -> Tensor:
-        """B x T x D to B x H x T x D/H."""
-        return states.unflatten(-1, (self.heads, -1)).transpose(1, 2)
+        return self.output(attend(self.query(states), keys_values, self.heads, dropout))
 
 
 def feed_forward(shape: Architecture) -> nn.Sequential:
@@ -72,7 +81,7 @@ def feed_forward(shape: Architecture) -> nn.Sequential:
         nn.LayerNorm(shape.width),
         nn.Linear(shape.width, shape.feed_forward),
         nn.ReLU(),
-        nn.Dropout(shape.dropout),
+        Dropout(shape.dropout),
         nn.Linear(shape.feed_forward, shape.width),
     )
 
@@ -83,14 +92,12 @@ class EncoderLayer(nn.Module):
         self.norm = nn.LayerNorm(shape.width)
         self.attention = MultiHeadAttention(shape)
         self.feed_forward = feed_forward(shape)
-        self.dropout = nn.Dropout(shape.dropout)
+        self.dropout = Dropout(shape.dropout)
 
-    def forward(self, states: Tensor, mask: Tensor, record: list[Tensor] | None) -> Tensor:
+    def forward(self, states: Tensor, attend: Attend) -> Tensor:
         normal = self.norm(states)
-        keys, values = self.attention.keys_and_values(normal)
-        if record is not None:
-            record.append(self.attention.weights(normal, keys, mask))
-        states = states + self.dropout(self.attention(normal, keys, values, mask))
+        attended = self.attention(normal, self.attention.key_value(normal), attend)
+        states = states + self.dropout(attended)
         return states + self.dropout(self.feed_forward(states))
 
 
@@ -98,8 +105,8 @@ class EncoderLayer(nn.Module):
 class LayerCache:
     """One decoder layer's keys and values: of the source, and of the target so far."""
 
-    source: tuple[Tensor, Tensor]
-    target: tuple[Tensor, Tensor] | None = None
+    source: Tensor
+    target: Tensor | None = None
 
 
 @dataclass
@@ -114,9 +121,9 @@ class DecoderState:
         """Go on with these sentences alone."""
         self.source_mask = self.source_mask[rows]
         for cache in self.layers:
-            cache.source = cache.source[0][rows], cache.source[1][rows]
+            cache.source = cache.source[rows]
             if cache.target is not None:
-                cache.target = cache.target[0][rows], cache.target[1][rows]
+                cache.target = cache.target[rows]
 
 
 class DecoderLayer(nn.Module):
@@ -127,20 +134,14 @@ class DecoderLayer(nn.Module):
         self.source_norm = nn.LayerNorm(shape.width)
         self.source_attention = MultiHeadAttention(shape)
         self.feed_forward = feed_forward(shape)
-        self.dropout = nn.Dropout(shape.dropout)
+        self.dropout = Dropout(shape.dropout)
 
-    def forward(self, states: Tensor, cache: LayerCache, source_mask: Tensor) -> Tensor:
+    def forward(self, states: Tensor, cache: LayerCache, past: Attend, across: Attend) -> Tensor:
         normal = self.target_norm(states)
-        keys, values = self.target_attention.keys_and_values(normal)
-        past = cache.target
-        if past is not None:
-            keys, values = torch.cat([past[0], keys], dim=2), torch.cat([past[1], values], dim=2)
-        cache.target = keys, values
-        # After the first call there is one new position, which may see all of the past. Padding
-        # comes last in a target, so the causal mask hides it too.
-        attended = self.target_attention(normal, keys, values, None, causal=past is None)
-        states = states + self.dropout(attended)
-        attended = self.source_attention(self.source_norm(states), *cache.source, source_mask)
+        new = self.target_attention.key_value(normal)
+        cache.target = new if cache.target is None else torch.cat([cache.target, new], dim=1)
+        states = states + self.dropout(self.target_attention(normal, cache.target, past))
+        attended = self.source_attention(self.source_norm(states), cache.source, across)
         states = states + self.dropout(attended)
         return states + self.dropout(self.feed_forward(states))
 
@@ -150,7 +151,7 @@ class Transformer(nn.Module):
         super().__init__()
         self.shape = shape
         self.embedding = nn.Embedding(vocabulary, shape.width)
-        self.dropout = nn.Dropout(shape.dropout)
+        self.dropout = Dropout(shape.dropout)
         self.encoder = nn.ModuleList(EncoderLayer(shape) for _ in range(shape.encoder_layers))
         self.encoder_norm = nn.LayerNorm(shape.width)
         self.decoder = nn.ModuleList(DecoderLayer(shape) for _ in range(shape.decoder_layers))
@@ -167,38 +168,48 @@ class Transformer(nn.Module):
         tensor = tensor.pin_memory() if self.device.type == "cuda" else tensor
         return tensor.to(self.device, non_blocking=True)
 
-    def embed(self, ids: Tensor, start: int = 0) -> Tensor:
+    def embed(self, ids: Tensor, positions: Tensor | None = None) -> Tensor:
+        """`positions` are those along the last axis of `ids`, and count from 0 by default."""
+        if positions is None:
+            positions = torch.arange(ids.shape[-1], device=ids.device)
         width = self.shape.width
-        positions = sinusoids(start, ids.shape[1], width, ids.device)
-        return self.dropout(self.embedding(ids) * math.sqrt(width) + positions)
+        return self.dropout(self.embedding(ids) * math.sqrt(width) + sinusoids(positions, width))
 
-    def encode(self, source: Tensor, record: list[Tensor] | None = None) -> tuple[Tensor, Tensor]:
-        """The source's states, B x S x D, and the mask that hides its padding, B x 1 x 1 x S."""
-        mask = (source != PAD)[:, None, None, :]
-        states = self.embed(source)
+    def encode(self, states: Tensor, attend: Attend) -> Tensor:
         for layer in self.encoder:
-            states = layer(states, mask, record)
-        return self.encoder_norm(states), mask
+            states = layer(states, attend)
+        return self.encoder_norm(states)
 
     def encoder_attention(self, source: Tensor) -> Tensor:
         """B x layers x H x S x S; rows are output states."""
         record: list[Tensor] = []
-        self.encode(source, record)
+        self.encode(self.embed(source), PaddedAttention(real_keys(source), record=record))
         return torch.stack(record, dim=1)
 
-    def start_decoding(self, source: Tensor) -> DecoderState:
-        memory, mask = self.encode(source)
+    def source_keys_values(self, memory: Tensor) -> list[Tensor]:
         layers = [layer for layer in self.decoder if isinstance(layer, DecoderLayer)]
-        caches = [LayerCache(layer.source_attention.keys_and_values(memory)) for layer in layers]
-        return DecoderState(mask, caches)
+        return [layer.source_attention.key_value(memory) for layer in layers]
+
+    def run_decoder(
+        self, states: Tensor, caches: list[LayerCache], past: Attend, across: Attend
+    ) -> Tensor:
+        for layer, cache in zip(self.decoder, caches, strict=True):
+            states = layer(states, cache, past, across)
+        return self.decoder_norm(states)
+
+    def start_decoding(self, source: Tensor) -> DecoderState:
+        mask = real_keys(source)
+        memory = self.encode(self.embed(source), PaddedAttention(mask))
+        return DecoderState(mask, [LayerCache(each) for each in self.source_keys_values(memory)])
 
     def decode(self, inputs: Tensor, state: DecoderState) -> Tensor:
         """States for `inputs`, B x T x D. After the first call, T must be 1."""
-        states = self.embed(inputs, state.position)
-        state.position += inputs.shape[1]
-        for layer, cache in zip(self.decoder, state.layers, strict=True):
-            states = layer(states, cache, state.source_mask)
-        return self.decoder_norm(states)
+        start, state.position = state.position, state.position + inputs.shape[1]
+        states = self.embed(inputs, torch.arange(start, state.position, device=inputs.device))
+        # After the first call there is one new position, which may see all of the past. Padding
+        # comes last in a target, so the causal mask hides it too.
+        past = PaddedAttention(causal=start == 0)
+        return self.run_decoder(states, state.layers, past, PaddedAttention(state.source_mask))
 
     def forward(self, source: Tensor, target: Tensor) -> Tensor:
         """B x T x D: the states that predict each target position from those before it."""

@@ -29,3 +29,5 @@ class Recipe:
     label_smoothing: float
     seed: int
     precision: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
+    optimiser: Literal["adam", "muon"] = "adam"
+    muon_rate: float = 0.025

@@ -10,18 +10,26 @@ from torch import Tensor
 from balustrade.nmt.batches import Bitext, Indices, sorted_batches
 from balustrade.nmt.loss import output_loss
 from balustrade.nmt.model import Transformer
+from balustrade.nmt.muon import Muon
+from balustrade.nmt.packed import Packed, packed_states
 from balustrade.nmt.settings import Recipe
 
 DEVELOPMENT_BATCH_TOKENS = 2048
+ROW_MULTIPLE = 32
 
 
-def learning_rate(recipe: Recipe, step: int, steps: int) -> float:
-    """The rate at `step`, counted from 1: a linear rise, then flat or a linear fall to nothing."""
+def rate_share(recipe: Recipe, step: int, steps: int) -> float:
+    """Of the peak rate at `step`, counted from 1: a linear rise, then flat or a fall to nothing."""
     if step <= recipe.warmup_steps:
-        return recipe.learning_rate * step / recipe.warmup_steps
+        return step / recipe.warmup_steps
     if recipe.decay == "linear":
-        return recipe.learning_rate * (steps - step + 1) / (steps - recipe.warmup_steps)
-    return recipe.learning_rate
+        return (steps - step + 1) / (steps - recipe.warmup_steps)
+    return 1.0
+
+
+def cpu_has_bfloat16() -> bool:
+    """In hardware. Elsewhere torch emulates it, far more slowly than float32."""
+    return torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported()
 
 
 def compute_type(precision: str, device: torch.device) -> torch.dtype:
@@ -30,7 +38,7 @@ def compute_type(precision: str, device: torch.device) -> torch.dtype:
         dtype: torch.dtype = getattr(torch, precision)
         return dtype
     if device.type != "cuda":
-        return torch.float32
+        return torch.bfloat16 if cpu_has_bfloat16() else torch.float32
     native = torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.bfloat16 if native else torch.float16
 
@@ -45,9 +53,19 @@ class Trainer:
         self.model, self.recipe, self.steps = model, recipe, steps
         self.device = model.device
         self.dtype = compute_type(recipe.precision, self.device)
-        self.optimiser = torch.optim.Adam(
-            model.parameters(), betas=recipe.adam_betas, eps=recipe.adam_epsilon, fused=True
+        self._weights = list(model.parameters())
+        linear = (layer for layer in model.modules() if isinstance(layer, torch.nn.Linear))
+        matrices = [layer.weight for layer in linear if recipe.optimiser == "muon"]
+        others = [each for each in self._weights if not any(each is m for m in matrices)]
+        adam = torch.optim.Adam(
+            others, betas=recipe.adam_betas, eps=recipe.adam_epsilon, fused=True
         )
+        # By their names in a checkpoint, each with its peak rate.
+        self._optimisers: dict[str, tuple[torch.optim.Optimizer, float]] = {
+            "optimiser": (adam, recipe.learning_rate)
+        }
+        if matrices:
+            self._optimisers["muon"] = Muon(matrices, self.dtype), recipe.muon_rate
         self.scaler = torch.GradScaler(self.device.type, enabled=self.dtype == torch.float16)
         self.step = 0
         self.curve: list[dict[str, float]] = []
@@ -57,18 +75,22 @@ class Trainer:
     def update(self, data: Bitext, batch: Indices) -> None:
         """One step. Nothing here reads a value back, so the CPU never waits for a GPU."""
         self.step += 1
-        self.optimiser.param_groups[0]["lr"] = learning_rate(self.recipe, self.step, self.steps)
         if not self.model.training:
             self.model.train()
         loss = self._loss(data, batch, self.recipe.label_smoothing)
         tokens = int(data.target.lengths[batch].sum())
         self.scaler.scale(loss / tokens).backward()
-        self.scaler.unscale_(self.optimiser)
-        parameters = self.optimiser.param_groups[0]["params"]
-        torch.nn.utils.clip_grad_norm_(parameters, self.recipe.clip_norm, foreach=True)
-        self.scaler.step(self.optimiser)
+        for optimiser, _ in self._optimisers.values():
+            self.scaler.unscale_(optimiser)
+        torch.nn.utils.clip_grad_norm_(self._weights, self.recipe.clip_norm, foreach=True)
+        share = rate_share(self.recipe, self.step, self.steps)
+        for optimiser, peak in self._optimisers.values():
+            for group in optimiser.param_groups:
+                group["lr"] = peak * share
+            self.scaler.step(optimiser)
         self.scaler.update()
-        self.optimiser.zero_grad()
+        for weights in self._weights:
+            weights.grad = None
         self._loss_sum += loss.detach()
         self._tokens += tokens
 
@@ -77,13 +99,19 @@ class Trainer:
         return self._loss_sum.item() / self._tokens
 
     @torch.no_grad()
-    def add_point(self, development: Bitext, epoch: float) -> dict[str, float]:
-        """Extend the curve. The development loss has no smoothing or dropout; both are in nats."""
+    def development_loss(self, development: Bitext) -> float:
+        """For each subword, in nats, without smoothing or dropout."""
         self.model.eval()
         batches = sorted_batches(development.lengths, DEVELOPMENT_BATCH_TOKENS)
         total = sum(self._loss(development, batch, 0.0).item() for batch in batches)
+        return total / max(
+            1, sum(int(development.target.lengths[batch].sum()) for batch in batches)
+        )
+
+    def add_point(self, development: Bitext, epoch: float) -> dict[str, float]:
+        """Extend the curve."""
         point = {"step": self.step, "epoch": epoch, "loss": self.recent_loss()}
-        point["development_loss"] = total / int(development.target.lengths.sum())
+        point["development_loss"] = self.development_loss(development)
         self.curve.append(point)
         self._loss_sum, self._tokens = torch.zeros_like(self._loss_sum), 0
         return point
@@ -101,7 +129,7 @@ class Trainer:
         return {
             "step": self.step,
             "weights": self.model.state_dict(),
-            "optimiser": self.optimiser.state_dict(),
+            **{name: each.state_dict() for name, (each, _) in self._optimisers.items()},
             "scaler": self.scaler.state_dict(),
             "random": random,
             "curve": self.curve,
@@ -114,7 +142,8 @@ class Trainer:
         self.step, self.curve = state["step"], state["curve"]
         self._loss_sum, self._tokens = state["loss_sum"].to(self.device), state["tokens"]
         self.model.load_state_dict(state["weights"])
-        self.optimiser.load_state_dict(state["optimiser"])
+        for name, (optimiser, _) in self._optimisers.items():
+            optimiser.load_state_dict(state[name])
         if state["scaler"]:
             self.scaler.load_state_dict(state["scaler"])
         torch.set_rng_state(state["random"]["cpu"])
@@ -122,8 +151,13 @@ class Trainer:
             torch.cuda.set_rng_state(state["random"]["cuda"], self.device)
 
     def _loss(self, data: Bitext, batch: Indices, smoothing: float) -> Tensor:
-        source = self.model.to_device(data.source.padded(batch))
-        target = self.model.to_device(data.target.padded(batch))
-        with torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32):
-            states = self.model(source, target)
-            return output_loss(states, self.model.embedding.weight, target, smoothing)
+        model, narrow = self.model, self.dtype != torch.float32
+        sides = data.source.padded(batch), data.target.padded(batch)
+        with torch.autocast(self.device.type, self.dtype, enabled=narrow):
+            if self.device.type == "cpu":
+                source, target = (Packed.of(side, ROW_MULTIPLE * narrow) for side in sides)
+                states, gold = packed_states(model, source, target), torch.from_numpy(target.ids)
+            else:
+                gold = model.to_device(sides[1])
+                states = model(model.to_device(sides[0]), gold)
+            return output_loss(states, model.embedding.weight, gold, smoothing, self.dtype)

@@ -11,7 +11,7 @@ from datetime import timedelta
 from itertools import count, islice
 
 from balustrade.errors import BalustradeError
-from balustrade.nmt.batches import Bitext, Indices, epoch_batches
+from balustrade.nmt.batches import LONGEST, Bitext, Indices, epoch_batches
 from balustrade.nmt.checkpoints import Checkpoints
 from balustrade.nmt.model import Transformer
 from balustrade.nmt.settings import Recipe
@@ -32,10 +32,12 @@ def train(
     checkpoints: Checkpoints | None = None,
 ) -> list[dict[str, float]]:
     """Train `model` in place, from its latest checkpoint if any, and return its training curve."""
-    _keep_freed_memory()
+    keep_freed_memory()
     per_epoch = len(epoch_batches(data, recipe, 0))
     steps = max(1, round(recipe.epochs * per_epoch))
     _announce(data, recipe, steps)
+    if too_long := int((development.lengths > LONGEST).sum()):
+        log.warning("skipping %d development pairs over %d subwords", too_long, LONGEST)
     trainer = Trainer(model, recipe, steps)
     if checkpoints and (state := checkpoints.latest()):
         trainer.restore(state)
@@ -46,7 +48,7 @@ def train(
     first = trainer.step
     started = reported = saved = time.monotonic()
     with _stop_requests() as stop:
-        for batch in islice(_batches(data, recipe, *divmod(first, per_epoch)), steps - first):
+        for batch in islice(batch_stream(data, recipe, *divmod(first, per_epoch)), steps - first):
             trainer.update(data, batch)
             step, now = trainer.step, time.monotonic()
             evaluating = step * evaluations // steps > (step - 1) * evaluations // steps
@@ -59,6 +61,9 @@ def train(
                 left = round((now - started) / (step - first) * (steps - step))
                 log.info("%s  %s left", text, timedelta(seconds=left))
                 reported = time.monotonic()
+            for percent in checkpoints.snapshots if checkpoints else ():
+                if checkpoints and step == max(1, round(steps * percent / 100)):
+                    checkpoints.save_snapshot(percent, model.state_dict())
             stopping = stop.is_set() and step < steps
             if checkpoints and (
                 stopping or step == steps or now - saved > checkpoints.every_seconds
@@ -87,7 +92,9 @@ def _announce(data: Bitext, recipe: Recipe, steps: int) -> None:
     log.info(text, steps, kept, too_long, recipe.max_length)
 
 
-def _batches(data: Bitext, recipe: Recipe, first_epoch: int, skip: int) -> Iterator[Indices]:
+def batch_stream(
+    data: Bitext, recipe: Recipe, first_epoch: int = 0, skip: int = 0
+) -> Iterator[Indices]:
     for epoch in count(first_epoch):
         yield from epoch_batches(data, recipe, epoch)[skip if epoch == first_epoch else 0 :]
 
@@ -113,7 +120,7 @@ def _stop_requests() -> Iterator[threading.Event]:
             signal.signal(number, handler)
 
 
-def _keep_freed_memory() -> None:
+def keep_freed_memory() -> None:
     """Stop glibc from handing each large tensor back to the kernel, and faulting it in again."""
     trim_threshold, mmap_threshold = -1, -3
     with suppress(OSError, AttributeError, TypeError):  # another C library

@@ -1,0 +1,1 @@
+"""What the numba kernels share: a cache on disk, and vector instructions."""

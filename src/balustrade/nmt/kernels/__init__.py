@@ -1,0 +1,1 @@
+"""The parts of a training step that torch does slowly on a CPU, compiled."""

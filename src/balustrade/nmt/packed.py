@@ -1,0 +1,89 @@
+"""Training on a CPU: a batch's sentences lie end to end, and no work goes into padding."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from balustrade.corpus.subwords import BOS, PAD
+from balustrade.nmt.dropout import dropout_factors
+from balustrade.nmt.kernels import heads as kernels
+from balustrade.nmt.kernels.heads import Integers
+from balustrade.nmt.model import LayerCache, Transformer
+
+
+@dataclass(frozen=True)
+class Packed:
+    ids: Integers
+    positions: Integers
+    starts: Integers
+    """Where each sentence starts, and where the last one ends."""
+
+    @classmethod
+    def of(cls, padded: Integers, multiple: int = 0) -> Self:
+        """With `multiple`, one more sentence of PAD fills the batch up to a multiple of it.
+
+        oneDNN compiles its 16-bit products for each size that it meets, so there must be few.
+        """
+        real = padded != PAD
+        ids, lengths = padded[real], real.sum(axis=1)
+        if multiple:
+            lengths = np.append(lengths, multiple - len(ids) % multiple)
+            ids = np.append(ids, np.full(lengths[-1], PAD))
+        starts = np.append(0, lengths.cumsum())
+        return cls(ids, np.arange(len(ids)) - starts[:-1].repeat(lengths), starts)
+
+
+@dataclass(frozen=True)
+class PackedAttention:
+    """Each sentence of queries attends to its own sentence of keys."""
+
+    query_starts: Integers
+    key_starts: Integers
+    causal: bool = False
+
+    def __call__(self, queries: Tensor, keys_values: Tensor, heads: int, dropout: float) -> Tensor:
+        mixed: Tensor = _Attend.apply(queries.float(), keys_values.float(), self, heads, dropout)
+        return mixed
+
+
+class _Attend(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any,
+        queries: Tensor,
+        keys_values: Tensor,
+        layout: PackedAttention,
+        heads: int,
+        dropout: float,
+    ) -> Tensor:
+        starts = layout.query_starts, layout.key_starts
+        weights = np.empty(kernels.weight_count(*starts, heads), np.float32)
+        keep = dropout_factors(len(weights), dropout).numpy() if dropout else weights[:0]
+        inputs = queries.detach().numpy(), keys_values.detach().numpy(), *starts, heads
+        mixed = torch.empty_like(queries)
+        kernels.attend(*inputs, layout.causal, keep, weights, mixed.numpy())
+        ctx.inputs = *inputs, keep, weights
+        return mixed
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        inputs, ctx.inputs = ctx.inputs, None
+        queries, keys_values = torch.empty(inputs[0].shape), torch.empty(inputs[1].shape)
+        gradients = gradient.contiguous().numpy(), queries.numpy(), keys_values.numpy()
+        kernels.attend_backward(*inputs, *gradients)
+        return queries, keys_values, None, None, None
+
+
+def packed_states(model: Transformer, source: Packed, target: Packed) -> Tensor:
+    """What `model(source, target)` gives for the real positions, as rows."""
+    states = model.embed(torch.from_numpy(source.ids), torch.from_numpy(source.positions))
+    memory = model.encode(states, PackedAttention(source.starts, source.starts))
+    shifted = np.where(target.positions == 0, BOS, np.roll(target.ids, 1))
+    states = model.embed(torch.from_numpy(shifted), torch.from_numpy(target.positions))
+    past = PackedAttention(target.starts, target.starts, causal=True)
+    across = PackedAttention(target.starts, source.starts)
+    caches = [LayerCache(each) for each in model.source_keys_values(memory)]
+    return model.run_decoder(states, caches, past, across)

@@ -1,0 +1,37 @@
+"""From raw text to its translation."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from balustrade.corpus.ids import Sentences
+from balustrade.corpus.tokenise import detokenise, tokenise
+from balustrade.devices import claim_device
+from balustrade.errors import BalustradeError
+from balustrade.files import StrPath
+from balustrade.nmt import decoding
+from balustrade.nmt.batches import LONGEST
+from balustrade.nmt.translator import Translator
+from balustrade.threads import thread_count
+
+LINES_AT_ONCE = 2000
+
+
+def translate(
+    model: StrPath,
+    lines: Iterable[str],
+    *,
+    max_length: int = LONGEST,
+    device: str = "auto",
+    threads: int | None = None,
+) -> Iterator[str]:
+    """Yield each line's greedy translation. A line that is empty or too long gives an empty one."""
+    remaining = iter([lines] if isinstance(lines, str) else lines)
+    with claim_device(device, thread_count(threads)) as claimed:
+        translator = Translator.load(model, claimed)
+        if "languages" not in translator.about:
+            raise BalustradeError(f"{model}: is untrained, and translates nothing")
+        (source, target), subwords = translator.about["languages"], translator.subwords
+        while part := list(islice(remaining, LINES_AT_ONCE)):
+            ids = Sentences.of(subwords.encode(tokenise(line, source).split()) for line in part)
+            for translation in decoding.translate(translator.model, ids, max_length):
+                yield detokenise(subwords.decode(translation), target)
