@@ -1,6 +1,8 @@
-"""Trees that depend on nothing but the number of leaves."""
+"""Trees that never look at attention."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import groupby
 
 from balustrade.spans import Span
 
@@ -28,6 +30,23 @@ def rbranch(size: int) -> list[Span]:
     return [(first, size - 1) for first in range(size - 1)]
 
 
-BASELINES: dict[str, Callable[[int], list[Span]]] = {
-    baseline.__name__: baseline for baseline in (lbal, rbal, lbranch, rbranch)
+_SHAPES: dict[str, Callable[[int], list[Span]]] = {
+    shape.__name__: lru_cache(maxsize=512)(shape) for shape in (lbal, rbal, lbranch, rbranch)
 }
+BASELINES = (*_SHAPES, "words+rbal", "words+rbranch")
+
+
+def baseline_spans(name: str, word_of: Sequence[int]) -> list[Span]:
+    """The tree over leaves that belong to these words.
+
+    `words+` keeps each word whole, with `lbal` inside it, and applies the shape over the words.
+    """
+    if name in _SHAPES:
+        return _SHAPES[name](len(word_of))
+    starts, inside = [0], []
+    for _, leaves in groupby(word_of):
+        start, size = starts[-1], len([*leaves])
+        inside += [(start + first, start + last) for first, last in _SHAPES["lbal"](size)]
+        starts.append(start + size)
+    above = _SHAPES[name.removeprefix("words+")](len(starts) - 1)
+    return sorted([*inside, *((starts[first], starts[last + 1] - 1) for first, last in above)])

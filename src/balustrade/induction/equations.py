@@ -1,4 +1,4 @@
-"""The paper's Eq. 1 to 4, written to be read. They are the oracle for the compiled kernels."""
+"""The paper's Eq. 1 to 5, written to be read. They are the oracle for the compiled kernels."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -48,14 +48,20 @@ def cky(weights: dict[Span, float], size: int) -> list[Span]:
     for width in range(1, size):
         for a in range(size - width):
             b = a + width
-            score[a, b] = -1.0
-            for k in reversed(range(a, b)):
-                parts = (a, k), (k + 1, b)
-                mean = sum(score[part] + weights.get(part, 0.0) for part in parts) / 4
-                if mean > score[a, b] + TIE:
-                    score[a, b] = mean
-                    tree[a, b] = [(a, b), *tree[a, k], *tree[k + 1, b]]
+            means = {
+                k: sum(score[part] + weights.get(part, 0.0) for part in [(a, k), (k + 1, b)]) / 4
+                for k in range(a, b)
+            }
+            score[a, b] = max(means.values())
+            k = max(k for k, mean in means.items() if mean >= score[a, b] - TIE)
+            tree[a, b] = [(a, b), *tree[a, k], *tree[k + 1, b]]
     return sorted(tree[0, size - 1])
+
+
+def consistent(span: Span, tree: Iterable[Span]) -> bool:
+    """Eq. 5: whether the span is apart from, inside or around every span of `tree`."""
+    a, b = span
+    return all(b < c or d < a or c <= a <= b <= d or a <= c <= d <= b for c, d in tree)
 
 
 def extract_tree(heads: Iterable[Matrix], size: int) -> list[Span]:

@@ -3,16 +3,17 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Self
 
-import numpy as np
-
-from balustrade.attention.dump import Attention, Dump
-from balustrade.attention.heads import HeadNames, head_indices
-from balustrade.errors import BalustradeError
-from balustrade.files import StrPath
-from balustrade.induction import kernels
+from balustrade.attention.pool import Dumps, HeadNames, Pool
+from balustrade.errors import BalustradeError, check_choice
+from balustrade.induction.kernels.chart import Integers
+from balustrade.induction.leaves import PROTOCOLS, Leaves
+from balustrade.induction.methods import METHODS, Evidence
+from balustrade.induction.views import CONTROLS, View
 from balustrade.spans import Span
-from balustrade.syntax.brackets import format_brackets
+from balustrade.syntax.escapes import format_brackets
+from balustrade.threads import ordered_map
 
 
 @dataclass(frozen=True)
@@ -23,43 +24,98 @@ class Tree:
     spans: list[Span]
 
     def to_brackets(self) -> str:
-        return format_brackets(self.tokens, self.spans)
+        return format_brackets(self.tokens, [(*span, "X") for span in self.spans])
 
     def to_json(self) -> str:
         return json.dumps({"tokens": self.tokens, "spans": self.spans}, ensure_ascii=False)
 
 
+@dataclass(frozen=True)
+class Extractor:
+    """A method on some of a pool's heads, given by their indices; None stands for all."""
+
+    method: str = "balusters"
+    heads: tuple[int, ...] | None = None
+    layer_means: bool = False
+    control: str | None = None
+
+    @classmethod
+    def checked(
+        cls,
+        pool: Pool,
+        protocol: str,
+        method: str,
+        heads: HeadNames | None = None,
+        layer_means: bool = False,
+        control: str | None = None,
+    ) -> Self:
+        check_choice("protocol", protocol, PROTOCOLS)
+        check_choice("method", method, METHODS)
+        if control is not None:
+            check_choice("control", control, CONTROLS)
+        if (method, protocol, layer_means, control) != ("balusters", "paper", False, None):
+            pool.require_full_matrices()
+        chosen = None if heads is None else pool.head_indices(heads)
+        if chosen is not None and len(chosen) == len(pool.names):
+            chosen = None
+        if layer_means and chosen:
+            raise BalustradeError("layer means go with all heads: name heads or ask for means")
+        return cls(method, chosen, layer_means, control)
+
+
+class Reading:
+    """One sentence of a pool. What several extractors need of it is worked out once."""
+
+    def __init__(self, pool: Pool, index: int, leaves: Leaves) -> None:
+        self._read, self._leaves = pool.read(index), leaves
+        self._views: dict[object, View] = {}
+        self._evidence: dict[object, Evidence] = {}
+
+    def evidence(self, extractor: Extractor) -> Evidence:
+        seen = extractor.control, extractor.layer_means
+        if seen not in self._views:
+            self._views[seen] = View(self._read, self._leaves, *seen)
+        key = seen, extractor.method
+        if key not in self._evidence:
+            self._evidence[key] = METHODS[extractor.method](self._views[seen])
+        return self._evidence[key]
+
+    def tree(self, extractor: Extractor) -> Integers:
+        """Under the mirrored control the tree is flipped back, so that it can be scored."""
+        spans = self.evidence(extractor).tree(extractor.heads)
+        return (
+            len(self._leaves) - 1 - spans[:, [1, 0]] if extractor.control == "mirrored" else spans
+        )
+
+
 def extract(
-    dump: StrPath, *, heads: HeadNames | None = None, layer_means: bool = False
+    dump: Dumps,
+    *,
+    heads: HeadNames | None = None,
+    method: str = "balusters",
+    protocol: str = "paper",
+    layer_means: bool = False,
+    threads: int | None = None,
 ) -> Iterator[Tree]:
     """Yield each sentence's tree, from the named heads or from all of them.
 
+    Several dumps of the same words are pooled. A sentence that a model skipped has no leaves.
     With `layer_means`, each layer's mean attention is one more head, as in the authors' script.
     """
-    with Dump(dump) as opened:
-        chosen = choose_heads(opened, heads, layer_means)
-        for index, sentence in enumerate(opened.sentences):
-            yield Tree(sentence.subwords, tree_spans(opened.attention(index), chosen, layer_means))
+    with Pool(dump) as pool:
+        extractor = Extractor.checked(pool, protocol, method, heads, layer_means)
+
+        def tree(index: int) -> Tree:
+            sentences = pool.sentences(index, same_subwords=protocol == "paper")
+            leaves = Leaves.of(sentences[0], protocol)
+            if not (leaves and all(sentence.subwords for sentence in sentences)):
+                return Tree([], [])
+            return Tree(
+                leaves.tokens, as_spans(Reading(pool, index, leaves).tree(extractor).tolist())
+            )
+
+        yield from ordered_map(tree, range(len(pool)), threads)
 
 
-def choose_heads(dump: Dump, heads: HeadNames | None, layer_means: bool) -> list[int] | None:
-    """The indices of the named heads; None stands for all."""
-    if heads is None:
-        return None
-    chosen = head_indices(heads, dump.layers, dump.heads)
-    if layer_means and len(chosen) < dump.layers * dump.heads:
-        raise BalustradeError("layer means go with all heads: name heads or ask for means")
-    return chosen
-
-
-def tree_spans(
-    attention: Attention, heads: Sequence[int] | None = None, layer_means: bool = False
-) -> list[Span]:
-    """One sentence's tree. `heads` are indices, counted layer by layer."""
-    size = attention.shape[-1]
-    matrices = attention.reshape(-1, size, size)
-    weights = kernels.baluster_weights(matrices if heads is None else matrices[sorted(heads)])
-    total = weights.sum(axis=0)
-    if layer_means:
-        total += kernels.baluster_weights(attention.mean(axis=1, dtype=np.float64)).sum(axis=0)
-    return sorted((first, last) for first, last in kernels.best_tree(total, size).tolist())
+def as_spans(pairs: Sequence[Sequence[int]]) -> list[Span]:
+    return [(first, last) for first, last in pairs]

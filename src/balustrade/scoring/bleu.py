@@ -12,7 +12,7 @@ def bleu(
     translations: Sequence[str],
     references: Sequence[str],
     sources: Sequence[str],
-    languages: tuple[str, str],
+    languages: Sequence[str],
     tokenised: bool,
 ) -> dict[str, float | str]:
     """Score detokenised translations, and beside them a plain copy of the source.

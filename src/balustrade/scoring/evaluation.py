@@ -1,95 +1,147 @@
 """Scores a dump's trees, or a baseline's, against reference trees."""
 
-import logging
-from collections.abc import Sequence
-from dataclasses import replace
+import zlib
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
-from balustrade.attention.dump import Dump
-from balustrade.attention.heads import HeadNames
+import numpy as np
+
+import balustrade
+from balustrade.attention.dump import MAX_LENGTH
+from balustrade.attention.pool import Dumps, HeadNames, Pool
 from balustrade.errors import BalustradeError, check_choice
 from balustrade.files import StrPath
-from balustrade.induction.baselines import BASELINES
-from balustrade.induction.extraction import choose_heads, tree_spans
-from balustrade.scoring.crossing import Scores
-from balustrade.spans import Span
-from balustrade.syntax.alignment import align_words, subword_spans
-from balustrade.syntax.treebank import read_treebank
+from balustrade.induction.baselines import BASELINES, baseline_spans
+from balustrade.induction.extraction import Extractor, Reading
+from balustrade.induction.leaves import PROTOCOLS
+from balustrade.scoring.cases import Case, Cases
+from balustrade.scoring.scores import COLUMNS, Labels, Scores, count
+from balustrade.threads import ordered_map
 
-log = logging.getLogger(__name__)
+# An extractor, or the name of a baseline.
+Contestant = Extractor | str
 
-MAX_LENGTH = 256
-
-# The reference's spans over subwords, by the index of the sentence in its dump.
-Parses = dict[int, set[Span]]
+# A signature names more heads than these by their number and a hash.
+NAMED_HEADS = 8
+# A system beats a baseline if it is ahead, with a p-value below this.
+LEVEL = 0.05
 
 
 def evaluate(
-    dump: StrPath,
+    dump: Dumps,
     reference: StrPath,
     *,
     heads: HeadNames | None = None,
     baseline: str | None = None,
+    method: str = "balusters",
+    protocol: str = "paper",
+    control: str | None = None,
+    versus: bool = False,
     layer_means: bool = False,
     max_length: int = MAX_LENGTH,
     encoding: str = "utf-8",
+    threads: int | None = None,
 ) -> Scores:
     """Score the trees of the named heads (all by default), or those of a baseline.
 
     `reference` has one tree for each of the dump's sentences. Failed parses, and sentences of
-    more than `max_length` positions, are skipped and counted.
+    more than `max_length` positions, are skipped and counted. With `versus`, the scores come with
+    a paired test against the strongest baseline.
     """
-    if baseline is not None:
-        check_choice("baseline", baseline, BASELINES)
-        if heads is not None or layer_means:
-            raise BalustradeError("a baseline reads no attention: leave out heads and layer means")
-    with Dump(dump) as opened:
-        chosen = choose_heads(opened, heads, layer_means)
-        parses = parse_trees(opened, reference, max_length, encoding)
+    with Pool(dump) as pool:
+        contestant: Contestant
         if baseline is None:
-            scores = score_heads(opened, parses, chosen, layer_means)
+            contestant = Extractor.checked(pool, protocol, method, heads, layer_means, control)
         else:
-            scores = Scores.total(
-                Scores.of(BASELINES[baseline](len(opened.sentences[index].subwords)), parse)
-                for index, parse in parses.items()
+            check_choice("protocol", protocol, PROTOCOLS)
+            check_choice("baseline", baseline, BASELINES)
+            if heads is not None or layer_means or control:
+                raise BalustradeError(
+                    "a baseline reads no attention: leave out heads, layer means and controls"
+                )
+            contestant = baseline
+        cases = Cases(pool, reference, protocol, max_length, encoding)
+        scorer = Scorer(pool, protocol, Path(reference).name, threads)
+        scores = scorer.score(cases, [contestant, *BASELINES * versus])
+        test = versus_baselines(scores[contestant], scores) if versus else None
+        return replace(scores[contestant], skipped=cases.skipped, versus=test)
+
+
+def versus_baselines(own: Scores, others: Mapping[Contestant, Scores]) -> dict[str, Any]:
+    """A paired test of F1 against the baseline with the highest F1 on the same sentences.
+
+    `beats` names all the baselines that the same test puts behind.
+    """
+    strongest = max(BASELINES, key=lambda name: others[name].f1)
+    tests = {name: own.against(others[name]) for name in BASELINES}
+    beaten = [name for name, t in tests.items() if t["difference"] > 0 and t["p_value"] < LEVEL]
+    return {"baseline": strongest, "f1": others[strongest].f1, **tests[strongest], "beats": beaten}
+
+
+@dataclass(frozen=True)
+class Scorer:
+    pool: Pool
+    protocol: str
+    reference: str
+    """Its name, for the signature."""
+    threads: int | None = None
+
+    def score(
+        self, cases: Iterable[Case], contestants: Iterable[Contestant]
+    ) -> dict[Contestant, Scores]:
+        """Score all contestants in one pass over the sentences."""
+        tallies = {each: (array("i"), bytearray()) for each in contestants}
+        reads = any(isinstance(each, Extractor) for each in tallies)
+
+        def one(case: Case) -> tuple[Case, Sequence[Any]]:
+            reading = Reading(self.pool, case.index, case.leaves) if reads else None
+            trees = (
+                reading.tree(each)
+                if reading and isinstance(each, Extractor)
+                else np.array(baseline_spans(str(each), case.leaves.word_of), np.int64)
+                for each in tallies
             )
-        return replace(scores, skipped=len(opened.sentences) - len(parses))
+            return case, [count(case, tree.reshape(-1, 2), self.protocol) for tree in trees]
 
+        labels, digest = Labels(), 0
+        for case, results in ordered_map(one, cases, self.threads):
+            labels.add(case)
+            words = " ".join(case.leaves.tokens).encode(errors="replace")
+            digest = zlib.crc32(words + case.reference.tobytes(), digest)
+            for (counts, found), result in zip(tallies.values(), results, strict=True):
+                counts.extend(result[0])
+                found += result[1].tobytes()
+        return {
+            each: Scores(
+                self.protocol,
+                np.asarray(counts).reshape(-1, COLUMNS),
+                labels,
+                np.frombuffer(found, np.bool),
+                self._signature(each, digest),
+            )
+            for each, (counts, found) in tallies.items()
+        }
 
-def score_heads(
-    dump: Dump,
-    parses: Parses,
-    heads: Sequence[int] | None,
-    layer_means: bool = False,
-) -> Scores:
-    return Scores.total(
-        Scores.of(tree_spans(dump.attention(index), heads, layer_means), parse)
-        for index, parse in parses.items()
-    )
-
-
-def parse_trees(dump: Dump, reference: StrPath, max_length: int, encoding: str) -> Parses:
-    """Align the reference with each sentence that can be scored."""
-    references = read_treebank(reference, encoding=encoding).references
-    if len(references) != len(dump.sentences):
-        raise BalustradeError(
-            f"{dump.path} has {len(dump.sentences)} sentences, "
-            f"but {reference} has {len(references)} trees"
-        )
-    parses = {}
-    failed = too_long = 0
-    for index, (sentence, tree) in enumerate(zip(dump.sentences, references, strict=True)):
-        if not tree.words:
-            failed += 1
-        elif len(sentence.subwords) > max_length:
-            too_long += 1
-        else:
-            try:
-                parses[index] = subword_spans(align_words(tree, sentence.words), sentence.word_of)
-            except BalustradeError as error:
-                raise BalustradeError(f"{reference}, tree {index + 1}: {error}") from None
-    skipped = f"{failed} with a failed parse, {too_long} over {max_length} subwords"
-    if not parses:
-        raise BalustradeError(f"{dump.path}: no sentence can be scored: {skipped}")
-    if failed or too_long:
-        log.warning("skipped sentences: %s", skipped)
-    return parses
+    def _signature(self, contestant: Contestant, digest: int) -> str:
+        """`digest` is a hash of the leaves and spans that were scored against."""
+        method, heads, control = str(contestant), "none", None
+        if isinstance(contestant, Extractor):
+            method, control = contestant.method, contestant.control
+            heads = f"all {len(self.pool.names)}" + " and layer means" * contestant.layer_means
+            if chosen := contestant.heads:
+                heads = ",".join(self.pool.names[head] for head in sorted(chosen))
+                if len(chosen) > NAMED_HEADS:
+                    heads = f"{len(chosen)}#{zlib.crc32(heads.encode()):08x}"
+        fields = {
+            "method": method,
+            "protocol": self.protocol,
+            "heads": heads,
+            "control": control,
+            "reference": f"{self.reference}#{digest:08x}",
+            "punctuation": "stripped" if self.pool.stripped else "read",
+            "version": balustrade.__version__,
+        }
+        return "|".join(f"{key}:{value}" for key, value in fields.items() if value)

@@ -1,133 +1,135 @@
 """Greedy head addition and head ablation (the paper's section 6)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
-import numpy as np
-from tqdm import tqdm
-
-from balustrade.attention.dump import Attention, Dump
-from balustrade.attention.heads import head_names
+from balustrade.attention.dump import MAX_LENGTH
+from balustrade.attention.pool import Dumps, Pool
 from balustrade.errors import BalustradeError, check_choice
 from balustrade.files import StrPath
-from balustrade.induction import kernels
-from balustrade.scoring.crossing import Scores, consistent
-from balustrade.scoring.evaluation import MAX_LENGTH, Parses, parse_trees, score_heads
-from balustrade.spans import Span
+from balustrade.induction.baselines import BASELINES
+from balustrade.induction.extraction import Extractor, Reading
+from balustrade.scoring.cases import Case, Cases
+from balustrade.scoring.evaluation import Scorer, versus_baselines
+from balustrade.scoring.scores import Scores
+from balustrade.scoring.search import Search
 
 DIRECTIONS = ("add", "remove")
+OBJECTIVES = ("precision", "f1")
 
 
 @dataclass(frozen=True)
 class Selection:
     heads: list[str]
     """The best set: in the order added, or in layer order after ablation."""
+    objective: str
     selected_on: Scores
     """Its scores on the sentences that chose it."""
     heldout: Scores | None
-    """Its scores on the other sentences, if there are any."""
+    """Its scores on the other sentences, if there are any, with a test against the baselines."""
     curve: list[tuple[str, float]]
-    """Each step's head, and the precision once it was added or removed."""
+    """Each step's head, and the objective once it was added or removed."""
 
     @property
     def precision(self) -> float:
         return self.selected_on.precision
 
-    def summary(self) -> dict[str, object]:
+    def summary(self) -> dict[str, Any]:
         return {
             "heads": self.heads,
+            "objective": self.objective,
             **self.selected_on.summary(),
             "heldout": self.heldout and self.heldout.summary(),
             "curve": self.curve,
         }
 
 
+@dataclass(frozen=True)
+class SearchSettings:
+    sentences: int = 100
+    objective: str | None = None
+    """By default F1 under `standard`, and otherwise precision."""
+    max_heads: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.objective is not None:
+            check_choice("objective", self.objective, OBJECTIVES)
+        if self.sentences < 1:
+            raise BalustradeError(
+                f"heads cannot be selected on {self.sentences} sentences; give 1 or more"
+            )
+        if self.max_heads is not None and self.max_heads < 1:
+            raise BalustradeError(f"`max_heads` is {self.max_heads}; give 1 or more")
+
+    def objective_under(self, protocol: str) -> str:
+        return self.objective or ("f1" if protocol == "standard" else "precision")
+
+
 def select(
-    dump: StrPath,
+    dump: Dumps,
     reference: StrPath,
     *,
     direction: str = "add",
     first: int = 100,
+    method: str = "balusters",
+    protocol: str = "paper",
+    objective: str | None = None,
+    max_heads: int | None = None,
     max_length: int = MAX_LENGTH,
     encoding: str = "utf-8",
+    threads: int | None = None,
 ) -> Selection:
-    """Find the heads with the best precision on the `first` sentences that can be scored."""
-    with Dump(dump) as opened:
-        parses = parse_trees(opened, reference, max_length, encoding)
-        return select_heads(opened, parses, direction, first)
+    """Find the best heads on the `first` sentences that can be scored, and score the others.
 
-
-def select_heads(dump: Dump, parses: Parses, direction: str, first: int) -> Selection:
-    check_choice("direction", direction, DIRECTIONS)
-    if first < 1:
-        raise BalustradeError(f"heads cannot be selected on {first} sentences; give 1 or more")
-    tuning, rest = split_sentences(parses, first)
-    sentences = [_Balusters(dump.attention(index), parse) for index, parse in tuning.items()]
-    names = head_names(dump.layers, dump.heads)
-    heads, steps = _search(sentences, len(names), adding=direction == "add")
-    selected_on = score_heads(dump, tuning, heads)
-    return Selection(
-        heads=[names[head] for head in heads],
-        selected_on=selected_on,
-        heldout=score_heads(dump, rest, heads) if rest else None,
-        curve=[(names[head], right / max(selected_on.extracted, 1)) for head, right in steps],
-    )
-
-
-def split_sentences(parses: Parses, first: int) -> tuple[Parses, Parses]:
-    """Those that choose the heads, and those that are held out."""
-    items = list(parses.items())
-    return dict(items[:first]), dict(items[first:])
-
-
-class _Balusters:
-    """One sentence's balusters, found once, and which of all its spans would be right."""
-
-    def __init__(self, attention: Attention, parse: set[Span]) -> None:
-        self.size = size = attention.shape[-1]
-        charts = kernels.baluster_weights(attention.reshape(-1, size, size))
-        heads, cells = np.nonzero(charts)
-        self.offsets = np.searchsorted(heads, np.arange(len(charts) + 1))
-        self.cells = np.ascontiguousarray(cells)
-        self.weights = charts[heads, cells]
-        spans = [(first, first + width) for width in range(size) for first in range(size - width)]
-        self.right = consistent(spans, parse).astype(np.float64)
-        self.right[:size] = 0  # one-leaf spans never count
-
-
-def _right_spans(
-    sentences: Sequence[_Balusters], chosen: list[int], candidates: list[int], sign: float
-) -> kernels.Floats:
-    """For each candidate, the right spans in all the trees once it is added or removed."""
-    heads = np.array(sorted(chosen), np.int64), np.array(candidates, np.int64)
-    totals = np.zeros(len(candidates))
-    for each in sentences:
-        totals += kernels.candidate_rewards(
-            each.size, each.offsets, each.cells, each.weights, *heads, sign, each.right
-        )
-    return totals
-
-
-def _search(
-    sentences: Sequence[_Balusters], count: int, adding: bool
-) -> tuple[list[int], list[tuple[int, int]]]:
-    """The best set on the way, the smallest of equals, and each step's head and right spans.
-
-    Every tree of a sentence has as many spans, so counts of right ones rank sets as precision
-    does, and compare exactly.
+    The objective is precision, or F1 under the protocol `standard`.
     """
-    chosen = [] if adding else list(range(count))
-    visited: list[tuple[int, list[int]]] = []
-    if not adding:
-        # The full set is all but the first head, plus the first head.
-        visited.append((int(_right_spans(sentences, chosen[1:], [0], 1.0)[0]), chosen))
-    steps = []
-    title = "head addition" if adding else "head ablation"
-    for _ in tqdm(range(count if adding else count - 1), title, leave=False, disable=None):
-        candidates = sorted(set(range(count)) - set(chosen)) if adding else chosen
-        right = _right_spans(sentences, chosen, candidates, 1.0 if adding else -1.0)
-        head = candidates[int(right.argmax())]  # the first of equals: lowest layer, then head
-        chosen = [*chosen, head] if adding else [other for other in chosen if other != head]
-        steps.append((head, int(right.max())))
-        visited.append((int(right.max()), chosen))
-    return max(visited, key=lambda visit: (visit[0], -len(visit[1])))[1], steps
+    check_choice("direction", direction, DIRECTIONS)
+    settings = SearchSettings(first, objective, max_heads)
+    with Pool(dump) as pool:
+        everything = Extractor.checked(pool, protocol, method)
+        cases = Cases(pool, reference, protocol, max_length, encoding)
+        scorer = Scorer(pool, protocol, Path(reference).name, threads)
+        # All of them now, so that a fault in the last tree does not wait for the search.
+        scored = list(cases)
+        tuning, rest = scored[:first], scored[first:]
+        chosen, curve = find_heads(scorer, tuning, everything, direction, settings)
+        selected_on = replace(scorer.score(tuning, [chosen])[chosen], skipped=cases.skipped)
+        heldout = None
+        if rest:
+            scores = scorer.score(rest, [chosen, *BASELINES])
+            heldout = replace(scores[chosen], versus=versus_baselines(scores[chosen], scores))
+        names = [pool.names[head] for head in chosen.heads or ()]
+        return Selection(names, settings.objective_under(protocol), selected_on, heldout, curve)
+
+
+def find_heads(
+    scorer: Scorer,
+    cases: Sequence[Case],
+    extractor: Extractor,
+    direction: str,
+    settings: SearchSettings,
+) -> tuple[Extractor, list[tuple[str, float]]]:
+    """The extractor with its best heads, and the search's curve."""
+    names = scorer.pool.names
+    search = _prepare(scorer, cases, extractor, settings.objective_under(scorer.protocol))
+    path = search.run(len(names), direction == "add", settings.max_heads)
+    curve = [(names[head], value) for head, value in path.steps]
+    return replace(extractor, heads=tuple(path.best)), curve
+
+
+def own_f1(scorer: Scorer, cases: Sequence[Case]) -> list[float]:
+    """Each head's F1 by itself, with the paper's method."""
+    search = _prepare(scorer, cases, Extractor(), "f1")
+    return [float(value) for value in search.alone(len(scorer.pool.names))]
+
+
+def _prepare(scorer: Scorer, cases: Sequence[Case], extractor: Extractor, objective: str) -> Search:
+    return Search(
+        cases,
+        lambda case: Reading(scorer.pool, case.index, case.leaves).evidence(extractor),
+        scorer.protocol,
+        objective,
+        scorer.threads,
+    )

@@ -1,0 +1,78 @@
+"""One sentence's attention as an extractor sees it: over the leaves, and under a control."""
+
+import zlib
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from balustrade.attention.dump import Attention, Hardened, Sentence
+from balustrade.induction.kernels.chart import Floats
+from balustrade.induction.kernels.distances import hellinger
+from balustrade.induction.kernels.merging import merge
+from balustrade.induction.leaves import Leaves
+
+CONTROLS = ("random", "mirrored")
+
+
+class View:
+    def __init__(
+        self,
+        read: Sequence[tuple[Sentence, Attention | Hardened]],
+        leaves: Leaves,
+        control: str | None = None,
+        layer_means: bool = False,
+    ) -> None:
+        """`read` has the sentence and its attention from each dump of a pool."""
+        self.size = len(leaves)
+        # Heads x leaves x leaves from each dump, and then the layer means.
+        self.parts: list[NDArray[np.floating] | Hardened] = []
+        self._unmerged: list[Attention] = []
+        self._distances: Floats | None = None
+        means = []
+        for sentence, attention in read:
+            if isinstance(attention, Hardened):
+                self.parts.append(attention)
+                continue
+            if control == "random":
+                attention = _random_like(attention, sentence, len(self.parts))
+            elif control == "mirrored":
+                attention = np.ascontiguousarray(attention[..., ::-1, ::-1])
+            self._unmerged.append(attention.reshape(-1, *attention.shape[2:]))
+            heads: NDArray[np.floating] = self._unmerged[-1]
+            if leaves.merged:
+                leaf_of = np.array(leaves.leaf_of(sentence))
+                if control == "mirrored":
+                    leaf_of = np.where(leaf_of < 0, -1, self.size - 1 - leaf_of)[::-1].copy()
+                heads = merge(self._unmerged[-1], leaf_of, self.size)
+            self.parts.append(heads)
+            if layer_means:
+                by_layer = heads.reshape(len(attention), -1, self.size, self.size)
+                means.append(by_layer.mean(axis=1, dtype=np.float64))
+        self.parts += means
+
+    @property
+    def distances(self) -> Floats:
+        """Heads x leaves x leaves: the Hellinger distance between each two rows."""
+        if self._distances is None:
+            parts = [hellinger(np.asarray(part)) for part in self.parts]
+            self._distances = parts[0] if len(parts) == 1 else np.concatenate(parts)
+        return self._distances
+
+    @property
+    def side(self) -> int:
+        """A coin for ties that nothing else breaks. Mirroring the attention turns it over."""
+        for rows in (1, None):  # the first rows nearly always settle it
+            for heads in self._unmerged:
+                ours, mirrored = heads[:, :rows], heads[:, ::-1, ::-1][:, :rows]
+                if difference := zlib.crc32(ours.tobytes()) - zlib.crc32(mirrored.tobytes()):
+                    return int(difference > 0)
+        return 0
+
+
+def _random_like(attention: Attention, sentence: Sentence, dump: int) -> Attention:
+    """The softmax of standard normal logits, seeded by the sentence."""
+    generator = np.random.default_rng([dump, zlib.crc32(" ".join(sentence.words).encode())])
+    powers = np.exp(generator.standard_normal(attention.shape, np.float32))
+    powers /= powers.sum(axis=-1, keepdims=True)
+    return powers

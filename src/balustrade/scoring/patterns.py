@@ -1,0 +1,138 @@
+"""The patterns of the paper's section 4, measured. docs/heads.md gives the definitions."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from balustrade.attention.dump import Attention, Dump, Sentence
+from balustrade.syntax.reference import is_punctuation
+
+Floats = NDArray[np.float64]
+
+SHIFTS = (-1, 1, -2, 2, -3, 3)
+LENGTHS = ("2", "3", "4", "5+")
+# In a shorter sentence every position is near the diagonal and near the end.
+MIN_POSITIONS = 5
+# Words that share this many first letters are similar.
+STEM = 5
+# A run over more of the sentence than this is a single bar, and no balustrade.
+LONGEST_SHARE = 0.8
+WHOLE, PARTIAL = 0.9, 0.4
+CLASSES = (
+    "diagonal",
+    "partial diagonal",
+    "shifted diagonal",
+    "balustrade",
+    "end",
+    "similar",
+    "none",
+)
+
+
+def describe_heads(dump: Dump) -> list[dict[str, Any]]:
+    read = (index for index in range(len(dump)) if dump.sentence(index).subwords)
+    return describe((dump.sentence(index), dump.attention(index)) for index in read)
+
+
+def describe(sentences: Iterable[tuple[Sentence, Attention]]) -> list[dict[str, Any]]:
+    """Each head's name, scores and class. Sentences that are too short count only if all are."""
+    measured = []
+    for sentence, attention in sentences:
+        measured.append(_counts(sentence, attention.reshape(-1, *attention.shape[2:])))
+        per_layer = attention.shape[1]
+    measured = [each for each in measured if each["rows"][0] >= MIN_POSITIONS] or measured
+    counts = {name: np.stack([each[name] for each in measured]) for name in measured[0]}
+    totals = {name: values.sum(axis=0) for name, values in counts.items()}
+    shift = np.stack([totals[f"shift{k}"] for k in SHIFTS]).argmax(axis=0)
+    shifted = np.stack([counts[f"shift{k}"] for k in SHIFTS])
+    counts["shifted"] = np.take_along_axis(shifted, shift[None, None], axis=0)[0]
+    totals["shifted"] = counts["shifted"].sum(axis=0)
+
+    scores, by_sentence = _shares(totals), _shares(counts)
+    by_sentence["similar"] = np.where(counts["repeated"], by_sentence["similar"], scores["similar"])
+    classes, diagonal = _classify(scores), by_sentence["diagonal"]
+    columns = {
+        "class": np.array(CLASSES)[classes],
+        "diagonal": scores["diagonal"],
+        "partial_diagonal": ((diagonal >= PARTIAL) & (diagonal < WHOLE)).mean(axis=0),
+        "shifted_diagonal": scores["shifted"],
+        "shift": np.array(SHIFTS)[shift],
+        **{name: scores[name] for name in ("balustrade", "end", "similar", "peakedness")},
+        "consistency": (_classify(by_sentence) == classes).mean(axis=0),
+        "baluster_length": totals["balustrade"] / np.maximum(totals["balusters"], 1),
+        **{
+            f"length_{k}": totals[f"length{k}"] / np.maximum(totals["balusters"], 1)
+            for k in LENGTHS
+        },
+    }
+    return [
+        {"head": f"L{head // per_layer + 1}H{head % per_layer + 1}", "layer": head // per_layer + 1}
+        | {name: values[head].item() for name, values in columns.items()}
+        for head in range(len(classes))
+    ]
+
+
+def _shares(counts: dict[str, Floats]) -> dict[str, Floats]:
+    names = ("diagonal", "shifted", "balustrade", "end", "peakedness")
+    shares = {name: counts[name] / counts["rows"] for name in names}
+    return shares | {"similar": counts["similar"] / np.maximum(counts["repeated"], 1)}
+
+
+def _classify(scores: dict[str, Floats]) -> NDArray[np.int64]:
+    """The first rule that holds."""
+    diagonal, balustrade = scores["diagonal"], scores["balustrade"]
+    rules = {
+        "similar": scores["similar"] >= 0.5,
+        "diagonal": diagonal >= WHOLE,
+        "shifted diagonal": scores["shifted"] >= 0.6,
+        "end": scores["end"] >= 0.6,
+        "balustrade": (balustrade >= PARTIAL) & (balustrade > diagonal),
+        "partial diagonal": diagonal >= PARTIAL,
+    }
+    return np.select([*rules.values()], [*map(CLASSES.index, rules)], CLASSES.index("none"))
+
+
+def _counts(sentence: Sentence, heads: Attention) -> dict[str, Floats]:
+    """For each head, sums over the sentence's rows."""
+    count, size, _ = heads.shape
+    rows, target = np.arange(size), heads.argmax(axis=2)
+    peaks = np.take_along_axis(heads, target[..., None], axis=2)
+    # A row points nowhere if it has equal maxima, or is nearly flat.
+    clear = ((heads == peaks).sum(axis=2) == 1) & (peaks[..., 0] >= min(3 / size, 0.5))
+    marks = np.array([w is None or is_punctuation(sentence.words[w]) for w in sentence.word_of])
+    ending = np.logical_and.accumulate(marks[::-1])[::-1] | (rows == size - 1)
+
+    starts = np.ones_like(clear)
+    starts[:, 1:] = (target[:, 1:] != target[:, :-1]) | ~clear[:, 1:] | ~clear[:, :-1]
+    run = starts.cumsum().reshape(count, size)
+    length = np.bincount(run.ravel())[run]
+    in_baluster = (length >= 2) & (length <= LONGEST_SHARE * size) & ~ending[target]
+    lengths = np.minimum(length, 5) * (in_baluster & starts)
+
+    stems = np.unique(_stems(sentence), return_inverse=True)[1]
+    alike = (stems[:, None] == stems) & (rows[:, None] != rows)
+    twins = alike.sum(axis=1)
+    repeated = twins > 0
+    # Even attention over m instances gives the other ones (m - 1) / m.
+    to_twins = (heads[:, repeated] * alike[repeated]).sum(axis=2) * (1 + 1 / twins[repeated])
+    per_row = {
+        "rows": np.ones_like(clear),
+        "peakedness": peaks[..., 0],
+        "diagonal": clear & (target == rows),
+        **{f"shift{k}": clear & (target == rows + k) for k in SHIFTS},
+        "end": clear & (marks | ending)[target],
+        "balustrade": in_baluster,
+        "balusters": lengths > 0,
+        **{f"length{name}": lengths == k for k, name in enumerate(LENGTHS, 2)},
+        "similar": np.minimum(to_twins, 1),
+        "repeated": np.ones_like(to_twins),
+    }
+    return {name: values.sum(axis=1, dtype=np.float64) for name, values in per_row.items()}
+
+
+def _stems(sentence: Sentence) -> list[str]:
+    """Subwords with the same stem are equal or similar."""
+    bare = (piece.strip("▁Ġ#@") or piece for piece in sentence.subwords)
+    return [piece.casefold()[:STEM] for piece in bare]

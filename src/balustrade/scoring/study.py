@@ -1,0 +1,133 @@
+"""All that the workflow measures of one system, as records for the tables."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Self
+
+from balustrade.attention.pool import Pool
+from balustrade.files import StrPath, read_json
+from balustrade.induction.baselines import BASELINES
+from balustrade.induction.extraction import Extractor
+from balustrade.scoring.cases import Case, Cases
+from balustrade.scoring.evaluation import Scorer, versus_baselines
+from balustrade.scoring.patterns import describe_heads
+from balustrade.scoring.scores import Scores
+from balustrade.scoring.selection import SearchSettings, find_heads, own_f1
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Study:
+    pool: Pool
+    reference: StrPath
+    reference_name: str
+    max_length: int
+    threads: int
+
+    @classmethod
+    @contextmanager
+    def open(cls, files: Any, max_length: int, threads: int) -> Iterator[Self]:
+        """`files` has the system's `dumps`, its `references`, and the record `about` those."""
+        with Pool(files.dumps) as pool:
+            yield cls(pool, files.references, read_json(files.about)["name"], max_length, threads)
+
+    def cases(self, protocol: str) -> Cases:
+        return Cases(self.pool, self.reference, protocol, self.max_length)
+
+    def scores(
+        self,
+        protocols: Sequence[str],
+        methods: Sequence[str],
+        controls: Sequence[str],
+        layer_means: bool,
+    ) -> Iterator[Record]:
+        """With all heads: each method, each method under each control, and each baseline."""
+        for protocol in protocols:
+            scorer, cases = self._prepare(protocol)
+            extractors = [
+                self._all_heads(protocol, method, layer_means, control)
+                for control in (None, *controls)
+                for method in methods
+            ]
+            scores = scorer.score(cases, [*extractors, *BASELINES])
+            for each, own in scores.items():
+                if isinstance(each, Extractor):
+                    about: Record = {"method": each.method, "control": each.control}
+                    about["versus"] = versus_baselines(own, scores)
+                    summary = own.summary(details=not each.control)
+                else:
+                    about, summary = {"method": "baseline", "baseline": each}, own.summary()
+                yield {"protocol": protocol, **summary, **about}
+
+    def heldout(
+        self, protocols: Sequence[str], methods: Sequence[str], settings: SearchSettings
+    ) -> Iterator[Record]:
+        """Head addition for each method, scored on the sentences that took no part in it."""
+        for protocol in protocols:
+            scorer, tuning, rest = self._split(protocol, settings)
+            if not rest:
+                continue
+            everything = [Extractor.checked(self.pool, protocol, method) for method in methods]
+            chosen = [find_heads(scorer, tuning, each, "add", settings)[0] for each in everything]
+            scores = scorer.score(rest, [*chosen, *BASELINES])
+            for each in chosen:
+                yield {
+                    "protocol": protocol,
+                    "method": each.method,
+                    "objective": settings.objective_under(protocol),
+                    "heads": [self.pool.names[head] for head in each.heads or ()],
+                    "selected_on": len(tuning),
+                    **scores[each].summary(),
+                    "versus": versus_baselines(scores[each], scores),
+                }
+
+    def gains(self, direction: str, settings: SearchSettings, layer_means: bool) -> Record:
+        """The paper's selection beside all heads, on the same sentences (for Table 3)."""
+        scorer, tuning, rest = self._split("paper", settings)
+        chosen, curve = find_heads(scorer, tuning, Extractor(), direction, settings)
+        everything = self._all_heads("paper", "balusters", layer_means)
+        parts = [scorer.score(part, [chosen, everything]) for part in (tuning, rest) if part]
+        overall = {each: Scores.joined([part[each] for part in parts]) for each in parts[0]}
+
+        def compare(scores: dict[Any, Scores]) -> Record:
+            pair = {"selected": scores[chosen], "all_heads": scores[everything]}
+            summaries = {name: each.summary(details=False) for name, each in pair.items()}
+            return summaries | {"f1_gain": scores[chosen].against(scores[everything])}
+
+        return {
+            "heads": [self.pool.names[head] for head in chosen.heads or ()],
+            "objective": settings.objective_under("paper"),
+            "layers": self.pool.dumps[0].layers,
+            "overall": compare(overall),
+            "selected_on": compare(parts[0]),
+            "heldout": compare(parts[1]) if rest else None,
+            "curve": curve,
+        }
+
+    def heads(self) -> list[Record]:
+        """Each head's patterns, its class and its own F1."""
+        scorer, cases = self._prepare("paper")
+        described = zip(
+            describe_heads(self.pool.dumps[0]), own_f1(scorer, list(cases)), strict=True
+        )
+        return [head | {"f1": f1} for head, f1 in described]
+
+    def _prepare(self, protocol: str) -> tuple[Scorer, Cases]:
+        scorer = Scorer(self.pool, protocol, self.reference_name, self.threads)
+        return scorer, self.cases(protocol)
+
+    def _split(
+        self, protocol: str, settings: SearchSettings
+    ) -> tuple[Scorer, list[Case], list[Case]]:
+        scorer, cases = self._prepare(protocol)
+        scored = list(cases)
+        return scorer, scored[: settings.sentences], scored[settings.sentences :]
+
+    def _all_heads(
+        self, protocol: str, method: str, layer_means: bool, control: str | None = None
+    ) -> Extractor:
+        """Layer means go only with the paper's method and protocol."""
+        means = layer_means and (protocol, method) == ("paper", "balusters")
+        return Extractor.checked(self.pool, protocol, method, None, means, control)
