@@ -3,7 +3,7 @@ VENV := .venv
 READY := $(VENV)/.ready
 IN_VENV := . $(VENV)/bin/activate &&
 
-.PHONY: run test test-long lint format setup
+.PHONY: run test test-long bench lint format setup
 
 # Snakemake's options go in ARGS: make run ARGS="--configfile my.yaml"
 run: $(READY)
@@ -12,13 +12,18 @@ run: $(READY)
 test: $(READY)
 	$(IN_VENV) pytest -m "not long" $(ARGS)
 
-# Stanza, the paper preset and SLURM.
+# Stanza, the presets, a real pretrained model, installing, the guides and SLURM.
 test-long: $(READY)
 	$(IN_VENV) pytest -m long $(ARGS)
+
+# Speed and memory, beside other tools. See docs/performance.md.
+bench: $(READY)
+	$(IN_VENV) python -m benchmarks $(ARGS)
 
 lint: $(READY)
 	$(IN_VENV) ruff check . && ruff format --check .
 	$(IN_VENV) mypy
+	$(IN_VENV) lint-imports --no-cache
 	$(IN_VENV) snakefmt --check Snakefile workflow/rules
 	$(IN_VENV) snakemake --lint
 

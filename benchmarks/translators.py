@@ -1,0 +1,237 @@
+"""Training and greedy translation, against JoeyNMT with the same model, weights and data."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import torch
+import yaml
+
+from balustrade.corpus.ids import Sentences
+from balustrade.corpus.subwords import EOS, Subwords
+from balustrade.corpus.tokenise import detokenise, tokenise
+from balustrade.nmt.batches import Bitext, epoch_batches
+from balustrade.nmt.decoding import translate
+from balustrade.nmt.model import Transformer, seeded_transformer
+from balustrade.nmt.settings import Architecture, Recipe
+from balustrade.nmt.trainer import Trainer, cpu_has_bfloat16
+from balustrade.nmt.training import batch_stream, keep_freed_memory
+from balustrade.scoring.bleu import bleu
+from balustrade.text import read_lines
+from benchmarks.joeynmt_client import Joey
+from benchmarks.setting import ROOT, MissingError, Setting, median_of, report, require_equal, timed
+
+LANGUAGES = "en", "de"
+ROUNDS = 3
+# About the paper's 30 sentences.
+PAPER_BATCH_TOKENS = 1200
+GOAL, CHECKS = 25, 16
+# For Multi30k, each the fastest to the goal in a small search on its validation set.
+ADAM = {
+    "optimiser": "adam",
+    "epochs": 2.2,
+    "batch_size": 512,
+    "learning_rate": 4e-3,
+    "warmup_steps": 400,
+}
+MUON = {
+    "optimiser": "muon",
+    "epochs": 1.5,
+    "batch_size": 1024,
+    "learning_rate": 16e-3,
+    "muon_rate": 0.025,
+}
+
+
+def preset(name: str) -> tuple[Architecture, Recipe, int]:
+    """A config's model, recipe and vocabulary."""
+    demo, own = (yaml.safe_load((ROOT / f"config/{n}.yaml").read_text()) for n in ("config", name))
+    recipe = {key: value for key, value in (demo["training"] | own["training"]).items()}
+    del recipe["pairs"]
+    return Architecture(**own["model"]), Recipe(**recipe, seed=1), own["subwords"]["size"]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    subwords: Subwords
+    training: Bitext
+    development: Bitext
+    references: list[str]
+
+    @classmethod
+    def read(cls, training: list[Path], development: list[Path], held: int | None) -> "Corpus":
+        words = [
+            [tokenise(line, language) for line in islice(read_lines(path), most)]
+            for paths, most in ((training, None), (development, held))
+            for path, language in zip(paths, LANGUAGES, strict=True)
+        ]
+        subwords = Subwords.learn(words[0] + words[1], preset("config")[2])
+        ids = [Sentences.of(subwords.encode(line.split()) for line in side) for side in words]
+        references = list(islice(read_lines(development[1]), held))
+        return cls(subwords, Bitext(*ids[:2]), Bitext(*ids[2:]), references)
+
+    def bleu(self, translations: list[list[int]]) -> float:
+        lines = [detokenise(self.subwords.decode(ids), LANGUAGES[1]) for ids in translations]
+        return float(bleu(lines, self.references, lines, LANGUAGES, tokenised=False)["bleu"])
+
+
+class Ours:
+    def __init__(self, model: Transformer, recipe: Recipe, data: Bitext, steps: int) -> None:
+        keep_freed_memory()
+        self.trainer, self.data = Trainer(model, recipe, steps), data
+        self._batches = batch_stream(data, recipe)
+        self.operations = 0.0
+
+    def train(self, steps: int) -> tuple[float, int]:
+        batches = list(islice(self._batches, steps))
+
+        def run() -> None:
+            for batch in batches:
+                self.trainer.update(self.data, batch)
+            self.trainer.recent_loss()  # waits for a GPU
+
+        rows = np.concatenate(batches)
+        source, target = self.data.source.lengths[rows], self.data.target.lengths[rows]
+        self.operations += _operations(self.trainer.model, source, target)
+        return timed(run)[0], int(target.sum())
+
+
+def _operations(model: Transformer, source: np.ndarray, target: np.ndarray) -> float:
+    """Of the matrix products in the forward and backward passes, for real subwords alone."""
+    shape, width = model.shape, model.shape.width
+    layer = 4 * width + 2 * shape.feed_forward
+    encoder = shape.encoder_layers * source * (layer + 2 * source)
+    decoder = target * (layer + 2 * width + target + 2 * source) + 2 * width * source
+    output = len(model.embedding.weight) * target
+    return float(6 * width * (encoder + shape.decoder_layers * decoder + output).sum())
+
+
+def _product_rate(dtype: torch.dtype) -> float:
+    matrix = torch.randn(2048, 2048).to(dtype)
+    return 2 * 2048**3 / median_of(5, lambda: matrix @ matrix)[0]
+
+
+def training(setting: Setting) -> None:
+    files = [next(setting.input("data/europarl").glob(f"three-way.{each}*")) for each in LANGUAGES]
+    corpus = Corpus.read(files, files, 64)
+    if setting.device == "cuda":
+        return _on_gpu(corpus)
+    # The workflow gives the demo's model one core, and a large model all that there are.
+    for name, threads, steps in (("config", 1, 40), ("paper", setting.cores, 3)):
+        torch.set_num_threads(threads)
+        for precision in ["float32"] + ["bfloat16"] * cpu_has_bfloat16():
+            _throughput(setting, corpus, name, precision, steps)
+    return None if cpu_has_bfloat16() else report("bfloat16", "missing: a CPU that has it")
+
+
+def _throughput(setting: Setting, corpus: Corpus, name: str, precision: str, steps: int) -> None:
+    shape, recipe, _ = preset(name)
+    recipe = replace(recipe, optimiser="adam", learning_rate=3e-4, precision=precision)
+    if (
+        recipe.batch_unit == "sentences"
+    ):  # over a few steps, their mean size would be left to chance
+        recipe = replace(recipe, batch_unit="tokens", batch_size=PAPER_BATCH_TOKENS)
+    model = seeded_transformer(shape, len(corpus.subwords), recipe.seed)
+    total = (ROUNDS + 1) * steps
+    ours = Ours(model, recipe, corpus.training, total)
+    sides: list[Ours | Joey] = [ours]
+    with ExitStack() as stack:
+        try:
+            joey = Joey(setting, model, recipe, corpus.training, corpus.development, total)
+            sides.append(stack.enter_context(joey))
+            losses = ours.trainer.development_loss(corpus.development), joey.loss()
+            tolerance = 1e-4 if precision == "float32" else 2e-2
+            require_equal(f"the losses {losses}", abs(losses[0] - losses[1]) < tolerance, True)
+            notes = ["loss of the same weights: ours {:.5f}, JoeyNMT {:.5f}".format(*losses)]
+        except MissingError as missing:
+            notes = [f"missing: {missing}"]
+        for side in sides:
+            side.train(-(-steps // 3))
+        ours.operations = 0
+        rounds = np.array([[side.train(steps) for side in sides] for _ in range(ROUNDS)])
+    seconds, tokens = rounds.sum(axis=0).T
+    rates, peak = tokens / seconds, _product_rate(ours.trainer.dtype)
+    lines = [
+        f"{who} {rate:,.0f} target subwords a second, {count / ROUNDS / steps:.0f} in a batch"
+        for who, rate, count in zip(("ours", "JoeyNMT"), rates, tokens, strict=False)
+    ]
+    share = ours.operations / seconds[0] / peak
+    report(
+        f"Training {shape.encoder_layers}+{shape.decoder_layers} layers of width {shape.width}, "
+        f"{precision}, {torch.get_num_threads()} threads",
+        *lines,
+        *(f"ratio {rates[0] / theirs:.2f}" for theirs in rates[1:]),
+        f"ours reaches {share:.0%} of the measured {peak / 1e9:.0f} GFLOPS",
+        *notes,
+    )
+
+
+def _on_gpu(corpus: Corpus) -> None:
+    if not torch.cuda.is_available():
+        raise MissingError("a GPU that torch can use")
+    shape, recipe, vocabulary = preset("paper")
+    model = seeded_transformer(shape, vocabulary, recipe.seed).cuda()
+    ours = Ours(model, recipe, corpus.training, 350)
+    ours.train(50)
+    seconds, tokens = ours.train(300)
+    report(
+        f"Training the paper's model on {torch.cuda.get_device_name()}, {ours.trainer.dtype}",
+        f"{tokens / seconds:,.0f} target subwords a second",
+        f"peak memory {torch.cuda.max_memory_allocated() / 1e9:.1f} GB",
+    )
+
+
+def learning(setting: Setting) -> None:
+    """The time to a BLEU of 25 on Multi30k, and then the speed of translating with that model."""
+    folder = setting.input("data/multi30k")
+    files = ([folder / f"{part}.{each}.gz" for each in LANGUAGES] for part in ("train", "val"))
+    corpus = Corpus.read(*files, None)
+    sources = corpus.development.source
+    torch.set_num_threads(1)
+    shape, demo, vocabulary = preset("config")
+    title, times = f"Time to BLEU {GOAL} on Multi30k en-de, 1 thread", {}
+    for name, changes in (("ours", MUON), ("ours with JoeyNMT's recipe", ADAM)):
+        recipe = replace(demo, max_length=64, **changes)
+        steps = round(recipe.epochs * len(epoch_batches(corpus.training, recipe, 0)))
+        model = seeded_transformer(shape, vocabulary, recipe.seed)
+        ours = Ours(model, recipe, corpus.training, steps)
+        times[name] = _race(name, ours, steps, lambda m=model: corpus.bleu(translate(m, sources)))
+    seconds, translations = median_of(3, lambda: translate(model, sources))
+    speed = f"ours {len(sources) / seconds:.0f} sentences a second"
+    try:
+        untrained = seeded_transformer(shape, vocabulary, recipe.seed)
+        joey = Joey(setting, untrained, recipe, corpus.training, corpus.development, steps)
+    except MissingError as missing:
+        return report("Greedy translation, 1 thread", speed, f"missing: {missing}")
+    with joey:
+        theirs = _race("JoeyNMT", joey, steps, lambda: corpus.bleu(joey.translate(32)[1]))
+        report(title, *(f"ratio for {name}: {theirs / own:.2f}" for name, own in times.items()))
+        joey.load(model)
+        runs = {size: joey.translate(size) for size in (8, 16, 32, 64, 128)}
+    size = min(runs, key=lambda size: runs[size][0])
+    # The two stop a translation that does not end at different lengths.
+    same = sum(
+        [*own, EOS] == other if other[-1] == EOS else own[: len(other)] == other[: len(own)]
+        for own, other in zip(translations, runs[size][1], strict=True)
+    )
+    require_equal("the translations", same, len(sources))
+    return report(
+        "Greedy translation, 1 thread",
+        speed,
+        f"JoeyNMT {len(sources) / runs[size][0]:.0f}, at its best batch size ({size})",
+        f"ratio {runs[size][0] / seconds:.1f}; all {same} translations are equal",
+    )
+
+
+def _race(name: str, side: Ours | Joey, steps: int, score: Callable[[], float]) -> float:
+    """Seconds of training until the validation set's BLEU is first seen at the goal, or NaN."""
+    seconds = 0.0
+    for check in range(1, CHECKS + 1):
+        seconds += side.train(steps * check // CHECKS - steps * (check - 1) // CHECKS)[0]
+        if (reached := score()) >= GOAL:
+            break
+    report(name, f"BLEU {reached:.1f} after {seconds:.0f} s and {steps * check // CHECKS} steps")
+    return seconds if reached >= GOAL else float("nan")
