@@ -7,6 +7,11 @@ class BalustradeError(Exception):
     """Bad input or a failed step. The message names the cause and needs no traceback."""
 
 
+def cause(error: BaseException) -> str:
+    """An exception's message without the error number and the repeated path."""
+    return getattr(error, "strerror", None) or str(error) or type(error).__name__
+
+
 def check_choice(what: str, value: str, choices: Collection[str]) -> None:
     if value not in choices:
         raise BalustradeError(f"unknown {what} {value!r}; choose from: {', '.join(choices)}")

@@ -2,13 +2,16 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import accumulate
+from contextlib import suppress
+from itertools import accumulate, pairwise
 
 from balustrade.errors import BalustradeError
-from balustrade.spans import Span
 from balustrade.syntax.escapes import unescape
-from balustrade.syntax.reference import Reference, regroup
+from balustrade.syntax.reference import Phrase, Reference, regroup
+
+WORD_LABEL = "(word)"
 
 _SPACE_OR_JOINT = re.compile(r"\s|(?<=[^_])_(?=[^_])")
 _STRAIGHT_QUOTES = str.maketrans("“”„‘’", '"""\'\'')
@@ -30,8 +33,20 @@ def align_words(reference: Reference, words: Sequence[str]) -> Reference:
     offsets = [0, *accumulate(map(len, theirs))]
     phrases = [*reference.spans, *((index, index, "") for index in range(len(theirs)))]
     in_characters = [(offsets[a], offsets[b + 1] - 1, label) for a, b, label in phrases]
-    starts = [0, *accumulate(map(len, ours))][:-1]
-    return Reference.of(words, regroup(in_characters, starts))
+    bounds = [0, *accumulate(map(len, ours))]
+    tagged = None
+    if reference.tagged is not None:
+        marks = {at for word in reference.tagged for at in range(offsets[word], offsets[word + 1])}
+        tagged = [i for i, ends in enumerate(pairwise(bounds)) if marks.issuperset(range(*ends))]
+    return Reference.of(words, regroup(in_characters, bounds[:-1]), tagged)
+
+
+def align_stripped(reference: Reference, words: Sequence[str]) -> Reference:
+    """The same tree over words that lost their punctuation, by its tags or by its characters."""
+    with suppress(BalustradeError):
+        return align_words(reference.without(reference.punctuation), words)
+    untagged = Reference(reference.words, reference.spans)
+    return align_words(reference.without(untagged.punctuation), words)
 
 
 def _spelling(word: str) -> str:
@@ -40,14 +55,8 @@ def _spelling(word: str) -> str:
     return _SPACE_OR_JOINT.sub("", text)
 
 
-def subword_spans(reference: Reference, word_of: Sequence[int | None]) -> set[Span]:
-    """The paper's parse tree: each word is a phrase too, and EOS is a piece of the last word."""
-    first: dict[int, int] = {}
-    last: dict[int, int] = {}
-    for position, word in enumerate(word_of):
-        word = len(reference.words) - 1 if word is None else word
-        first.setdefault(word, position)
-        last[word] = position
-    spans = {(first[a], last[b]) for a, b, _ in reference.spans}
-    spans |= {(first[word], last[word]) for word in first}
-    return {(a, b) for a, b in spans if a < b}
+def subword_phrases(reference: Reference, word_of: Sequence[int]) -> list[Phrase]:
+    """The paper's parse tree, over positions that belong to these words. A word is a phrase too."""
+    starts = [bisect_left(word_of, word) for word in range(len(reference.words) + 1)]
+    phrases = [(starts[a], starts[b + 1] - 1, label) for a, b, label in reference.spans]
+    return phrases + [(a, end - 1, WORD_LABEL) for a, end in pairwise(starts) if end - a > 1]

@@ -1,13 +1,13 @@
 """Bracketed trees, in the style of the Penn Treebank."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from balustrade.errors import BalustradeError
-from balustrade.spans import Span
-from balustrade.syntax.escapes import escape, unescape
-from balustrade.syntax.reference import Phrase, Reference
+from balustrade.limits import TREE_DEPTH, TREE_NODES, tree_problem
+from balustrade.syntax.escapes import unescape
+from balustrade.syntax.reference import Phrase, Reference, is_punctuation_tag
 
 ROOT_LABELS = {"", "ROOT", "TOP", "VROOT"}
 DROPPED_LABELS = {"-NONE-", "CODE"}
@@ -24,11 +24,15 @@ _COMMENT = re.compile(r"\s*(#|%%|\*x\*)")
 def read_brackets(lines: Iterable[str], name: str, first_line: int = 1) -> Iterator[Reference]:
     """Read trees however they are laid out. A tree of markup alone is no sentence."""
     tokens: list[str] = []
-    depth = start = 0
+    depth = start = nodes = 0
     for number, line in enumerate(lines, first_line):
         if depth == 0 and _COMMENT.match(line):
             continue
-        for position, token in enumerate(_TOKEN.findall(line)):
+        # Lazily for a long line, so that a tree past the limits is refused in little memory.
+        found = (
+            _TOKEN.findall(line) if len(line) < 10_000 else (m[0] for m in _TOKEN.finditer(line))
+        )
+        for position, token in enumerate(found):
             if token[0] == "(":
                 if depth == 0:
                     start = number
@@ -42,10 +46,13 @@ def read_brackets(lines: Iterable[str], name: str, first_line: int = 1) -> Itera
             elif token == ")":
                 depth -= 1
             tokens.append(token)
+            nodes += token != ")"
+            if depth > TREE_DEPTH or nodes > TREE_NODES:
+                raise BalustradeError(f"{name}, line {start}: {tree_problem(depth, nodes)}")
             if depth == 0:
                 if (reference := _reference(tokens)) is not None:
                     yield reference
-                tokens = []
+                tokens, nodes = [], 0
     if depth:
         raise _unclosed(name, start)
 
@@ -54,6 +61,7 @@ def _unclosed(name: str, start: int) -> BalustradeError:
     return BalustradeError(f"{name}, line {start}: the tree that starts here lacks a `)`")
 
 
+@lru_cache(maxsize=4096)
 def _label(token: str) -> str:
     """The label of an opening bracket, without function tags and indices."""
     label = token[1:].strip()
@@ -65,8 +73,9 @@ def _reference(tokens: list[str]) -> Reference | None:
     words: list[str] = []
     phrases: list[Phrase] = []
     open_nodes: list[tuple[int, str]] = []
+    tags: list[str | None] = []
     inside_dropped = leaves = 0
-    for token in tokens:
+    for position, token in enumerate(tokens):
         if token[0] == "(":
             open_nodes.append((len(words), _label(token)))
             inside_dropped += open_nodes[-1][1] in DROPPED_LABELS
@@ -79,18 +88,14 @@ def _reference(tokens: list[str]) -> Reference | None:
             leaves += 1
             if inside_dropped or _TRACE.fullmatch(token) or token.isspace():
                 continue
-            parts = _COMPOUND_JOINT.split(token) if french else [token]
+            parts = [p for p in _COMPOUND_JOINT.split(token) if p.strip()] if french else [token]
             phrases.append((len(words), len(words) + len(parts) - 1, open_nodes[-1][1]))
             words += map(unescape, parts)
-    return None if leaves and not words else Reference.of(words, phrases)
-
-
-def format_brackets(leaves: Sequence[str], spans: Iterable[Span]) -> str:
-    """An unlabelled tree on one line; every node is an `X`."""
-    nodes = {*spans, (0, len(leaves) - 1)}
-    opening = Counter(first for first, _ in nodes)
-    closing = Counter(last for _, last in nodes)
-    return " ".join(
-        "(X " * opening[index] + escape(leaf) + ")" * closing[index]
-        for index, leaf in enumerate(leaves)
-    )
+            alone = tokens[position - 1][0] == "(" and tokens[position + 1] == ")"
+            tags += [open_nodes[-1][1] if alone else None] * len(parts)
+    if not words:
+        return None if leaves else Reference([], [])
+    # A tree has tags if each word has a node of its own, and they are not all one dummy label.
+    tagged = [index for index, tag in enumerate(tags) if tag and is_punctuation_tag(tag)]
+    has_tags = None not in tags and (tagged or len(set(tags)) > 1)
+    return Reference.of(words, phrases, tagged if has_tags else None)

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from balustrade.errors import BalustradeError
-from balustrade.files import read_lines
 from balustrade.syntax.alignment import align_words
 from balustrade.syntax.brackets import read_brackets
 from balustrade.syntax.escapes import escape
 from balustrade.syntax.reference import Reference, parse_nonempty
+from balustrade.text import read_lines
 
 SHOWN_LINES = 10
 

@@ -1,22 +1,25 @@
 """Dependency trees in CoNLL-U or CoNLL-X, projected to spans."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 
 from conllu.exceptions import ParseException
 from conllu.parser import parse_id_value
 
 from balustrade.errors import BalustradeError
+from balustrade.limits import TREE_NODES, tree_problem
 from balustrade.syntax.escapes import unescape
-from balustrade.syntax.reference import Phrase, Reference, regroup
+from balustrade.syntax.reference import Phrase, Reference, is_punctuation_tag, regroup
 
-ID, FORM, HEAD, RELATION = 0, 1, 6, 7
+ID, FORM, TAGS, HEAD, RELATION = 0, 1, slice(3, 5), 6, 7
 
 
 def read_conll(lines: Iterable[str], name: str) -> Iterator[Reference]:
     blocks = groupby(enumerate(lines, 1), key=lambda numbered: bool(numbered[1].strip()))
     for filled, block in blocks:
-        rows = [(number, line) for number, line in block if not line.startswith("#")]
+        rows = list(islice((row for row in block if not row[1].startswith("#")), TREE_NODES + 1))
+        if filled and (problem := tree_problem(0, len(rows))):
+            raise BalustradeError(f"{name}, line {rows[0][0]}: {problem}")
         if filled and rows:
             yield _sentence(rows, name)
 
@@ -27,7 +30,8 @@ def _sentence(rows: list[tuple[int, str]], name: str) -> Reference:
     starts: list[int] = []
     heads: list[int] = []
     relations: list[str] = []
-    covered = 0
+    tagged: list[int] = []
+    covered, has_tags = 0, False
     for number, line in rows:
         # Split here: conllu's line parser also splits at two spaces, which a form may hold.
         fields = line.split("\t") if "\t" in line else line.split()
@@ -36,7 +40,7 @@ def _sentence(rows: list[tuple[int, str]], name: str) -> Reference:
             raise BalustradeError(f"{where}: expected CoNLL's 10 columns, with a form in the 2nd")
         try:
             identifier = parse_id_value(fields[ID].strip())
-        except ParseException:
+        except (ParseException, ValueError):
             identifier = None
         if isinstance(identifier, tuple) and identifier[1] == ".":
             continue  # an empty node
@@ -46,15 +50,21 @@ def _sentence(rows: list[tuple[int, str]], name: str) -> Reference:
         if len(heads) >= covered:
             forms.append(unescape(fields[FORM].strip()))
             starts.append(len(heads))
+            has_tags |= fields[TAGS] != ["_", "_"]
+            if any(map(is_punctuation_tag, fields[TAGS])):
+                tagged.append(len(forms) - 1)
         if last:
             covered = last
             continue
-        if not fields[HEAD].strip().isdecimal():
+        if not fields[HEAD].strip().isdecimal() or len(fields[HEAD]) > 20:
             raise BalustradeError(f"{where}: the head {fields[HEAD]!r} is not a word's number")
         heads.append(int(fields[HEAD]))
         relations.append(fields[RELATION])
     try:
-        return Reference.of(forms, regroup(project(heads, relations), starts))
+        if covered > len(heads):
+            raise ValueError(f"a multiword token reaches to word {covered}, which is missing")
+        phrases = regroup(project(heads, relations), starts)
+        return Reference.of(forms, phrases, tagged if has_tags else None)
     except ValueError as error:
         raise BalustradeError(f"{name}, sentence at line {rows[0][0]}: {error}") from None
 
@@ -66,9 +76,12 @@ def project(heads: Sequence[int], relations: Sequence[str]) -> list[Phrase]:
         if head > len(heads):
             raise ValueError(f"word {word} has head {head}, but there are {len(heads)} words")
         children[head].append(word)
-    top_down = list(children[0])
+    top_down, depths = list(children[0]), [0] * len(children)
     for word in top_down:
         top_down += children[word]
+        depths[word] = depths[heads[word - 1]] + 1
+    if problem := tree_problem(max(depths), 0):
+        raise ValueError(problem)
     if len(top_down) < len(heads):
         raise ValueError("the heads form a cycle")
     first, last, size = list(range(len(children))), list(range(len(children))), [1] * len(children)

@@ -1,15 +1,33 @@
 """The reference tree, as words and labelled spans."""
 
 import json
+import re
+import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Self
 
 from balustrade.errors import BalustradeError
+from balustrade.limits import tree_problem
+from balustrade.syntax.escapes import format_brackets
 
 # First word, last word (included), label.
 Phrase = tuple[int, int, str]
+
+# The Penn Treebank's tags, as in the literature; those of STTS, which start with $; and the
+# names that other schemes have for punctuation.
+_PUNCTUATION_TAG = re.compile(r"[,.:#]|``|''|-[LR]RB-|\$.*|PUNCT?|PONCT\w*|PU", re.IGNORECASE)
+
+
+def is_punctuation(word: str) -> bool:
+    return all(unicodedata.category(character)[0] == "P" for character in word)
+
+
+@lru_cache(maxsize=1024)
+def is_punctuation_tag(tag: str) -> bool:
+    return bool(_PUNCTUATION_TAG.fullmatch(tag))
 
 
 @dataclass(frozen=True)
@@ -18,17 +36,40 @@ class Reference:
 
     words: list[str]
     spans: list[Phrase]
+    tagged: frozenset[int] | None = field(default=None, compare=False)
+    """The words that are tagged as punctuation, or None if the tree has no tags."""
 
     @classmethod
-    def of(cls, words: Sequence[str], phrases: Iterable[Phrase]) -> Self:
+    def of(
+        cls, words: Sequence[str], phrases: Iterable[Phrase], tagged: Iterable[int] | None = None
+    ) -> Self:
         """Keep the distinct phrases of two words or more, and make sure of the whole sentence."""
-        spans = {phrase for phrase in phrases if phrase[0] < phrase[1]}
-        if len(words) > 1 and not any(span[:2] == (0, len(words) - 1) for span in spans):
-            spans.add((0, len(words) - 1, ""))
-        return cls(list(words), sorted(spans))
+        spans, last = {phrase for phrase in phrases if phrase[0] < phrase[1]}, len(words) - 1
+        if last > 0 and not any(span[1] == last and span[0] == 0 for span in spans):
+            spans.add((0, last, ""))
+        return cls(list(words), sorted(spans), None if tagged is None else frozenset(tagged))
+
+    @property
+    def punctuation(self) -> frozenset[int]:
+        if self.tagged is not None:
+            return self.tagged
+        return frozenset(index for index, word in enumerate(self.words) if is_punctuation(word))
+
+    def without(self, dropped: Collection[int]) -> Self:
+        """The tree over the other words."""
+        kept = [index for index in range(len(self.words)) if index not in dropped]
+        punctuation = self.punctuation
+        tagged = (new for new, old in enumerate(kept) if old in punctuation)
+        return self.of([self.words[index] for index in kept], regroup(self.spans, kept), tagged)
+
+    def to_brackets(self) -> str:
+        return format_brackets(self.words, self.spans)
 
     def to_json(self) -> str:
-        return json.dumps({"words": self.words, "spans": self.spans}, ensure_ascii=False)
+        record: dict[str, object] = {"words": self.words, "spans": self.spans}
+        if self.tagged is not None:
+            record["punctuation"] = sorted(self.tagged)
+        return json.dumps(record, ensure_ascii=False)
 
 
 def parse_nonempty(
@@ -57,15 +98,35 @@ def read_json_lines(lines: Iterable[str], name: str) -> Iterator[Reference]:
             continue
         try:
             record = json.loads(line)
-            words, spans = record["words"], [tuple(span) for span in record["spans"]]
+            # `balustrade extract` writes `tokens`, and spans without labels.
+            words = record["words"] if "words" in record else record["tokens"]
+            spans = [(*span, "")[:3] for span in record["spans"]]
+            json.dumps(record, ensure_ascii=False).encode()  # no halves of surrogate pairs
             valid = isinstance(words, list) and all(word.strip() for word in words)
             valid &= all([type(part) for part in span] == [int, int, str] for span in spans)
             valid &= all(0 <= first <= last < len(words) for first, last, _ in spans)
-        except (ValueError, KeyError, TypeError, AttributeError):
+            tagged = record.get("punctuation")
+            valid &= all(type(word) is int and 0 <= word < len(words) for word in tagged or [])
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             valid = False
         if not valid:
             raise BalustradeError(
                 f"{name}, line {number}: expected an object with `words`, and `spans` of "
                 "[first, last, label] within those words"
             )
-        yield Reference.of(words, spans)
+        if problem := _nesting_problem(spans):
+            raise BalustradeError(f"{name}, line {number}: {problem}")
+        yield Reference.of(words, spans, tagged)
+
+
+def _nesting_problem(phrases: Sequence[Phrase]) -> str | None:
+    around: list[int] = []  # the ends of the phrases around this one
+    depth = 0
+    for first, last, _ in sorted(phrases, key=lambda phrase: (phrase[0], -phrase[1])):
+        while around and around[-1] < first:
+            around.pop()
+        if around and around[-1] < last:
+            return f"the span [{first}, {last}] crosses another"
+        around.append(last)
+        depth = max(depth, len(around))
+    return tree_problem(depth, len(phrases))

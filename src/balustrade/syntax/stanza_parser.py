@@ -9,11 +9,11 @@ import torch
 from filelock import FileLock
 from stanza.resources import common
 
-from balustrade.errors import BalustradeError
-from balustrade.files import StrPath, cause, sha256
+from balustrade.errors import BalustradeError, cause
+from balustrade.files import StrPath, sha256
 from balustrade.syntax.brackets import ROOT_LABELS
 from balustrade.syntax.conll import project
-from balustrade.syntax.reference import Phrase, Reference, parse_nonempty
+from balustrade.syntax.reference import Phrase, Reference, is_punctuation_tag, parse_nonempty
 
 PROCESSORS = {
     "constituency": "tokenize,pos,constituency",
@@ -78,7 +78,8 @@ def parse_with_stanza(
 
     def parse(nonempty: Sequence[Sequence[str]]) -> list[Reference]:
         parsed = pipeline([list(words) for words in nonempty]).sentences
-        return [Reference.of(w, phrases(each)) for w, each in zip(nonempty, parsed, strict=True)]
+        pairs = zip(nonempty, parsed, strict=True)
+        return [Reference.of(words, phrases(each), _punctuation(each)) for words, each in pairs]
 
     return parse_nonempty(sentences, parse)
 
@@ -90,6 +91,11 @@ def describe(parser: str) -> dict[str, str]:
 
 def _code(language: str) -> str:
     return language.partition("_")[0]
+
+
+def _punctuation(sentence: Any) -> list[int]:
+    tags = ((word.upos or "", word.xpos or "") for word in sentence.words)
+    return [index for index, both in enumerate(tags) if any(map(is_punctuation_tag, both))]
 
 
 def _constituents(sentence: Any) -> list[Phrase]:
