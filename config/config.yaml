@@ -1,10 +1,86 @@
-# The demo, and the defaults for every other config. config/README.md explains each key.
+# The demo, and the defaults for every other config. config/README.md explains each key in full.
 
-name: demo
-seed: 1
+name: demo  # results go to results/NAME/
 languages: [en, de, fr]
-device: auto
+seed: 1
+device: auto  # or cpu, or cuda
+
+# Where the reference trees come from: a treebank, `source: stanza`, or `source: command`.
+# A path is a file, a folder or a glob, in brackets, CoNLL or TIGER-XML.
+references:
+  en: {source: treebank, path: "nltk:penn-sample"}
+  de: {source: treebank, path: "nltk:universal-de"}
+  fr: {source: treebank, path: "nltk:universal-fr"}
+
+# Hugging Face names or folders, as in [roberta-base, {model: my/folder, languages: [de]}].
+pretrained: []
+pools: {}  # pretrained models whose heads are pooled, as in {both: [roberta-base, folder]}
+
+translators: true  # train one for each ordered pair of languages
+extra_seeds: []  # train each again with these seeds
+snapshots: []  # also score each after these percentages of its training
 checkpoint_minutes: 15
+
+corpus:
+  source: comtrans  # or europarl, or files
+  archive: null  # with europarl: your copy of it
+  files: []  # with files: line-aligned sets, as in [{en: text.en, de: text.de, fr: text.fr}]
+  pivot: en  # the language in which several sets meet
+  encoding: utf-8
+  tokenised: false
+  shuffle: true
+  development: 1000  # sentences for the development loss
+  evaluation: 1000  # sentences for BLEU
+  max_training: null
+
+subwords:
+  size: 4000  # one BPE vocabulary for all languages
+
+model:
+  encoder_layers: 3
+  decoder_layers: 1
+  heads: 4  # in a layer
+  width: 96
+  feed_forward: 128
+  dropout: 0.0
+
+training:
+  epochs: 2.5
+  batch_size: 1536
+  batch_unit: tokens  # or sentences
+  max_length: 44  # longer pairs are skipped
+  optimiser: muon  # for the layers' matrices, and Adam for the rest; or adam for all
+  muon_rate: 0.02
+  learning_rate: 8.0e-3  # Adam's
+  warmup_steps: 30
+  decay: linear  # or none
+  adam_betas: [0.9, 0.98]
+  adam_epsilon: 1.0e-9
+  clip_norm: 1.0
+  label_smoothing: 0.1
+  precision: auto
+  pairs: {}  # other settings for single pairs, as in {en-de: {epochs: 10}}
+
+extraction:
+  sentences: 1000  # score each language's first so many
+  max_length: 256  # in subwords
+  layer_means: false  # as in the authors' script
+  strip_punctuation: false  # before the model reads a sentence
+  hardened: false  # small dumps, for the paper's four tables alone
+
+analysis:
+  protocols: [paper, words, standard]
+  methods: [balusters, distance, chart, vote, cohesion]
+
+selection:
+  sentences: 100  # choose heads on the first so many, and hold out the others
+  objective: null  # precision or f1; by default f1 under `standard`, and else precision
+  max_heads: null
+
+figures:
+  sentences: [1]  # counted among those that are scored
+  heads: []  # for the heatmaps; by default the first that head addition chose
+  explorer_sentences: 20
 
 downloads:
   cache: null
@@ -12,54 +88,3 @@ downloads:
   conda_channel: conda-forge
   europarl_url: http://www.statmt.org/wmt13/training-parallel-europarl-v7.tgz
   europarl_sha256: 0224c7c710c8a063dfd893b0cc0830202d61f4c75c17eb8e31836103d27d96e7
-
-corpus:
-  source: comtrans
-  archive: null
-  files: []
-  pivot: en
-  encoding: utf-8
-  tokenised: false
-  shuffle: true
-  development: 1000
-  evaluation: 1000
-  max_training: null
-
-subwords:
-  size: 4000
-
-model:
-  encoder_layers: 3
-  decoder_layers: 1
-  heads: 8
-  width: 96
-  feed_forward: 192
-  dropout: 0.0
-
-training:
-  epochs: 3.2
-  batch_size: 512
-  batch_unit: tokens
-  max_length: 32
-  learning_rate: 4.0e-3
-  warmup_steps: 400
-  decay: linear
-  adam_betas: [0.9, 0.98]
-  adam_epsilon: 1.0e-9
-  clip_norm: 1.0
-  label_smoothing: 0.1
-  precision: auto
-  pairs: {}
-
-references:
-  en: {source: treebank, path: "nltk:penn-sample"}
-  de: {source: treebank, path: "nltk:universal-de"}
-  fr: {source: treebank, path: "nltk:universal-fr"}
-
-extraction:
-  sentences: 1000
-  max_length: 256
-  layer_means: false
-
-selection:
-  sentences: 100

@@ -28,6 +28,7 @@ training:
   batch_size: 30
   batch_unit: sentences
   max_length: 64
+  optimiser: adam
   learning_rate: 3.0e-4
   warmup_steps: 0
   decay: none

@@ -6,11 +6,15 @@ dependencies:
   - conllu>=6,<7
   - filelock>=3.13
   - h5py>=3.11,<4
+  - markdown-it-py>=3
+  - matplotlib-base>=3.9,<4
   - numba>=0.61
   - numpy>=2,<3
   - pandas>=2.2,<4
+  - platformdirs>=4
   - pooch>=1.8,<2
   - py-rattler>=0.22
+  - pyyaml>=6
   - sacrebleu>=2.4,<3
   - tabulate>=0.9
   - tqdm>=4.66
@@ -22,3 +26,4 @@ dependencies:
       - sacremoses==0.2.0
       - sentencepiece==0.2.3
       - stanza==1.15.1
+      - transformers==5.27.1

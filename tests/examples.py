@@ -7,7 +7,7 @@ import sys
 import numpy as np
 
 from balustrade.attention.dump import Sentence, write_dump
-from balustrade.syntax.brackets import format_brackets
+from balustrade.syntax.escapes import format_brackets
 
 KINDS = ["soft", "peaked", "tied"]
 
@@ -50,7 +50,7 @@ def random_study(folder, seed, layers, heads, sentences, kind):
         words = [f"w{index}" for index in range(size)]
         matrices.append(random_attention(generator, layers * heads, size, kind))
         parses.append(random_tree(generator, 0, size - 1)[::2])
-        lines.append(format_brackets(words, parses[-1]))
+        lines.append(format_brackets(words, [(*span, "X") for span in parses[-1]]))
         sentence = Sentence(words, words, list(range(size)))
         entries.append((sentence, matrices[-1].reshape(layers, heads, size, size)))
     write_dump(folder / "dump.h5", entries, {})

@@ -5,7 +5,8 @@ import lzma
 import pytest
 
 from balustrade import BalustradeError
-from balustrade.files import atomic, read_lines, write_lines
+from balustrade.files import atomic, write_lines
+from balustrade.text import read_lines
 
 LINES = ["Grüße", "", "a\rb\u2028c\x85d\fe\tf", "东京"]
 TEXT = "\n".join(LINES) + "\n"

@@ -21,12 +21,13 @@ from balustrade.corpus.parallel import intersect
 from balustrade.corpus.subwords import Subwords
 from balustrade.experiment.site import Site
 from balustrade.experiment.sizes import Sizes
-from balustrade.files import read_lines, sha256
+from balustrade.files import sha256
 from balustrade.nmt.batches import Bitext
 from balustrade.nmt.model import seeded_transformer
 from balustrade.nmt.settings import Architecture, Recipe
 from balustrade.nmt.training import train
 from balustrade.nmt.translator import Translator
+from balustrade.text import read_lines
 
 PRESET = ROOT / "config/paper.yaml"
 PAPER = yaml.safe_load(PRESET.read_text())

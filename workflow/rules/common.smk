@@ -1,31 +1,40 @@
 # The names that the rules fan out over, and their input functions.
 
 import os
-from itertools import permutations
+import re
 
-from balustrade.experiment.fingerprint import fingerprint
+from balustrade.experiment import systems
+from balustrade.experiment.fingerprint import PACKAGE, fingerprint
 from balustrade.experiment.site import Site
 from balustrade.experiment.sizes import Sizes
 from balustrade.experiment.sources import corpus_files, reference_sources
 
 OUT = f"results/{config['name']}"
 LANGUAGES = config["languages"]
-PAIRS = [f"{source}-{target}" for source, target in permutations(LANGUAGES, 2)]
 PARTS = ["train", "dev", "eval"]
-UNTRAINED = "rand.init"
-BASELINES = ["rbal", "lbal"]
+UNTRAINED = systems.UNTRAINED
+EXTRACTION = config["extraction"]
 
-# Languages with reference trees, the translators from them, and all the encoders that read them.
+TRAININGS = systems.trainings(config)
+TRANSLATORS = systems.translators(config)
+PRETRAINED = {each.name: each for each in systems.pretrained_models(config)}
+
+# Languages with reference trees, and the systems that read them.
 REFERENCES = reference_sources(config)
-SCORED = list(REFERENCES)
 TREEBANK_LANGUAGES = [key for key, each in REFERENCES.items() if each.source == "treebank"]
-TRAINED = [(a, f"{a}-{b}") for a, b in permutations(LANGUAGES, 2) if a in SCORED]
-ENCODERS = [(language, UNTRAINED) for language in SCORED] + TRAINED
+SYSTEMS = [each for language in REFERENCES for each in systems.systems(config, language)]
+SCORED = list(dict.fromkeys(each.language for each in SYSTEMS))
+SINGLE = [each for each in SYSTEMS if not each.pooled]
+PAPER_SYSTEMS = [each for each in SINGLE if each.role in ("main", "untrained")]
+MAIN = [each for each in SINGLE if each.role == "main"]
+# Hardened dumps give no patterns and no pictures of attention.
+DESCRIBED, PICTURED = ([], []) if EXTRACTION["hardened"] else (SINGLE, MAIN)
 
 CORPUS_FILES = corpus_files(config)
 CORPUS_PATHS = [path for group in CORPUS_FILES for path in group.values()]
 ARCHIVE = config["corpus"]["archive"] and os.path.expanduser(config["corpus"]["archive"])
 OWN_FILES = CORPUS_PATHS + [path for each in REFERENCES.values() for path in each.own_files()]
+OWN_FILES += [path for each in PRETRAINED.values() for path in each.own_files()]
 OWN_FILES += [ARCHIVE] if ARCHIVE and os.path.isfile(ARCHIVE) else []
 
 
@@ -43,14 +52,19 @@ GPU = SITE.asks_for_gpu(config["device"])
 SIZES = Sizes(config, GPU)
 
 ENVIRONMENT = str(ROOT / "envs/balustrade.yaml")
-os.environ.update(BALUSTRADE_SOURCE=str(ROOT / "src"))  # for envs/balustrade.post-deploy.sh
+os.environ.update(BALUSTRADE_PACKAGE=str(PACKAGE))  # for envs/balustrade.post-deploy.sh
+
+
+def one_of(names):
+    """A wildcard's constraint."""
+    return "|".join(map(re.escape, names)) or "(?!)"
 
 
 wildcard_constraints:
-    language="|".join(LANGUAGES),
-    source="|".join(LANGUAGES),
-    target="|".join(LANGUAGES),
+    language=one_of(LANGUAGES),
     system=r"[^/]+",
+    training=one_of(TRAININGS),
+    translator=one_of(TRANSLATORS),
 
 
 def code(script):
@@ -58,9 +72,54 @@ def code(script):
     return fingerprint(ROOT / f"workflow/scripts/{script}.py")
 
 
+def files(pattern, chosen):
+    return [f"{OUT}/{pattern.format_map(vars(each))}" for each in chosen]
+
+
+def system_of(wildcards):
+    wanted = wildcards.language, wildcards.system
+    return next(each for each in SYSTEMS if (each.language, each.name) == wanted)
+
+
+def about_system(wildcards):
+    return system_of(wildcards).about()
+
+
+def plan(wildcards):
+    return systems.plan(config, system_of(wildcards))
+
+
+def system_inputs(wildcards):
+    language = wildcards.language
+    return {
+        "dumps": [f"{OUT}/attention/{language}/{name}.h5" for name in system_of(wildcards).dumps],
+        "references": f"{OUT}/references/{language}.jsonl",
+        "about": f"{OUT}/references/{language}.json",
+    }
+
+
+def sides(pattern, which=("source", "target")):
+    """The files of a translator's languages."""
+    return lambda wildcards: [
+        f"{OUT}/{pattern.format(language)}" for language in languages_of(wildcards, which)
+    ]
+
+
+def languages_of(wildcards, which=("source", "target")):
+    return [getattr(TRANSLATORS[wildcards[0]], side) for side in which]
+
+
+def language_pair(wildcards):
+    return languages_of(wildcards)
+
+
+def seed_of(wildcards):
+    return TRAININGS[wildcards.training].seed
+
+
 def recipe(wildcards):
     shared = {key: value for key, value in config["training"].items() if key != "pairs"}
-    return shared | config["training"]["pairs"].get(f"{wildcards.source}-{wildcards.target}", {})
+    return shared | config["training"]["pairs"].get(TRAININGS[wildcards.training].pair, {})
 
 
 def training_need(wildcards):
@@ -91,16 +150,67 @@ def stanza_inputs(wildcards):
     return reference.own_files() or [fetched]
 
 
+def model_files(model):
+    return model.own_files() or [f"{OUT}/downloads/pretrained.{model.name}.json"]
+
+
+def model_settings(model):
+    """`folder` is None for a model from the hub: then the download's record has it."""
+    return {
+        "name": model.name,
+        "folder": model.folder and str(model.folder),
+        "prefix": model.prefix,
+    }
+
+
+def pretrained_of(wildcards):
+    return PRETRAINED[wildcards.system.removesuffix(f".{UNTRAINED}")]
+
+
+def pretrained_inputs(wildcards):
+    return model_files(pretrained_of(wildcards))
+
+
+def pretrained_settings(wildcards):
+    untrained = config["seed"] if system_of(wildcards).role == "untrained" else None
+    return model_settings(pretrained_of(wildcards)) | {"untrained": untrained}
+
+
+def hub_name(wildcards):
+    return PRETRAINED[wildcards.name].model
+
+
+def readers_of(wildcards):
+    return [each for each in PRETRAINED.values() if wildcards.language in each.languages]
+
+
+def reader_inputs(wildcards):
+    """What tells how long a language's sentences are for each model, and what was trained on."""
+    own = [f"{OUT}/subwords/subwords.model"], [f"{OUT}/corpus/train.{wildcards.language}.txt"]
+    subwords, training = own if TRAININGS else ([], [])
+    models = [path for each in readers_of(wildcards) for path in model_files(each)]
+    return {"subwords": subwords, "training": training, "models": models}
+
+
+def reader_settings(wildcards):
+    return [model_settings(each) for each in readers_of(wildcards)]
+
+
 def table_files(*names):
-    return [f"{OUT}/tables/{name}.{suffix}" for name in names for suffix in ("tsv", "md", "tex")]
+    """Snakemake's own report gets each as TSV."""
+    paths = [f"{OUT}/tables/{name}.{suffix}" for name in names for suffix in ("tsv", "md", "tex")]
+    return [report(path, category="Tables") if path.endswith("tsv") else path for path in paths]
 
 
 def closing_words():
-    """Table 2 and where the rest is, once there are tables."""
-    if not all(map(os.path.exists, table_files("bleu", "trees", "selection"))):
+    """Table 2, the summary and where the rest is, once there is a report."""
+    if not os.path.exists(f"{OUT}/report/index.html"):
         return f"The results so far are in {OUT}/."
+    table, summary = (
+        Path(OUT, name).read_text(encoding="utf-8") for name in ("tables/trees.md", "summary.md")
+    )
     return (
-        f"\n{Path(OUT, 'tables/trees.md').read_text(encoding='utf-8')}\n"
-        f"Tables 1 to 4 are in {OUT}/tables/, as TSV, Markdown and LaTeX.\n"
-        f"Models, attention dumps, trees and logs are in the other folders of {OUT}/."
+        f"\n{summary}\n{table}\n"
+        f"The tables are in {OUT}/tables/, as TSV, Markdown and LaTeX.\n"
+        f"{OUT}/report/index.html has them all, with the figures and the explorers."
     )

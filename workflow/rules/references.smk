@@ -102,8 +102,7 @@ rule treebank_sentences:
 rule choose_references:
     input:
         unpack(all_references),
-        subwords=rules.learn_subwords.output[0],
-        training=f"{OUT}/corpus/train.{{language}}.txt",
+        unpack(reader_inputs),
     output:
         trees=f"{OUT}/references/{{language}}.jsonl",
         about=f"{OUT}/references/{{language}}.json",
@@ -115,8 +114,10 @@ rule choose_references:
     resources:
         **SITE.resources(SIZES.text()),
     params:
-        sentences=config["extraction"]["sentences"],
-        max_length=config["extraction"]["max_length"],
+        models=reader_settings,
+        sentences=EXTRACTION["sentences"],
+        max_length=EXTRACTION["max_length"],
+        stripped=EXTRACTION["strip_punctuation"],
         code=code("choose_references"),
     script:
         "../scripts/choose_references.py"

@@ -1,16 +1,31 @@
-# Gather the paper's four tables.
+# Gather the paper's four tables, and ours.
 
-TABLE_2_ROWS = [
-    (language, system)
-    for language in SCORED
-    for system in [*BASELINES, *(system for read, system in ENCODERS if read == language)]
+ABOUT_REFERENCES = expand(rules.choose_references.output.about, language=SCORED)
+SCORES = files("scores/{language}/{name}.json", SYSTEMS)
+SEARCHED = [each for each in SYSTEMS if each.role in ("main", "untrained")]
+SEARCHES = files("heldout/{language}/{name}.json", SEARCHED)
+HEADS = files("heads/{language}/{name}.json", DESCRIBED)
+SELECTIONS = [
+    f"{stem}.{direction}.json"
+    for stem in files("selection/{language}/{name}", MAIN)
+    for direction in ("add", "remove")
 ]
-TABLE_3_ROWS = [(*encoder, direction) for encoder in TRAINED for direction in ("add", "remove")]
+ROLES = {each.role for each in SYSTEMS}
+
+# Those that this config asks for, in the report's order.
+TABLES = [
+    *["bleu"] * bool(TRAININGS),
+    *["trees", "selection", "layers", "scores", "heldout", "controls"],
+    *["branching", "labels", "lengths"],
+    *["heads", "classes"] * bool(HEADS),
+    *["seeds"] * ("seed" in ROLES),
+    *["learning"] * ("snapshot" in ROLES),
+]
 
 
 rule bleu_table:
     input:
-        systems=[f"{OUT}/translations/{pair}.bleu.json" for pair in PAIRS],
+        systems=expand(rules.bleu.output, translator=TRAININGS),
     output:
         table_files("bleu"),
     log:
@@ -21,6 +36,7 @@ rule bleu_table:
     resources:
         **SITE.resources(SIZES.light()),
     params:
+        kind="bleu",
         code=code("tables"),
     script:
         "../scripts/tables.py"
@@ -28,8 +44,8 @@ rule bleu_table:
 
 rule trees_table:
     input:
-        scores=["{}/scores/{}/{}.json".format(OUT, *row) for row in TABLE_2_ROWS],
-        references=expand(rules.choose_references.output.about, language=SCORED),
+        scores=files("scores/{language}/{name}.json", PAPER_SYSTEMS),
+        references=ABOUT_REFERENCES,
     output:
         table_files("trees"),
     log:
@@ -40,6 +56,7 @@ rule trees_table:
     resources:
         **SITE.resources(SIZES.light()),
     params:
+        kind="trees",
         code=code("tables"),
     script:
         "../scripts/tables.py"
@@ -47,8 +64,8 @@ rule trees_table:
 
 rule selection_tables:
     input:
-        selections=["{}/selection/{}/{}.{}.json".format(OUT, *row) for row in TABLE_3_ROWS],
-        references=expand(rules.choose_references.output.about, language=SCORED),
+        selections=SELECTIONS,
+        references=ABOUT_REFERENCES,
     output:
         table_files("selection", "layers"),
     log:
@@ -59,6 +76,106 @@ rule selection_tables:
     resources:
         **SITE.resources(SIZES.light()),
     params:
+        kind="selection",
+        code=code("tables"),
+    script:
+        "../scripts/tables.py"
+
+
+rule fair_tables:
+    input:
+        scores=SCORES,
+        references=ABOUT_REFERENCES,
+    output:
+        table_files("scores", "controls", "branching", "labels", "lengths"),
+    log:
+        f"{OUT}/logs/fair_tables.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **SITE.resources(SIZES.light()),
+    params:
+        kind="fair",
+        code=code("tables"),
+    script:
+        "../scripts/tables.py"
+
+
+rule heldout_table:
+    input:
+        searches=SEARCHES,
+        references=ABOUT_REFERENCES,
+    output:
+        table_files("heldout"),
+    log:
+        f"{OUT}/logs/heldout_table.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **SITE.resources(SIZES.light()),
+    params:
+        kind="heldout",
+        code=code("tables"),
+    script:
+        "../scripts/tables.py"
+
+
+rule heads_tables:
+    input:
+        heads=HEADS,
+    output:
+        table_files("heads", "classes"),
+    log:
+        f"{OUT}/logs/heads_tables.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **SITE.resources(SIZES.light()),
+    params:
+        kind="heads",
+        code=code("tables"),
+    script:
+        "../scripts/tables.py"
+
+
+rule seeds_table:
+    input:
+        scores=SCORES,
+    output:
+        table_files("seeds"),
+    log:
+        f"{OUT}/logs/seeds_table.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **SITE.resources(SIZES.light()),
+    params:
+        kind="seeds",
+        code=code("tables"),
+    script:
+        "../scripts/tables.py"
+
+
+rule learning_table:
+    input:
+        scores=SCORES,
+        heads=HEADS,
+        bleu=expand(rules.bleu.output, translator=TRANSLATORS),
+    output:
+        table_files("learning"),
+    log:
+        f"{OUT}/logs/learning_table.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **SITE.resources(SIZES.light()),
+    params:
+        kind="learning",
         code=code("tables"),
     script:
         "../scripts/tables.py"

@@ -3,14 +3,18 @@
 
 rule train:
     input:
-        data=[f"{OUT}/subwords/train.{{source}}.npy", f"{OUT}/subwords/train.{{target}}.npy"],
-        development=[f"{OUT}/subwords/dev.{{source}}.npy", f"{OUT}/subwords/dev.{{target}}.npy"],
+        data=sides("subwords/train.{}.npy"),
+        development=sides("subwords/dev.{}.npy"),
         subwords=rules.learn_subwords.output[0],
     output:
-        model=directory(f"{OUT}/models/{{source}}-{{target}}"),
-        curve=f"{OUT}/curves/{{source}}-{{target}}.tsv",
+        model=directory(f"{OUT}/models/{{training}}"),
+        snapshots=[
+            directory(systems.snapshot_name(f"{OUT}/models/{{training}}", percent))
+            for percent in config["snapshots"]
+        ],
+        curve=f"{OUT}/curves/{{training}}.tsv",
     log:
-        f"{OUT}/logs/train.{{source}}-{{target}}.log",
+        f"{OUT}/logs/train.{{training}}.log",
     priority: 1
     conda:
         ENVIRONMENT
@@ -18,11 +22,13 @@ rule train:
     resources:
         **SITE.resources(training_need, GPU),
     params:
+        languages=language_pair,
         model=config["model"],
         training=recipe,
+        snapshots=config["snapshots"],
         # No output: Snakemake deletes a failed job's outputs.
-        checkpoints=f"{OUT}/checkpoints/{{source}}-{{target}}",
-        seed=config["seed"],
+        checkpoints=f"{OUT}/checkpoints/{{training}}",
+        seed=seed_of,
         code=code("train"),
     script:
         "../scripts/train.py"
@@ -49,18 +55,19 @@ rule initialise:
 
 rule translate:
     input:
-        model=rules.train.output.model,
-        ids=f"{OUT}/subwords/eval.{{source}}.npy",
+        model=f"{OUT}/models/{{translator}}",
+        ids=sides("subwords/eval.{}.npy", ["source"]),
     output:
-        f"{OUT}/translations/{{source}}-{{target}}.txt",
+        f"{OUT}/translations/{{translator}}.txt",
     log:
-        f"{OUT}/logs/translate.{{source}}-{{target}}.log",
+        f"{OUT}/logs/translate.{{translator}}.log",
     conda:
         ENVIRONMENT
     threads: SIZES.threads
     resources:
         **SITE.resources(SIZES.inference(config["corpus"]["evaluation"]), GPU),
     params:
+        languages=language_pair,
         code=code("translate"),
     script:
         "../scripts/translate.py"
@@ -69,18 +76,18 @@ rule translate:
 rule bleu:
     input:
         translations=rules.translate.output[0],
-        sources=f"{OUT}/corpus/eval.{{source}}.txt",
-        references=f"{OUT}/corpus/eval.{{target}}.txt",
+        texts=sides("corpus/eval.{}.txt"),
     output:
-        f"{OUT}/translations/{{source}}-{{target}}.bleu.json",
+        f"{OUT}/translations/{{translator}}.bleu.json",
     log:
-        f"{OUT}/logs/bleu.{{source}}-{{target}}.log",
+        f"{OUT}/logs/bleu.{{translator}}.log",
     localrule: True
     conda:
         ENVIRONMENT
     resources:
         **SITE.resources(SIZES.light()),
     params:
+        languages=language_pair,
         tokenised=TOKENISED,
         code=code("bleu"),
     script:

@@ -1,30 +1,9 @@
-# Dump attention, extract trees from it, score them, and select heads.
-
-EXTRACTION = config["extraction"]
-
-
-rule dump:
-    input:
-        model=f"{OUT}/models/{{system}}",
-        references=rules.choose_references.output.trees,
-    output:
-        f"{OUT}/attention/{{language}}/{{system}}.h5",
-    log:
-        f"{OUT}/logs/dump.{{language}}.{{system}}.log",
-    conda:
-        ENVIRONMENT
-    threads: SIZES.threads
-    resources:
-        **SITE.resources(SIZES.inference(EXTRACTION["sentences"]), GPU),
-    params:
-        code=code("dump"),
-    script:
-        "../scripts/dump.py"
+# Extract trees from the attention, score them, select heads and describe them.
 
 
 rule extract:
     input:
-        rules.dump.output[0],
+        f"{OUT}/attention/{{language}}/{{system}}.h5",
     output:
         brackets=f"{OUT}/trees/{{language}}/{{system}}.mrg",
         spans=f"{OUT}/trees/{{language}}/{{system}}.jsonl",
@@ -42,22 +21,22 @@ rule extract:
         "../scripts/extract.py"
 
 
+# With all heads: each method and baseline under each protocol, and the controls.
 rule score:
     input:
-        dump=rules.dump.output[0],
-        references=rules.choose_references.output.trees,
+        unpack(system_inputs),
     output:
         f"{OUT}/scores/{{language}}/{{system}}.json",
     log:
         f"{OUT}/logs/score.{{language}}.{{system}}.log",
-    wildcard_constraints:
-        system="|".join([UNTRAINED, *PAIRS]),
     localrule: True
     conda:
         ENVIRONMENT
     resources:
         **SITE.resources(SIZES.trees()),
     params:
+        system=about_system,
+        plan=plan,
         layer_means=EXTRACTION["layer_means"],
         max_length=EXTRACTION["max_length"],
         code=code("score"),
@@ -65,31 +44,10 @@ rule score:
         "../scripts/score.py"
 
 
-rule score_baselines:
-    input:
-        # A baseline needs only the subwords, which are the same in all of a language's dumps.
-        dump=f"{OUT}/attention/{{language}}/{UNTRAINED}.h5",
-        references=rules.choose_references.output.trees,
-    output:
-        **{name: f"{OUT}/scores/{{language}}/{name}.json" for name in BASELINES},
-    log:
-        f"{OUT}/logs/score_baselines.{{language}}.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    resources:
-        **SITE.resources(SIZES.light()),
-    params:
-        max_length=EXTRACTION["max_length"],
-        code=code("score_baselines"),
-    script:
-        "../scripts/score_baselines.py"
-
-
+# The paper's two searches, for Tables 3 and 4.
 rule select:
     input:
-        dump=rules.dump.output[0],
-        references=rules.choose_references.output.trees,
+        unpack(system_inputs),
     output:
         f"{OUT}/selection/{{language}}/{{system}}.{{direction}}.json",
     log:
@@ -98,12 +56,56 @@ rule select:
         direction="add|remove",
     conda:
         ENVIRONMENT
+    threads: SIZES.selection().threads
     resources:
         **SITE.resources(SIZES.selection()),
     params:
-        first=config["selection"]["sentences"],
+        selection=config["selection"],
         layer_means=EXTRACTION["layer_means"],
         max_length=EXTRACTION["max_length"],
         code=code("select_heads"),
     script:
         "../scripts/select_heads.py"
+
+
+# Head addition for each method under each protocol, scored on held-out sentences.
+rule search:
+    input:
+        unpack(system_inputs),
+    output:
+        f"{OUT}/heldout/{{language}}/{{system}}.json",
+    log:
+        f"{OUT}/logs/search.{{language}}.{{system}}.log",
+    conda:
+        ENVIRONMENT
+    threads: SIZES.analysis().threads
+    resources:
+        **SITE.resources(SIZES.analysis()),
+    params:
+        system=about_system,
+        plan=plan,
+        selection=config["selection"],
+        max_length=EXTRACTION["max_length"],
+        code=code("search"),
+    script:
+        "../scripts/search.py"
+
+
+rule describe_heads:
+    input:
+        unpack(system_inputs),
+    output:
+        f"{OUT}/heads/{{language}}/{{system}}.json",
+    log:
+        f"{OUT}/logs/describe_heads.{{language}}.{{system}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **SITE.resources(SIZES.analysis()),
+    params:
+        system=about_system,
+        max_length=EXTRACTION["max_length"],
+        code=code("describe_heads"),
+    script:
+        "../scripts/describe_heads.py"

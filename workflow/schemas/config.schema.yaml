@@ -9,6 +9,12 @@ $defs:
   positive: {type: number, exclusiveMinimum: 0}
   fraction: {type: number, minimum: 0, exclusiveMaximum: 1}
   text: {type: string, minLength: 1}
+  name:
+    type: string
+    pattern: ^\w[\w .+-]*$
+    description: a name of letters, digits, spaces and . + - _
+  seed: {type: integer, minimum: 0, maximum: 4294967295}
+  languages: {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/language"}}
   language:
     type: string
     pattern: ^[a-z]{2,3}(_[A-Za-z0-9]+)?$
@@ -30,18 +36,16 @@ $defs:
       clip_norm: {$ref: "#/$defs/positive"}
       label_smoothing: {$ref: "#/$defs/fraction"}
       precision: {enum: [auto, float32, bfloat16, float16]}
+      optimiser: {enum: [adam, muon]}
+      muon_rate: {$ref: "#/$defs/positive"}
 
 properties:
-  name:
-    type: string
-    pattern: ^\w[\w .+-]*$
-    description: a folder name of letters, digits, spaces and . + - _
-  seed: {type: integer, minimum: 0, maximum: 4294967295}
-  languages:
-    type: array
-    minItems: 2
-    uniqueItems: true
-    items: {$ref: "#/$defs/language"}
+  name: {$ref: "#/$defs/name"}
+  seed: {$ref: "#/$defs/seed"}
+  extra_seeds: {type: array, uniqueItems: true, items: {$ref: "#/$defs/seed"}}
+  languages: {$ref: "#/$defs/languages"}
+  translators: {type: boolean}
+  snapshots: {type: array, uniqueItems: true, items: {type: integer, minimum: 1, maximum: 99}}
   device: {enum: [auto, cpu, cuda]}
   checkpoint_minutes: {$ref: "#/$defs/positive"}
 
@@ -100,6 +104,28 @@ properties:
       <<: *recipe
       pairs: {type: object, additionalProperties: {$ref: "#/$defs/recipe"}}
 
+  pretrained:
+    type: array
+    items:
+      type: [string, object]
+      minLength: 1
+      additionalProperties: false
+      required: [model]
+      properties:
+        model: {$ref: "#/$defs/text"}
+        name: {$ref: "#/$defs/name"}
+        prefix: {type: string}
+        languages: {$ref: "#/$defs/languages"}
+
+  pools:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties:
+      type: [array, "null"]
+      minItems: 2
+      uniqueItems: true
+      items: {$ref: "#/$defs/text"}
+
   references:
     type: object
     propertyNames: {$ref: "#/$defs/language"}
@@ -123,9 +149,30 @@ properties:
       sentences: {$ref: "#/$defs/count"}
       max_length: {type: integer, minimum: 2}
       layer_means: {type: boolean}
+      strip_punctuation: {type: boolean}
+      hardened: {type: boolean}
+
+  analysis:
+    type: object
+    additionalProperties: false
+    properties:
+      protocols: {type: array, items: {enum: [paper, words, standard]}}
+      methods: {type: array, items: {enum: [balusters, distance, chart, vote, cohesion]}}
 
   selection:
     type: object
     additionalProperties: false
     properties:
       sentences: {$ref: "#/$defs/count"}
+      objective: {enum: [precision, f1, null]}
+      max_heads: {type: [integer, "null"], minimum: 1}
+
+  figures:
+    type: object
+    additionalProperties: false
+    properties:
+      sentences: {type: array, uniqueItems: true, items: {$ref: "#/$defs/count"}}
+      heads:
+        type: array
+        items: {type: string, pattern: '^L[1-9]\d*H[1-9]\d*$', description: a head such as L1H2}
+      explorer_sentences: {$ref: "#/$defs/count"}

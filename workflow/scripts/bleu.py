@@ -1,9 +1,10 @@
 from balustrade.experiment.jobs import logged
-from balustrade.files import read_lines, write_json
+from balustrade.files import write_json
 from balustrade.scoring.bleu import bleu
+from balustrade.text import read_lines
 
 with logged(snakemake.log[0]):
-    languages = snakemake.wildcards.source, snakemake.wildcards.target
-    texts = {name: list(read_lines(path)) for name, path in snakemake.input.items()}
-    scores = bleu(**texts, languages=languages, tokenised=snakemake.params.tokenised)
-    write_json(snakemake.output[0], {"system": "-".join(languages), **scores})
+    translations, sources, references = ([*read_lines(path)] for path in snakemake.input)
+    languages, tokenised = snakemake.params.languages, snakemake.params.tokenised
+    scores = bleu(translations, references, sources, languages, tokenised)
+    write_json(snakemake.output[0], {"system": snakemake.wildcards.translator, **scores})

@@ -1,7 +1,7 @@
 from balustrade.corpus.ids import Sentences
 from balustrade.corpus.subwords import Subwords
 from balustrade.experiment.jobs import logged
-from balustrade.files import read_lines
+from balustrade.text import read_lines
 
 with logged(snakemake.log[0]):
     subwords = Subwords.load(snakemake.input.subwords)

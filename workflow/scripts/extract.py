@@ -1,8 +1,13 @@
 from balustrade.experiment.jobs import logged
-from balustrade.files import write_lines
+from balustrade.files import atomic_text
 from balustrade.induction.extraction import extract
 
-with logged(snakemake.log[0]):
-    trees = list(extract(snakemake.input[0], layer_means=snakemake.params.layer_means))
-    write_lines(snakemake.output.brackets, (tree.to_brackets() for tree in trees))
-    write_lines(snakemake.output.spans, (tree.to_json() for tree in trees))
+with (
+    logged(snakemake.log[0]),
+    atomic_text(snakemake.output.brackets) as brackets,
+    atomic_text(snakemake.output.spans) as spans,
+):
+    options = {"layer_means": snakemake.params.layer_means, "threads": snakemake.threads}
+    for tree in extract(snakemake.input[0], **options):
+        print(tree.to_brackets(), file=brackets)
+        print(tree.to_json(), file=spans)

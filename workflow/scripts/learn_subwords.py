@@ -1,6 +1,6 @@
 from balustrade.corpus.subwords import Subwords
 from balustrade.experiment.jobs import logged
-from balustrade.files import read_lines
+from balustrade.text import read_lines
 
 with logged(snakemake.log[0]):
     lines = (line for path in snakemake.input for line in read_lines(path))

@@ -1,6 +1,7 @@
 from balustrade.experiment.jobs import logged
-from balustrade.files import read_lines, write_json, write_lines
+from balustrade.files import write_json, write_lines
 from balustrade.syntax.command_parser import parse_with_command
+from balustrade.text import read_lines
 
 with logged(snakemake.log[0]):
     sentences = [line.split() for line in read_lines(snakemake.input[0])]

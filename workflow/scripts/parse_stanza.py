@@ -1,7 +1,8 @@
 from balustrade.devices import claim_device
 from balustrade.experiment.jobs import logged
-from balustrade.files import read_json, read_lines, write_json, write_lines
+from balustrade.files import read_json, write_json, write_lines
 from balustrade.syntax.stanza_parser import describe, parse_with_stanza
+from balustrade.text import read_lines
 
 with (
     logged(snakemake.log[0]),

@@ -1,13 +1,10 @@
 from balustrade.experiment.jobs import logged
 from balustrade.files import write_json
-from balustrade.scoring.evaluation import evaluate
+from balustrade.scoring.study import Study
 
-with logged(snakemake.log[0]):
-    scores = evaluate(
-        snakemake.input.dump,
-        snakemake.input.references,
-        layer_means=snakemake.params.layer_means,
-        max_length=snakemake.params.max_length,
-    )
-    record = {**snakemake.wildcards, "method": "balusters", **scores.summary()}
-    write_json(snakemake.output[0], record)
+with (
+    logged(snakemake.log[0]),
+    Study.open(snakemake.input, snakemake.params.max_length, snakemake.threads) as study,
+):
+    scores = study.scores(**snakemake.params.plan, layer_means=snakemake.params.layer_means)
+    write_json(snakemake.output[0], {**snakemake.params.system, "scores": list(scores)})

@@ -1,14 +1,12 @@
 from balustrade.experiment.jobs import logged
 from balustrade.files import write_json
-from balustrade.scoring.gains import selection_gains
+from balustrade.scoring.selection import SearchSettings
+from balustrade.scoring.study import Study
 
-with logged(snakemake.log[0]):
-    gains = selection_gains(
-        snakemake.input.dump,
-        snakemake.input.references,
-        snakemake.wildcards.direction,
-        snakemake.params.first,
-        snakemake.params.max_length,
-        snakemake.params.layer_means,
-    )
+with (
+    logged(snakemake.log[0]),
+    Study.open(snakemake.input, snakemake.params.max_length, snakemake.threads) as study,
+):
+    settings = SearchSettings(**snakemake.params.selection)
+    gains = study.gains(snakemake.wildcards.direction, settings, snakemake.params.layer_means)
     write_json(snakemake.output[0], {**snakemake.wildcards, **gains})

@@ -1,6 +1,7 @@
 from balustrade.corpus.tokenise import tokenise
 from balustrade.experiment.jobs import logged
-from balustrade.files import read_lines, write_lines
+from balustrade.files import write_lines
+from balustrade.text import read_lines
 
 with logged(snakemake.log[0]):
     for text, words in zip(snakemake.input, snakemake.output, strict=True):

@@ -11,7 +11,7 @@ with (
         data=snakemake.input.data,
         development=snakemake.input.development,
         subwords=snakemake.input.subwords,
-        languages=[snakemake.wildcards.source, snakemake.wildcards.target],
+        languages=snakemake.params.languages,
         shape=Architecture(**snakemake.params.model),
         recipe=Recipe(**snakemake.params.training, seed=snakemake.params.seed),
         code=snakemake.params.code,
@@ -20,4 +20,5 @@ with (
         checkpoint_minutes=snakemake.config["checkpoint_minutes"],
         output=snakemake.output.model,
         curve=snakemake.output.curve,
+        snapshots=dict(zip(snakemake.params.snapshots, snakemake.output.snapshots, strict=True)),
     )

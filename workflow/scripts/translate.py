@@ -11,8 +11,8 @@ with (
     claim_device(snakemake.config["device"], snakemake.threads) as device,
 ):
     translator = Translator.load(snakemake.input.model, device)
-    translations = translate(translator.model, Sentences.load(snakemake.input.ids))
+    translations = translate(translator.model, Sentences.load(snakemake.input.ids[0]))
     lines = map(translator.subwords.decode, translations)
     write_lines(
-        snakemake.output[0], (detokenise(line, snakemake.wildcards.target) for line in lines)
+        snakemake.output[0], (detokenise(line, snakemake.params.languages[1]) for line in lines)
     )

@@ -1,6 +1,7 @@
 """Checks a config before any job runs. Each complaint names its key."""
 
 import difflib
+import re
 from collections.abc import Iterator, Mapping
 from itertools import permutations
 from pathlib import Path
@@ -12,6 +13,7 @@ from jsonschema import Draft202012Validator, ValidationError, validators
 from balustrade.corpus.catalogue import DATASETS, NLTK_PREFIX
 from balustrade.errors import BalustradeError
 from balustrade.experiment.sources import ReferenceSource, reference_sources
+from balustrade.experiment.systems import pretrained_models, systems
 from balustrade.files import StrPath
 
 Config = Mapping[str, Any]
@@ -38,6 +40,22 @@ _Validator = validators.extend(
 )
 
 
+def complete_config(config: Config, root: Path) -> dict[str, Any]:
+    """The config with its defaults, once it has passed. `root` is the Snakefile's folder."""
+    merged = _with_defaults(config, yaml.safe_load((root / "config/config.yaml").read_bytes()))
+    check_config(merged, root / "workflow/schemas/config.schema.yaml")
+    return merged
+
+
+def _with_defaults(config: Config, defaults: Config) -> dict[str, Any]:
+    """Mappings merge key by key, and all else is replaced whole, as among Snakemake's files."""
+    merged = dict(defaults)
+    for key, value in config.items():
+        both = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = _with_defaults(value, merged[key]) if both else value
+    return merged
+
+
 def check_config(config: Config, schema: StrPath) -> None:
     validator = _Validator(yaml.safe_load(Path(schema).read_bytes()))
     problems = [text for error in validator.iter_errors(config) for text in _explain(error)]
@@ -46,6 +64,7 @@ def check_config(config: Config, schema: StrPath) -> None:
         *_model(config),
         *_pairs(config),
         *_references(config),
+        *_systems(config),
     ]
     if problems:
         listed = "".join(f"\n  {problem}" for problem in dict.fromkeys(problems))
@@ -94,7 +113,8 @@ def _corpus(config: Config) -> Iterator[str]:
         for path in (path for group in groups for path in group.values()):
             if not Path(path).expanduser().is_file():
                 yield f"`corpus.files`: {path}: no such file"
-    for language in languages:
+    parsed = any(each.source != "treebank" for each in reference_sources(config).values())
+    for language in languages if config["translators"] or parsed else ():
         if language not in available:
             has = ", ".join(dict.fromkeys(available)) or "no files"
             yield f"`languages` has {language!r}, but the corpus has {has}: see `corpus.files`"
@@ -111,6 +131,37 @@ def _pairs(config: Config) -> Iterator[str]:
     for pair in config["training"]["pairs"]:
         if pair not in pairs:
             yield f"`training.pairs.{pair}` is not a pair: choose from {', '.join(pairs)}"
+
+
+def _systems(config: Config) -> Iterator[str]:
+    languages, models = config["languages"], pretrained_models(config)
+    if config["translators"] and len(languages) < 2:
+        yield "`languages` needs two or more for translators; add one, or set `translators: false`"
+    if not (config["translators"] or models):
+        yield "`translators` is false, so `pretrained` must name a model"
+    if config["seed"] in config["extra_seeds"]:
+        yield f"`extra_seeds` has {config['seed']}, which is `seed` already"
+    for each in models:
+        if not re.fullmatch(r"\w[\w .+-]*", each.name):
+            yield f"`pretrained`: give {each.model} a `name` of letters, digits and . + - _"
+        if each.model.startswith((".", "/", "~")) and not each.folder:
+            yield f"`pretrained`: {each.model}: no such folder"
+        for language in sorted({*each.languages} - {*languages}):
+            yield f"`pretrained`: {each.name} has {language!r}, which is not among `languages`"
+    for name, members in config["pools"].items():
+        for member in sorted({*(members or ())} - {each.name for each in models}):
+            yield f"`pools.{name}` has {member!r}, which is not the name of one of `pretrained`"
+        if members and (
+            config["extraction"]["hardened"] or not {*config["analysis"]["protocols"]} - {"paper"}
+        ):
+            yield f"`pools.{name}` needs full dumps, and `words` or `standard` among the protocols"
+    names = [each.name for each in models] + [*config["pools"]]
+    for language in languages:
+        own = [system.name for system in systems(config, language)]
+        for name in sorted({n for group in (names, own) for n in group if group.count(n) > 1}):
+            yield f"two systems are called {name!r}: give one of `pretrained` another `name`"
+    if config["extraction"]["hardened"] and config["extraction"]["layer_means"]:
+        yield "`extraction.layer_means` needs full matrices: set `extraction.hardened: false`"
 
 
 def _references(config: Config) -> Iterator[str]:

@@ -6,12 +6,18 @@ parameters, it reruns the rule when the code's meaning changes, and not for a co
 
 import ast
 import hashlib
+import re
 from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
 # Most stages import these, but they decide only where a job runs and how it reports.
-_WITHOUT_EFFECT = {"balustrade.devices", "balustrade.errors", "balustrade.experiment.jobs"}
+_WITHOUT_EFFECT = {
+    f"balustrade.{name}"
+    for name in ("compiled.cache", "devices", "errors", "experiment.jobs", "limits", "threads")
+}
+_READ_PAGE_SOURCES = ("page", "writing")
+_PAGE_COMMENT = re.compile(r"^\s*(//.*|/\*.*\*/)\n", re.MULTILINE)
 
 
 @cache
@@ -20,7 +26,12 @@ def fingerprint(script: Path) -> str:
     files = [script]
     for file in files:
         files += [module for module in _parse(file)[1] if module not in files]
-    return hashlib.sha256("".join(sorted(_parse(f)[0] for f in files)).encode()).hexdigest()[:16]
+    texts = [_parse(file)[0] for file in files]
+    # The page sources that a module reads lie beside it.
+    for folder in {file.parent for file in files if file.stem in _READ_PAGE_SOURCES}:
+        sources = (path for path in folder.iterdir() if path.suffix in (".html", ".css", ".js"))
+        texts += [_PAGE_COMMENT.sub("", path.read_text(encoding="utf-8")) for path in sources]
+    return hashlib.sha256("".join(sorted(texts)).encode()).hexdigest()[:16]
 
 
 @cache

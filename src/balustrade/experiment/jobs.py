@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from balustrade.errors import BalustradeError
-from balustrade.files import StrPath, cause
+from balustrade.errors import BalustradeError, cause
+from balustrade.files import StrPath
 
 ERROR = "error: "
 # A job may run in another environment than Snakemake, so its log names the versions that it used.
 LIBRARIES = [
     "h5py",
+    "matplotlib",
     "numba",
     "numpy",
     "pandas",
@@ -21,6 +22,7 @@ LIBRARIES = [
     "sentencepiece",
     "stanza",
     "torch",
+    "transformers",
 ]
 
 

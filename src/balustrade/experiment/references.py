@@ -1,15 +1,19 @@
 """Chooses the reference sentences that every system of a language is scored on."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from balustrade.corpus.split import sentence_key
 from balustrade.corpus.subwords import Subwords
 from balustrade.errors import BalustradeError
+from balustrade.files import StrPath
 from balustrade.syntax.reference import Reference
 
 log = logging.getLogger(__name__)
+
+# The number of positions that a model makes of a sentence's words.
+Length = Callable[[Sequence[str]], float]
 
 
 @dataclass
@@ -19,14 +23,30 @@ class Skipped:
     in_training: int = 0
 
 
+def model_lengths(
+    subwords: Iterable[StrPath], pretrained: Sequence[tuple[str, str]]
+) -> list[Length]:
+    """`pretrained` has each model's folder and prefix."""
+
+    def length_with(model: Subwords) -> Length:
+        return lambda words: len(model.encode(words))
+
+    lengths = [length_with(Subwords.load(path)) for path in subwords]
+    if pretrained:
+        from balustrade.attention.offsets import Aligner  # loads transformers
+
+        lengths += [Aligner(*each).length for each in pretrained]
+    return lengths
+
+
 def choose_references(
     references: Iterable[Reference],
-    subwords: Subwords,
+    lengths: Sequence[Length],
     training: Iterable[str],
     sentences: int,
     max_length: int,
 ) -> tuple[list[Reference], Skipped]:
-    """The first `sentences` of at most `max_length` subwords, and what was passed over for them.
+    """The first `sentences` that every model reads within `max_length`, and those passed over.
 
     The split keeps treebank sentences out of `training`. A treebank that was changed later
     retrains nothing, so any of its sentences that were trained on are passed over here.
@@ -39,7 +59,7 @@ def choose_references(
             break
         if not reference.words:
             skipped.failed_parse += 1
-        elif len(subwords.encode(reference.words)) > max_length:
+        elif any(length(reference.words) > max_length for length in lengths):
             skipped.too_long += 1
         elif sentence_key(" ".join(reference.words)) in trained_on:
             skipped.in_training += 1

@@ -20,6 +20,10 @@ GPU_LAYER_SECONDS = 0.005
 # A model with fewer weights runs best with one core a job, and many jobs side by side.
 SMALL_MODEL = 5_000_000
 
+LARGE_HEADS, LARGE_WEIGHTS = 384, 560_000_000
+# With fewer heads, a search ends in seconds.
+MANY_HEADS = 64
+
 PYTHON_MB, TORCH_MB, CUDA_MB = 400, 800, 3000
 MIN_MINUTES = 10
 TIME_MARGIN = 2
@@ -55,6 +59,11 @@ class Sizes:
         width, inner = model["width"], model["feed_forward"]
         self.layers = model["encoder_layers"] + model["decoder_layers"]
         self.heads = model["encoder_layers"] * model["heads"]
+        # Planning a run opens no pretrained model, so each counts as a large one.
+        pooled = max(
+            [bool(config["pretrained"]), *(len(p or ()) for p in config["pools"].values())]
+        )
+        self.heads = max(self.heads, pooled * LARGE_HEADS)
         attentions = self.layers + model["decoder_layers"]
         self.weights = width * (self.vocabulary + 4 * width * attentions + 2 * inner * self.layers)
         self.threads = 1 if self.weights < SMALL_MODEL else 2 if gpu else 8
@@ -94,6 +103,13 @@ class Sizes:
         operations = 2 * self.weights * sentences * SUBWORDS_PER_SENTENCE
         return self._torch(self.weights * 4 * 4 / 1e6, operations, sentences)
 
+    def pretrained(self) -> Need:
+        operations = (
+            2 * LARGE_WEIGHTS * self.config["extraction"]["sentences"] * SUBWORDS_PER_SENTENCE
+        )
+        seconds = operations / (GPU_RATE if self.gpu else CPU_CORE_RATE)
+        return Need(TORCH_MB + CUDA_MB * self.gpu + LARGE_WEIGHTS * 8 / 1e6, seconds)
+
     def parsing(self) -> Need:
         """Stanza's or Stanford's models, which take up to seconds for a sentence on a CPU."""
         return Need(6000 + CUDA_MB * self.gpu, 3 * self.config["corpus"]["evaluation"], 2)
@@ -107,7 +123,15 @@ class Sizes:
     def selection(self) -> Need:
         trees, first = self.trees(), self.config["selection"]["sentences"]
         megabytes = trees.megabytes + first * self.heads * 1e-3
-        return Need(megabytes, 2 * trees.seconds + first * self.heads**2 * 20e-6)
+        seconds = 2 * trees.seconds + first * self.heads**2 * 5e-6
+        return Need(megabytes, seconds, 1 if self.heads < MANY_HEADS else 8)
+
+    def analysis(self) -> Need:
+        """Every method under every protocol. Most keep a weight for each span and head."""
+        one, analysis = self.selection(), self.config["analysis"]
+        spans = self.config["selection"]["sentences"] * self.heads * SUBWORDS_PER_SENTENCE**2
+        runs = (len(analysis["protocols"]) + 1) * (len(analysis["methods"]) + 1)
+        return Need(3 * one.megabytes + spans * 8e-6, one.seconds * runs)
 
     def _torch(self, megabytes: float, operations: float, launches: float) -> Need:
         if self.gpu:

@@ -1,11 +1,13 @@
 """What a config says about where the corpus and each language's reference trees come from."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from balustrade.corpus.catalogue import DATASETS, NLTK_PREFIX
+from balustrade.errors import BalustradeError
+from balustrade.files import read_json
 from balustrade.syntax.treebank import treebank_files
 
 # Other languages get a dependency parser unless the config says otherwise.
@@ -68,6 +70,15 @@ def reference_sources(config: Mapping[str, Any]) -> dict[str, ReferenceSource]:
         for language, entry in entries.items()
         if entry
     }
+
+
+def model_folder(model: Mapping[str, Any], inputs: Iterable[str]) -> str:
+    """A pretrained model's own folder, or the one that its download's record among `inputs` names."""
+    records = (path for path in inputs if Path(path).name == f"pretrained.{model['name']}.json")
+    folder = str(model["folder"] or read_json(next(records))["folder"])
+    if not Path(folder).is_dir():
+        raise BalustradeError(f"{folder}: is gone; run `snakemake --forcerun fetch_pretrained`")
+    return folder
 
 
 def corpus_files(config: Mapping[str, Any]) -> list[dict[str, str]]:

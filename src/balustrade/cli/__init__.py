@@ -1,0 +1,74 @@
+"""The command line. Results go to standard output; progress and warnings to standard error."""
+
+import gc
+import io
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import balustrade
+from balustrade.cli import analysis, sources, workflow
+from balustrade.errors import BalustradeError, cause
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(workflow.init)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
+    workflow.run
+)
+app.command()(sources.attend)
+app.command("import")(sources.import_)
+app.command()(sources.trees)
+app.command()(analysis.extract)
+app.command()(analysis.evaluate)
+app.command()(analysis.select)
+app.command()(analysis.explore)
+app.command()(sources.translate)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"balustrade {balustrade.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """Constituency trees from a Transformer encoder's attention (Mareček and Rosa, 2019)."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # trees are data, whatever the locale
+    logging.basicConfig(format="warning: %(message)s", level=logging.WARNING)
+    # The kernels have threads of their own, and idle BLAS threads would spin beside them.
+    if sys.argv[1:2] != ["run"]:  # its jobs would inherit this
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Loading numba makes many objects and no garbage. Looking for it would slow a short command.
+    gc.set_threshold(200_000)
+    try:
+        try:
+            app(prog_name="balustrade")
+        finally:
+            gc.freeze()
+            sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BalustradeError as error:
+        sys.exit(f"error: {error}")
+    except OSError as error:
+        sys.exit(f"error: {error.filename2 or error.filename or 'output'}: {cause(error)}")

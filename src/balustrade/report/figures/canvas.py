@@ -1,0 +1,69 @@
+"""What the figures share: a style, measured text, and a folder with captions."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.textpath import text_to_path
+
+from balustrade.files import StrPath, atomic, write_json
+from balustrade.report.page import CAPTIONS
+
+# Its file's name, the figure, and its caption.
+Captioned = tuple[str, Figure, str]
+
+FONT_SIZE = 8
+# Inches from one subword to the next, and around a figure.
+ROW, MARGIN = 0.16, 0.12
+BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#777777"
+DPI, MAX_PIXELS = 130, 5000
+_FALLBACK_FONTS = ("Noto Sans CJK JP", "Noto Sans CJK SC", "WenQuanYi Zen Hei", "Arial Unicode MS")
+
+
+@contextmanager
+def style() -> Iterator[None]:
+    installed = {font.name for font in fontManager.ttflist}
+    settings = {
+        "font.size": FONT_SIZE,
+        "axes.titlesize": FONT_SIZE + 1,
+        "font.family": ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)],
+        "text.parse_math": False,  # $x$ is a word
+        "text.usetex": False,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "legend.frameon": False,
+    }
+    with matplotlib.rc_context(settings), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box
+        yield
+
+
+def inches(texts: Iterable[str], size: float = FONT_SIZE) -> float:
+    """The width of the widest, with room for the difference that hinting makes."""
+    font = FontProperties(size=size)
+    widths = (text_to_path.get_text_width_height_descent(text, font, False)[0] for text in {*texts})
+    return float(max(widths, default=0)) / 72 * 1.08
+
+
+def place(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:
+    """Axes at a place in inches, from the figure's upper left corner."""
+    wide, high = figure.get_size_inches()
+    return figure.add_axes((left / wide, 1 - (top + height) / high, width / wide, height / high))
+
+
+def write_figures(folder: StrPath, figures: Iterable[Captioned]) -> None:
+    """`figures` must be lazy, so that they are drawn in the style."""
+    with style(), atomic(folder) as temporary:
+        temporary.mkdir()
+        captions = {}
+        for name, figure, captions[name] in figures:
+            dpi = min(DPI, MAX_PIXELS / max(figure.get_size_inches()))
+            figure.savefig(Path(temporary, f"{name}.png"), dpi=dpi)
+            figure.set_layout_engine("none")  # it is laid out now
+            figure.savefig(Path(temporary, f"{name}.pdf"), metadata={"CreationDate": None})
+        write_json(temporary / CAPTIONS, captions)

@@ -1,0 +1,1 @@
+"""The tables. Scores are in percent, and differences in points."""

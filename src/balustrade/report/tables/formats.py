@@ -1,0 +1,110 @@
+"""Writes a table: every column as TSV, and a shape for people as Markdown and LaTeX."""
+
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from balustrade.files import StrPath, write_lines
+
+# What a stage of the workflow wrote as JSON.
+Record = Mapping[str, Any]
+
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    frame: pd.DataFrame
+    title: str
+    cells: pd.DataFrame
+    """Text for people. Its first `labels` columns are names, and the others numbers."""
+    labels: int
+    note: str
+
+    def write(self, folder: StrPath) -> None:
+        tsv = self.frame.to_csv(sep="\t", index=False, float_format="%.4f", lineterminator="\n")
+        texts = {"tsv": tsv.removesuffix("\n"), "md": self._markdown(), "tex": self._latex()}
+        for suffix, text in texts.items():
+            write_lines(Path(folder, f"{self.name}.{suffix}"), [text])
+
+    def _markdown(self) -> str:
+        grid = self._grid(self.cells.map(escape_markdown), "pipe")
+        return f"**{self.title}**\n\n{grid}\n\n{wrap(escape_markdown(self.note))}"
+
+    def _latex(self) -> str:
+        """A `table` environment, which needs the package booktabs."""
+        caption = f"{re.sub(r'^Table .: ', '', self.title)} {self.note}".translate(_LATEX)
+        # In braces, a bracket at the start of a row is not read as the optional argument of \\.
+        grid = re.sub(r"(?m)^ \[", " {[}", self._grid(self.cells, "latex_booktabs"))
+        return f"\\begin{{table}}\n\\centering\n{grid}\n\\caption{{{caption}}}\n\\end{{table}}"
+
+    def _grid(self, cells: pd.DataFrame, style: str) -> str:
+        if cells.empty:
+            return "Nothing was measured."
+        if style == "pipe":
+            cells = cells.rename(columns=escape_markdown)
+        alignment = ["left"] * self.labels + ["right"] * (cells.shape[1] - self.labels)
+        return cells.to_markdown(
+            index=False, tablefmt=style, colalign=alignment, disable_numparse=True
+        )
+
+
+def escape_markdown(text: str) -> str:
+    return re.sub(r"[\\`*_|<>$&]|\[(?![-+]?\d[\d.]*, )", r"\\\g<0>", text)
+
+
+def wrap(text: str, indent: str = "") -> str:
+    return textwrap.fill(
+        text, 100, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False
+    )
+
+
+def cells(frame: pd.DataFrame, columns: Mapping[str, tuple[str, str]]) -> pd.DataFrame:
+    """The given columns as text; each comes with its heading and its format."""
+    return pd.DataFrame(
+        {
+            heading: ["n/a" if pd.isna(value) else form.format(value) for value in frame[column]]
+            for column, (heading, form) in columns.items()
+            if not frame.empty
+        }
+    )
+
+
+def spread(frame: pd.DataFrame, rows: Sequence[str], column: str, text: str) -> pd.DataFrame:
+    """One column for each value of `column`, with rows and columns in the order that they came."""
+    table: dict[tuple[Any, ...], dict[Any, Any]] = {}
+    for row in frame.to_dict("records"):
+        key = tuple(row[name] for name in rows)
+        table.setdefault(key, dict(zip(rows, key, strict=True)))[row[column]] = text.format_map(row)  # type: ignore[arg-type]
+    return pd.DataFrame(list(table.values())).fillna("n/a")
+
+
+def with_interval(name: str, value: float, interval: Sequence[float]) -> dict[str, float]:
+    return {name: 100 * value, f"{name}_low": 100 * interval[0], f"{name}_high": 100 * interval[1]}
+
+
+def measures(score: Record, *names: str) -> dict[str, float]:
+    """The named scores, each with its interval."""
+    parts = (with_interval(name, score[name], score["intervals"][name]) for name in names)
+    return {key: value for part in parts for key, value in part.items()}
+
+
+def interval_format(name: str, sign: str = "") -> str:
+    return f"{{{name}:{sign}.1f}} [{{{name}_low:{sign}.1f}}, {{{name}_high:{sign}.1f}}]"
+
+
+def name_references(references: Sequence[Record]) -> str:
+    text = "{language}: {name} ({kind}; {sentences} scored, {0} skipped)."
+    named = (text.format(sum(each["skipped"].values()), **each) for each in references)
+    stripped = any(each.get("stripped") for each in references)
+    return " ".join(["References.", *named, *["The models read no punctuation."] * stripped])

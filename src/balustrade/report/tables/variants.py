@@ -1,0 +1,67 @@
+"""The tables over a translator's variants: its seeds, and its snapshots."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+import pandas as pd
+
+from balustrade.report.tables.fair import INTERVALS, KEYS, entries
+from balustrade.report.tables.formats import Record, Table, interval_format, measures, spread
+
+
+def seeds_tables(scores: Sequence[Record]) -> Iterator[Table]:
+    each = pd.DataFrame(
+        names | {"system": score["family"], "f1": 100 * score["f1"]}
+        for names, score in entries(scores)
+        if score["role"] in ("main", "seed") and "versus" in score and not score["control"]
+    )
+    groups = each.groupby([*KEYS, "method"], sort=False)["f1"]
+    frame = groups.agg(seeds="count", f1_mean="mean", f1_sd="std", f1_min="min", f1_max="max")
+    frame = frame[frame["seeds"] > 1].reset_index()
+    shown = spread(frame, KEYS, "method", "{f1_mean:.1f} ({f1_sd:.1f})")
+    note = f"The mean of {frame['seeds'].max()} seeds, and their standard deviation in parentheses."
+    yield Table("seeds", frame, "F1 from all heads, over training seeds.", shown, 3, note)
+
+
+def learning_frame(
+    scores: Sequence[Record], heads: Sequence[Record], bleu: Sequence[Record]
+) -> pd.DataFrame:
+    """Each translator's scores after each share of its training. The untrained model is its start."""
+    bleus = {record["system"]: record["bleu"] for record in bleu}
+    described = {(record["language"], record["system"]): record["heads"] for record in heads}
+    trained = {
+        (r["language"], r["family"]): r["untrained"] for r in scores if r["role"] == "snapshot"
+    }
+    rows = []
+    for (language, family), untrained in trained.items():
+        for names, score in entries(
+            [record for record in scores if record["language"] == language]
+        ):
+            system, start = names["system"], names["system"] == untrained
+            own = system in (family, f"{family}.at{score['percent']}")
+            if (start or own) and "versus" in score and not score["control"]:
+                row = names | {"system": family, "percent": 0 if start else score["percent"]}
+                row |= measures(score, "f1") | {"baseline_f1": 100 * score["versus"]["f1"]}
+                row["bleu"] = bleus.get(system)
+                if found := described.get((language, system)):
+                    for name in ("balustrade", "peakedness"):
+                        row[name] = 100 * fmean(head[name] for head in found)
+                    row["balustrade_heads"] = 100 * fmean(h["class"] == "balustrade" for h in found)
+                rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def learning_tables(
+    scores: Sequence[Record], heads: Sequence[Record], bleu: Sequence[Record]
+) -> Iterator[Table]:
+    frame = learning_frame(scores, heads, bleu)
+    titles = {"percent": "% trained", "bleu": "BLEU", "balustrade": "rows in balusters"}
+    titles = {key: title for key, title in titles.items() if key in frame}
+    text = frame.assign(
+        **{
+            title: frame[key].map("{:.3g}".format).replace("nan", "n/a")
+            for key, title in titles.items()
+        }
+    )
+    shown = spread(text, ["system", "protocol", *titles.values()], "method", interval_format("f1"))
+    yield Table("learning", frame, "F1 from all heads, as training goes on.", shown, 2, INTERVALS)

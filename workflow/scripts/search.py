@@ -1,0 +1,12 @@
+from balustrade.experiment.jobs import logged
+from balustrade.files import write_json
+from balustrade.scoring.selection import SearchSettings
+from balustrade.scoring.study import Study
+
+with (
+    logged(snakemake.log[0]),
+    Study.open(snakemake.input, snakemake.params.max_length, snakemake.threads) as study,
+):
+    plan, settings = snakemake.params.plan, SearchSettings(**snakemake.params.selection)
+    scores = study.heldout(plan["protocols"], plan["methods"], settings)
+    write_json(snakemake.output[0], {**snakemake.params.system, "scores": list(scores)})
