@@ -10,11 +10,11 @@ run: $(READY)
 	$(IN_VENV) snakemake --cores all $(ARGS)
 
 test: $(READY)
-	$(IN_VENV) pytest -m "not long" $(ARGS)
+	$(IN_VENV) pytest -n 2 -m "not long" $(ARGS)
 
 # Stanza, the presets, a real pretrained model, installing, the guides and SLURM.
 test-long: $(READY)
-	$(IN_VENV) pytest -m long $(ARGS)
+	$(IN_VENV) pytest -n 2 -m long $(ARGS)
 
 # Speed and memory, beside other tools. See docs/performance.md.
 bench: $(READY)

@@ -13,6 +13,7 @@ BENCHMARKS = {
     "scoring": "trees",
     "training": "translators",
     "learning": "translators",
+    "explorer": "explorer",
     "corpus": "scale",
     "streaming": "scale",
     "large_search": "scale",

@@ -1,4 +1,4 @@
-"""Time and peak memory at the usual size and at ten times it. Each stage has a process of its own."""
+"""Time and peak memory at the usual size and at ten times it. Each stage has its own process."""
 
 import multiprocessing
 import re

@@ -29,7 +29,9 @@ ROUNDS = 3
 # About the paper's 30 sentences.
 PAPER_BATCH_TOKENS = 1200
 GOAL, CHECKS = 25, 16
-# For Multi30k, each the fastest to the goal in a small search on its validation set.
+MULTI30K_MODEL = Architecture(3, 1, heads=4, width=96, feed_forward=128, dropout=0.0)
+# Each recipe's length is about the least that reaches the goal. Adam's rate, batch and warm-up were
+# the best of three on the validation set.
 ADAM = {
     "optimiser": "adam",
     "epochs": 2.2,
@@ -49,7 +51,7 @@ MUON = {
 def preset(name: str) -> tuple[Architecture, Recipe, int]:
     """A config's model, recipe and vocabulary."""
     demo, own = (yaml.safe_load((ROOT / f"config/{n}.yaml").read_text()) for n in ("config", name))
-    recipe = {key: value for key, value in (demo["training"] | own["training"]).items()}
+    recipe = demo["training"] | own["training"]
     del recipe["pairs"]
     return Architecture(**own["model"]), Recipe(**recipe, seed=1), own["subwords"]["size"]
 
@@ -191,7 +193,7 @@ def learning(setting: Setting) -> None:
     corpus = Corpus.read(*files, None)
     sources = corpus.development.source
     torch.set_num_threads(1)
-    shape, demo, vocabulary = preset("config")
+    shape, (_, demo, vocabulary) = MULTI30K_MODEL, preset("config")
     title, times = f"Time to BLEU {GOAL} on Multi30k en-de, 1 thread", {}
     for name, changes in (("ours", MUON), ("ours with JoeyNMT's recipe", ADAM)):
         recipe = replace(demo, max_length=64, **changes)

@@ -37,16 +37,16 @@ subwords:
   size: 4000  # one BPE vocabulary for all languages
 
 model:
-  encoder_layers: 3
+  encoder_layers: 2
   decoder_layers: 1
-  heads: 4  # in a layer
+  heads: 8  # in a layer
   width: 96
-  feed_forward: 128
+  feed_forward: 192
   dropout: 0.0
 
 training:
-  epochs: 2.5
-  batch_size: 1536
+  epochs: 2.2
+  batch_size: 1280
   batch_unit: tokens  # or sentences
   max_length: 44  # longer pairs are skipped
   optimiser: muon  # for the layers' matrices, and Adam for the rest; or adam for all

@@ -1,17 +1,31 @@
 import functools
 import http.server
 import os
+import shutil
 import subprocess
 import sys
 import threading
 from pathlib import Path
 
 import pytest
+from examples import lacking
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 from projects import Project
+
+# Two workers share the cores, and torch's threads are very slow when they have to wait for one.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a slow fixture go to the same worker."""
+    for item in items:
+        shared = {"finished", "stanza_models"} & {*item.fixturenames}
+        item.add_marker(pytest.mark.xdist_group(min(shared, default=item.module.__name__)))
 
 
 @pytest.fixture
@@ -57,6 +71,30 @@ def finished(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("my projéct"))
     project.output = project.finish()
     return project
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        lacking("needs chromium")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=quiet)
+
+
+@pytest.fixture
+def page(browser):
+    """A page that must log no error and ask the network for nothing."""
+    problems = []
+    with browser.new_context(viewport={"width": 1400, "height": 900}) as context:
+        opened = context.new_page()
+        opened.set_default_timeout(20_000)
+        opened.on("console", lambda note: note.type == "error" and problems.append(note.text))
+        opened.on("pageerror", problems.append)
+        local = "file:", "data:", "blob:"
+        context.on("request", lambda sent: sent.url.startswith(local) or problems.append(sent.url))
+        yield opened
+    assert problems == []
 
 
 def outside_data(name):

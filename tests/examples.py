@@ -1,11 +1,15 @@
 """Made-up inputs that several tests use."""
 
+import os
 import random
 import subprocess
 import sys
+import tempfile
 
 import numpy as np
+import pytest
 
+import balustrade
 from balustrade.attention.dump import Sentence, write_dump
 from balustrade.syntax.escapes import format_brackets
 
@@ -22,6 +26,14 @@ def random_attention(generator, heads, size, kind):
     else:
         values = generator.integers(1, 4, size=shape)
     return (values / values.sum(-1, keepdims=True)).astype(np.float32)
+
+
+def trees_of(*sentences, **options):
+    """The spans that `extract` gives for each sentence's (layers x) heads x n x n attention."""
+    arrays = [each if each.ndim == 4 else each[None] for each in sentences]
+    with tempfile.TemporaryDirectory() as folder:
+        balustrade.import_arrays(arrays, [["w"] * each.shape[-1] for each in arrays], f"{folder}/d")
+        return [tree.spans for tree in balustrade.extract(f"{folder}/d", threads=1, **options)]
 
 
 def all_trees(first, last):
@@ -42,6 +54,31 @@ def random_tree(generator, first, last):
     return [(first, last), *below]
 
 
+def random_words(generator, count):
+    """A sentence whose words have one to three subwords, with punctuation and EOS."""
+    words, subwords, word_of = [], [], []
+    for index in range(count):
+        pieces = [","] if index % 4 == 2 else [f"w{index}"] + ["x"] * int(generator.integers(3))
+        words.append(pieces[0])
+        subwords += pieces
+        word_of += [index] * len(pieces)
+    return Sentence(words, [*subwords, "EOS"], [*word_of, None])
+
+
+def subword_study(folder, seed, heads, sentences, kind="soft", words=(1, 9), name="dump"):
+    """A dump of such sentences, and its reference. Other names give other subwords and heads."""
+    shared, own = np.random.default_rng(seed), np.random.default_rng([seed, *name.encode()])
+    entries, lines = [], []
+    for count in shared.integers(*words, sentences).tolist():
+        sentence = random_words(own, count)
+        entries.append((sentence, random_attention(own, heads, len(sentence.subwords), kind)[None]))
+        spans = random_tree(shared, 0, count - 1)[::2]
+        lines.append(format_brackets(sentence.words, [(*s, "NV"[s[0] % 2] + "P") for s in spans]))
+    write_dump(folder / f"{name}.h5", entries, {})
+    (folder / "trees.mrg").write_text("\n".join(lines))
+    return folder / f"{name}.h5", folder / "trees.mrg"
+
+
 def random_study(folder, seed, layers, heads, sentences, kind):
     """A dump and its reference file, with each sentence's matrices and reference spans."""
     generator = np.random.default_rng(seed)
@@ -58,9 +95,14 @@ def random_study(folder, seed, layers, heads, sentences, kind):
     return folder / "dump.h5", folder / "trees.mrg", matrices, parses
 
 
-def command(*arguments):
+def lacking(reason):
+    """Skip a test for want of a program or a download. CI must have them all."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def command(*arguments, **options):
     program = [sys.executable, "-m", "balustrade", *map(str, arguments)]
-    return subprocess.run(program, capture_output=True, text=True, check=False)
+    return subprocess.run(program, capture_output=True, text=True, check=False, **options)
 
 
 NOUNS = [

@@ -29,10 +29,16 @@ TINY = {
     "subwords": {"size": 360},
     "model": {"encoder_layers": 2, "heads": 2, "width": 32, "feed_forward": 32},
     "training": {"epochs": 8, "batch_size": 400, "warmup_steps": 10, "learning_rate": 0.01},
+    "analysis": {"methods": ["chart"], "protocols": ["standard"]},
     "references": {language: {"path": f"trees.{language}"} for language in LANGUAGES},
     "extraction": {"sentences": 25},
     "selection": {"sentences": 10},
 }
+
+
+# Changes that make a run shorter.
+TWO_LANGUAGES = {"languages": ["en", "de"]}
+HARDENED = {"extraction": {"hardened": True}}
 
 
 class Project:

@@ -29,19 +29,21 @@ def fit(folder, minutes=1e-9, code="code", data_seed=0, device="cpu", **changes)
         subwords=SUBWORDS,
         languages=["en", "de"],
         shape=replace(SHAPE, encoder_layers=1, decoder_layers=1, dropout=0.1),
-        recipe=replace(RECIPE, **{"epochs": 40, **changes}),
+        recipe=replace(RECIPE, **{"epochs": 40, "optimiser": "muon", **changes}),
         code=code,
         device=torch.device(device),
         checkpoint_folder=folder / "checkpoints",
         checkpoint_minutes=minutes,
         output=folder / "model",
         curve=folder / "curve.tsv",
+        snapshots={30: folder / "snapshot"},
     )
     return outcome(folder)
 
 
 def outcome(folder):
-    weights = torch.load(folder / "model/model.pt")["weights"].values()
+    models = (torch.load(folder / name / "model.pt") for name in ("snapshot", "model"))
+    weights = (each for model in models for each in model["weights"].values())
     return b"".join(each.numpy().tobytes() for each in weights), (folder / "curve.tsv").read_text()
 
 

@@ -28,6 +28,7 @@ RECIPE = Recipe(
     clip_norm=1.0,
     label_smoothing=0.1,
     seed=1,
+    precision="float32",
 )
 
 

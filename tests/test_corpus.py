@@ -4,6 +4,7 @@ import pytest
 from examples import toy_sentences
 from hypothesis import example, given
 from hypothesis import strategies as st
+from sacremoses import MosesTokenizer
 
 from balustrade import BalustradeError
 from balustrade.corpus.comtrans import read_comtrans
@@ -122,6 +123,41 @@ def test_a_vocabulary_that_does_not_fit_is_refused_with_a_size_that_does(size):
 def test_the_first_sentences_within_the_limit_are_scored(subwords):
     words = [[], ["the"] * 4, ["le", "le"], ["the"] * 3, ["the"], ["der"]]
     references = [Reference.of(each, []) for each in words]
-    chosen, skipped = choose_references(references, subwords, ["Le le."], sentences=2, max_length=4)
+    chosen, skipped = choose_references(
+        references,
+        [lambda words: len(subwords.encode(words))],
+        ["Le le."],
+        sentences=2,
+        max_length=4,
+    )
     assert chosen == references[3:5]
     assert skipped == Skipped(failed_parse=1, too_long=1, in_training=1)
+
+
+MOSES = {language: MosesTokenizer(language) for language in ("de", "fr")}
+PIECES = [
+    "a",
+    "The",
+    "No.",
+    "Mr.",
+    "5",
+    ",",
+    ".",
+    "...",
+    "'",
+    '"',
+    " ",
+    " ",
+    " ",
+    "é",
+    "-",
+    "l",
+    "д",
+]
+
+
+@pytest.mark.parametrize("language", ["de", "fr"])
+@given(pieces=st.lists(st.sampled_from(PIECES), max_size=14))
+def test_tokenising_by_stretches_equals_moses_on_the_whole_line(language, pieces):
+    line = "".join(pieces)
+    assert tokenise(line, language).split() == MOSES[language].tokenize(line, escape=False)

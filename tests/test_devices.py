@@ -78,5 +78,5 @@ def test_the_forward_and_backward_pass_read_no_value_back():
     # A tensor on `meta` has no values, so whatever would wait for a GPU raises an error here.
     model = seeded_transformer(SHAPE, VOCABULARY, 0).to("meta")
     ids = batch(UNSEEN[:4]).to("meta")
-    output_loss(model(ids, ids), model.embedding.weight, ids, 0.1).backward()
+    output_loss(model(ids, ids), model.embedding.weight, ids, 0.1, torch.float32).backward()
     assert all(weights.grad.is_meta for weights in model.parameters())

@@ -68,3 +68,23 @@ def test_a_folder_is_replaced_whole(write, tmp_path):
         temporary.mkdir()
         (temporary / "new").touch()
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["folder", "new"]
+
+
+def test_an_endless_line_is_refused_early(write):
+    path = write("text.gz", gzip.compress(b"short\n" + b"a" * 5_000_000)[:-20])
+    with pytest.raises(BalustradeError, match="line 2: is past the limit of 4,000,000 characters"):
+        list(read_lines(path))
+
+
+def test_utf_16_without_its_mark_is_refused_until_it_is_named(write):
+    path = write("text", "plain\n".encode("utf-16-le"))
+    for encoding in "utf-8", "utf-16":
+        with pytest.raises(BalustradeError, match=r"line 1: .*`encoding`"):
+            list(read_lines(path, encoding))
+    assert list(read_lines(path, "utf-16-le")) == ["plain"]
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "base64", ""])
+def test_an_unknown_encoding_is_refused(write, encoding):
+    with pytest.raises(BalustradeError, match="unknown encoding"):
+        list(read_lines(write("text", "a"), encoding))

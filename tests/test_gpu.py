@@ -46,8 +46,9 @@ def run(trainer, steps):
 
 
 @pytest.mark.parametrize("precision", ["auto", "float16"])
-def test_the_model_learns_and_then_translates_and_attends_as_on_the_cpu(gpu, precision):
-    model, _ = learn(gpu, precision=precision)
+@pytest.mark.parametrize("optimiser", ["adam", "muon"])
+def test_the_model_learns_and_then_translates_and_attends_as_on_the_cpu(gpu, precision, optimiser):
+    model, _ = learn(gpu, precision=precision, optimiser=optimiser, muon_rate=0.01)
     assert share_reversed(model) >= 0.9
     on_cpu = copy.deepcopy(model).cpu()
     assert translate(model, ended(UNSEEN)) == translate(on_cpu, ended(UNSEEN))

@@ -1,8 +1,13 @@
+import io
+import zipfile
+
 import h5py
 import numpy as np
 import pytest
+import torch
+from examples import KINDS, random_attention
 
-from balustrade import BalustradeError, extract, import_attention
+from balustrade import BalustradeError, evaluate, explore, extract, import_arrays, import_attention
 from balustrade.attention.dump import Dump, Sentence
 
 TOKENS = "vin@@ e@@ growers suffer @@ EOS\n"
@@ -31,7 +36,7 @@ def test_logits_and_probabilities_give_the_same_dump(convert, values, dtype):
 @pytest.mark.parametrize("eos", [True, False])
 def test_subwords_form_words_and_markup_stays_text(convert, eos):
     with Dump(convert(LOGITS if eos else LOGITS[..., :6, :6])) as dump:
-        assert dump.sentences == [
+        assert [dump.sentence(0)] == [
             Sentence(
                 ["vinegrowers", "suffer", "@@", "EOS"],
                 TOKENS.split() + ["EOS"] * eos,
@@ -92,3 +97,51 @@ def test_a_dump_of_a_later_format_is_refused(convert):
         file.attrs["version"] = 99
     with pytest.raises(BalustradeError, match=r"version 99.*Upgrade"):
         list(extract(path))
+
+
+def test_arrays_in_memory_give_the_same_dump(convert, tmp_path):
+    tensor = torch.tensor(LOGITS, dtype=torch.float32, requires_grad=True)
+    assert import_arrays([tensor, LOGITS], [TOKENS, TOKENS.split()], tmp_path / "own.h5") == 2
+    assert list(extract(tmp_path / "own.h5")) == list(extract(convert(LOGITS))) * 2
+    with pytest.raises(BalustradeError, match="sentence 2: has no array"):
+        import_arrays([LOGITS], [TOKENS] * 2, tmp_path / "own.h5")
+
+
+def test_a_vast_array_is_refused_by_its_header(tmp_path, write):
+    header = io.BytesIO()
+    about = {"descr": "<f4", "fortran_order": False, "shape": (10**5, 10**5, 7, 7)}
+    np.lib.format.write_array_header_1_0(header, about)
+    with zipfile.ZipFile(tmp_path / "a.npz", "w") as archive:
+        archive.writestr("arr_0.npy", header.getvalue())
+    with pytest.raises(BalustradeError, match=r"10,000,000,000 heads .* past the limit"):
+        import_attention(tmp_path / "a.npz", write("tokens", TOKENS), tmp_path / "dump.h5")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_hardened_dump_is_smaller_and_gives_the_same_trees(tmp_path, kind):
+    generator = np.random.default_rng(0)
+    arrays = [random_attention(generator, 24, size, kind)[None] for size in (1, 2, 30, 70)]
+    full, small = tmp_path / "full.h5", tmp_path / "small.h5"
+    for path in full, small:
+        import_arrays(arrays, [["w"] * a.shape[-1] for a in arrays], path, hardened=path == small)
+    assert small.stat().st_size < full.stat().st_size * (0.8 if kind == "tied" else 0.1)
+    for heads in None, "L1H3,L1H20":
+        assert list(extract(small, heads=heads)) == list(extract(full, heads=heads))
+
+
+def test_other_uses_refuse_a_hardened_dump(tmp_path, write):
+    path, trees = tmp_path / "small.h5", write("trees", "(S vinegrowers suffer @@ EOS)")
+    import_arrays([LOGITS], [TOKENS], path, hardened=True)
+    assert evaluate(path, trees).sentences == 1
+    uses = {"method": "chart", "protocol": "words", "layer_means": True, "control": "mirrored"}
+    for name, value in uses.items():
+        with pytest.raises(BalustradeError, match="is hardened"):
+            evaluate(path, trees, **{name: value})
+    with pytest.raises(BalustradeError, match="is hardened"):
+        explore(path)
+
+
+def test_several_readers_share_a_dump(convert):
+    path = convert(LOGITS)
+    with Dump(path) as first, Dump(path) as second:
+        assert (first.attention(0) == second.attention(0)).all()

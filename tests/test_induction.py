@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
-from examples import KINDS, all_trees, random_attention
+from examples import KINDS, all_trees, random_attention, trees_of
 from hypothesis import given
 from hypothesis import strategies as st
 
 from balustrade.induction import equations
-from balustrade.induction.baselines import BASELINES
-from balustrade.induction.extraction import tree_spans
+from balustrade.induction.baselines import baseline_spans
 
 HEAD = np.array(
     [
@@ -37,7 +36,7 @@ def test_equalising_gives_each_length_a_mean_of_one():
 
 
 def test_a_tie_goes_to_the_rightmost_split():
-    assert tree_spans(np.eye(3, dtype=np.float32)[None, None]) == [(0, 1), (0, 2)]
+    assert trees_of(np.eye(3)[None]) == [[(0, 1), (0, 2)]]
 
 
 def score_and_spans(tree, weights):
@@ -58,13 +57,19 @@ def test_cky_equals_trying_every_tree(seed, heads, size, kind):
     spans = next(spans for score, spans in scored if score > best - 1e-12)
     expected = sorted((first, last) for first, last in spans if first < last)
     assert equations.cky(weights, size) == expected
-    assert tree_spans(attention[None]) == expected
+    assert trees_of(attention) == [expected]
 
 
 @given(seeds, st.integers(1, 8), st.integers(1, 40), st.sampled_from(KINDS))
 def test_the_kernels_equal_the_equations(seed, heads, size, kind):
     attention = random_attention(np.random.default_rng(seed), heads, size, kind)
-    assert tree_spans(attention[None]) == equations.extract_tree(attention, size)
+    assert trees_of(attention) == [equations.extract_tree(attention, size)]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_kernels_equal_the_equations_past_64_positions(kind):
+    attention = random_attention(np.random.default_rng(0), 3, 75, kind)
+    assert trees_of(attention) == [equations.extract_tree(attention, 75)]
 
 
 @given(seeds, st.sampled_from(KINDS))
@@ -72,7 +77,7 @@ def test_layer_means_are_one_more_head_for_each_layer(seed, kind):
     heads = random_attention(np.random.default_rng(seed), 6, 12, kind)
     layers = heads.reshape(2, 3, 12, 12)
     means = [layer.astype(np.float64).mean(axis=0) for layer in layers]
-    assert tree_spans(layers, layer_means=True) == equations.extract_tree([*heads, *means], 12)
+    assert trees_of(layers, layer_means=True) == [equations.extract_tree([*heads, *means], 12)]
 
 
 @pytest.mark.parametrize(
@@ -85,5 +90,11 @@ def test_layer_means_are_one_more_head_for_each_layer(seed, kind):
     ],
 )
 def test_baselines(name, spans):
-    assert BASELINES[name](5) == spans
-    assert BASELINES[name](1) == []
+    assert baseline_spans(name, range(5)) == spans
+    assert baseline_spans(name, [0]) == []
+
+
+def test_baselines_that_keep_words_whole():
+    words, inside = [0, 1, 1, 1, 2, 3, 3], [(1, 2), (1, 3), (5, 6)]
+    assert baseline_spans("words+rbal", words) == sorted([*inside, (0, 3), (4, 6), (0, 6)])
+    assert baseline_spans("words+rbranch", words) == sorted([*inside, (4, 6), (1, 6), (0, 6)])

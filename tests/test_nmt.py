@@ -22,9 +22,18 @@ from balustrade import BalustradeError
 from balustrade.corpus.subwords import BOS, EOS, PAD
 from balustrade.nmt.batches import epoch_batches
 from balustrade.nmt.decoding import NEVER_WRITTEN, translate
+from balustrade.nmt.dropout import Dropout
 from balustrade.nmt.loss import output_loss
-from balustrade.nmt.model import seeded_transformer, shift_right, sinusoids
-from balustrade.nmt.trainer import learning_rate
+from balustrade.nmt.model import (
+    PaddedAttention,
+    real_keys,
+    seeded_transformer,
+    shift_right,
+    sinusoids,
+)
+from balustrade.nmt.muon import orthogonalise
+from balustrade.nmt.packed import Packed, PackedAttention, packed_states
+from balustrade.nmt.trainer import Trainer, rate_share
 from balustrade.nmt.training import train
 
 
@@ -95,20 +104,20 @@ def test_cached_decoding_in_batches_equals_plain_decoding(trained, untrained):
 
 def test_the_dumped_attention_is_the_one_that_the_encoder_uses(untrained):
     source = batch(UNSEEN[:3])
-    mask = (source != PAD)[:, None, None]
     states = untrained.embed(source)
     for layer, weights in zip(
         untrained.encoder, untrained.encoder_attention(source).unbind(1), strict=True
     ):
-        _, values = layer.attention.keys_and_values(layer.norm(states))
+        values = layer.attention.key_value(layer.norm(states)).chunk(2, dim=-1)[1]
+        values = values.unflatten(-1, (SHAPE.heads, -1)).transpose(1, 2)
         mixed = states + layer.attention.output((weights @ values).transpose(1, 2).flatten(2))
-        states = layer(states, mask, None)
+        states = layer(states, PaddedAttention(real_keys(source)))
         torch.testing.assert_close(mixed + layer.feed_forward(mixed), states)
 
 
 def test_positions_are_sinusoids():
     expected = [math.sin(3), math.cos(3), math.sin(0.03), math.cos(0.03)]
-    assert sinusoids(2, 2, 4, torch.device("cpu"))[1].tolist() == pytest.approx(expected)
+    assert sinusoids(torch.tensor([3]), 4)[0].tolist() == pytest.approx(expected)
 
 
 def test_the_decoder_is_fed_the_shifted_target():
@@ -116,17 +125,89 @@ def test_the_decoder_is_fed_the_shifted_target():
 
 
 @pytest.mark.parametrize("smoothing", [0.0, 0.1])
-def test_the_fused_loss_and_its_gradients_equal_torchs(smoothing):
+@pytest.mark.parametrize("words", [9, 4000, 4003])
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-5), (torch.bfloat16, 2e-2)])
+def test_the_fused_loss_and_its_gradients_equal_torchs(smoothing, words, dtype, tolerance):
     torch.manual_seed(0)
-    inputs = [torch.randn(*shape, dtype=torch.float64) for shape in [(30, 20, 8), (5000, 8)]]
-    states, table = (tensor.requires_grad_() for tensor in inputs)
+    inputs = [torch.randn(*shape, requires_grad=True) for shape in [(30, 20, 8), (words, 8)]]
     target = torch.randint(0, 9, (30, 20))
+    logits = (inputs[0] @ inputs[1].T).mT.double()
     plain = functional.cross_entropy(
-        (states @ table.T).mT, target, ignore_index=PAD, reduction="sum", label_smoothing=smoothing
+        logits, target, ignore_index=PAD, reduction="sum", label_smoothing=smoothing
     )
-    fused = output_loss(states, table, target, smoothing)
-    torch.testing.assert_close(fused, plain)
-    torch.testing.assert_close(*(torch.autograd.grad(loss / 3, inputs) for loss in (fused, plain)))
+    fused = output_loss(*inputs, target, smoothing, dtype)
+    assert fused.item() == pytest.approx(plain.item(), tolerance)
+    for ours, theirs in zip(
+        *(torch.autograd.grad(x / 3, inputs) for x in (fused, plain)), strict=True
+    ):
+        assert (ours - theirs).norm() < tolerance * theirs.norm()
+
+
+@pytest.mark.parametrize(("heads", "width"), [(1, 6), (3, 15), (8, 32), (12, 24)])
+@pytest.mark.parametrize("multiple", [0, 32])
+def test_packed_batches_give_the_states_and_gradients_of_padded_ones(heads, width, multiple):
+    model = seeded_transformer(replace(SHAPE, heads=heads, width=width), VOCABULARY, seed=0)
+    source, target = batch([[5], *UNSEEN[:6], [7] * 19]), batch([[6] * 13, *UNSEEN[6:12], []])
+    padded = model(source, target)[target != PAD]
+    packed = packed_states(model, *(Packed.of(side.numpy(), multiple) for side in (source, target)))
+    assert len(packed) == (64 if multiple else len(padded))
+    torch.testing.assert_close(packed[: len(padded)], padded, atol=1e-4, rtol=1e-4)
+    weights = torch.randn_like(padded)
+    losses = [(states[: len(padded)] * weights).sum() for states in (packed, padded)]
+    gradients = (torch.autograd.grad(loss, [*model.parameters()]) for loss in losses)
+    torch.testing.assert_close(*gradients, atol=1e-3, rtol=1e-3)
+
+
+def test_packed_attention_has_the_right_gradient_under_dropout():
+    def mixed(queries, keys_values, dropout=0.4):
+        torch.manual_seed(1)
+        layout = PackedAttention(np.array([0, 3, 8]), np.array([0, 6, 8]))
+        return layout(queries, keys_values, 2, dropout)
+
+    inputs = [torch.randn(8, width, requires_grad=True) for width in (4, 8)]
+    assert not torch.allclose(mixed(*inputs), mixed(*inputs, 0.0))
+    with pytest.warns(UserWarning, match="not a double"):
+        assert torch.autograd.gradcheck(mixed, inputs, eps=1e-2, atol=5e-3)
+
+
+def test_dropout_drops_its_share_independently_and_keeps_the_mean():
+    torch.manual_seed(0)
+    first, second = (Dropout(0.25)(torch.ones(200_000)) for _ in range(2))
+    assert first.unique().tolist() == pytest.approx([0, 4 / 3])
+    assert first.mean() == pytest.approx(1, abs=0.005)
+    for other in second, first.roll(1), first.roll(96):
+        assert abs(np.corrcoef(first, other)[0, 1]) < 0.01
+
+
+@pytest.mark.parametrize("shape", [(3, 16, 40), (3, 40, 16)])
+def test_muon_brings_singular_values_near_one_and_keeps_their_vectors(shape):
+    torch.manual_seed(0)
+    matrices = 50 * torch.randn(shape)
+    left, _, right = torch.linalg.svd(matrices, full_matrices=False)
+    values = left.mT @ orthogonalise(matrices) @ right.mT
+    torch.testing.assert_close(values, torch.eye(16).expand(3, -1, -1), atol=0.35, rtol=0)
+
+
+def test_muon_learns_the_task_in_half_the_steps():
+    assert share_reversed(learn(optimiser="muon", epochs=5, muon_rate=0.01)[0]) >= 0.95
+
+
+def test_bfloat16_on_a_cpu_follows_float32():
+    def loss(precision):
+        recipe = replace(RECIPE, precision=precision, optimiser="muon", warmup_steps=0)
+        trainer = Trainer(seeded_transformer(SHAPE, VOCABULARY, 0), recipe, 20)
+        for _ in range(10):
+            trainer.update(reversal(UNSEEN), np.arange(20))
+        return trainer.recent_loss()
+
+    exact, rounded = loss("float32"), loss("bfloat16")
+    assert exact != rounded == pytest.approx(exact, 0.03)
+
+
+def test_an_empty_or_overlong_sentence_gets_an_empty_translation(trained, caplog):
+    translations = translate(trained[0], ended([[], [5] * 300, UNSEEN[0]]))
+    assert translations == [[], [], UNSEEN[0][::-1]]
+    assert "1 sentences are over 256 subwords" in caplog.text
 
 
 @pytest.mark.parametrize(("unit", "size"), [("sentences", 8), ("tokens", 40)])
@@ -143,8 +224,8 @@ def test_an_epoch_has_each_pair_within_the_limit_once_in_batches_by_length(unit,
 
 def test_the_rate_rises_and_then_falls_or_stays():
     recipe = replace(RECIPE, learning_rate=1.0, warmup_steps=2)
-    assert [learning_rate(recipe, s, 6) for s in range(1, 7)] == [0.5, 1, 1, 0.75, 0.5, 0.25]
-    assert learning_rate(replace(recipe, decay="none"), 6, 6) == 1
+    assert [rate_share(recipe, s, 6) for s in range(1, 7)] == [0.5, 1, 1, 0.75, 0.5, 0.25]
+    assert rate_share(replace(recipe, decay="none"), 6, 6) == 1
 
 
 def briefly_trained(**changes):

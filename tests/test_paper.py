@@ -9,16 +9,15 @@ import tarfile
 
 import pytest
 import stanza
-import torch
 import yaml
 from projects import PAIRS, ROOT, Project
 
-from balustrade import BalustradeError, select
-from balustrade.attention.encoder import dump_attention
+from balustrade import BalustradeError, attend, select
 from balustrade.corpus.europarl import read_europarl, unpack_europarl
 from balustrade.corpus.ids import Sentences
 from balustrade.corpus.parallel import intersect
 from balustrade.corpus.subwords import Subwords
+from balustrade.experiment.config import complete_config
 from balustrade.experiment.site import Site
 from balustrade.experiment.sizes import Sizes
 from balustrade.files import sha256
@@ -88,7 +87,7 @@ def test_six_trainings_are_planned_offline_and_gpus_are_asked_for_only_to_be_use
 
 def test_resources_follow_the_sizes_grow_on_a_retry_and_keep_to_the_sites_limit():
     demo = yaml.safe_load((ROOT / "config/config.yaml").read_text())
-    paper = demo | PAPER
+    paper = complete_config(PAPER, ROOT)
     small, large = (Sizes(each, gpu=False).training(each["training"]) for each in (demo, paper))
     assert small.threads < large.threads
     assert small.mem_mb(1) < large.mem_mb(1) < large.mem_mb(2)
@@ -160,7 +159,7 @@ def test_the_full_size_model_trains_dumps_and_selects_on_a_cpu(tmp_path):
     assert curve[-1]["development_loss"] < curve[0]["development_loss"]
 
     Translator(model, subwords, {}).save(tmp_path / "model")
-    dump_attention(tmp_path / "model", sentences, tmp_path / "dump.h5", torch.device("cpu"))
+    attend(tmp_path / "model", tmp_path / "dump.h5", sentences=sentences, device="cpu")
     trees = ("(S (A {} {}) (B {} (C {} {} {})))\n".format(*each) for each in sentences)
     (tmp_path / "trees.mrg").write_text("".join(trees))
     selection = select(tmp_path / "dump.h5", tmp_path / "trees.mrg", first=20)

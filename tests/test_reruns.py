@@ -6,17 +6,27 @@ import pytest
 from examples import LANGUAGES
 from projects import PAIRS, ROOT, Project
 
-TABLES = {"bleu_table", "trees_table", "selection_tables"}
+SELECTION_TABLES = {"selection_tables", "heldout_table", "summary", "report"}
+TREE_TABLES = SELECTION_TABLES | {"trees_table", "fair_tables", "heads_tables", "overview_figures"}
+# These choose heads, or show the choice.
+SELECTING = ("select.", "search.", "figures.", "explore.")
 
 
 def tree_jobs(language, systems=None):
     """All that reads a language's dumps."""
-    trained = [pair for pair in PAIRS if pair.startswith(language)]
-    systems = systems or ["rand.init", *trained]
-    jobs = {f"{rule}.{language}.{system}" for rule in ("extract", "score") for system in systems}
-    jobs |= {f"score_baselines.{language}"} if "rand.init" in systems else set()
-    selected = set(systems) & set(trained)
-    return jobs | {f"select.{language}.{s}.{way}" for s in selected for way in ("add", "remove")}
+    trained = {pair for pair in PAIRS if pair.startswith(language)}
+    jobs = set()
+    for system in systems or ["rand.init", *trained]:
+        name = f"{language}.{system}"
+        jobs |= {f"{rule}.{name}" for rule in ("extract", "score", "search", "describe_heads")}
+        if system in trained:
+            jobs |= {
+                f"select.{name}.add",
+                f"select.{name}.remove",
+                f"figures.{name}",
+                f"explore.{name}",
+            }
+    return jobs
 
 
 ALL_TREE_JOBS = set().union(*map(tree_jobs, LANGUAGES))
@@ -47,8 +57,8 @@ def test_threads_memory_and_devices_rerun_nothing(finished):
 
 def test_selection_sentences_rerun_selection_and_its_tables(finished):
     planned = finished.planned(changes={"selection": {"sentences": 5}})
-    selections = {job for job in ALL_TREE_JOBS if job.startswith("select.")}
-    assert set(planned) == selections | {"selection_tables"}
+    selections = {job for job in ALL_TREE_JOBS if job.startswith(SELECTING)}
+    assert set(planned) == selections | SELECTION_TABLES
 
 
 @pytest.mark.parametrize(
@@ -62,19 +72,35 @@ def test_one_languages_references_rerun_no_training(finished, entry, reading):
     planned = finished.planned(changes={"references": {"de": entry}})
     dumps = {f"dump.de.{system}" for system in ("rand.init", "de-en", "de-fr")}
     choosing = {"treebank_sentences", "choose_references.de"}
-    assert set(planned) == reading | choosing | dumps | tree_jobs("de") | TABLES - {"bleu_table"}
+    assert set(planned) == reading | choosing | dumps | tree_jobs("de") | TREE_TABLES
 
 
 def test_the_extractors_code_reruns_extraction_onward(finished, checkout):
-    path = checkout["root"] / "src/balustrade/induction/kernels.py"
+    path = checkout["root"] / "src/balustrade/induction/kernels/chart.py"
     path.write_text(path.read_text().replace("0.25", "0.5"))
-    assert set(finished.planned(**checkout)) == ALL_TREE_JOBS | TABLES - {"bleu_table"}
+    assert set(finished.planned(**checkout)) == ALL_TREE_JOBS | TREE_TABLES
+
+
+def test_the_explorers_script_reruns_the_explorers(finished, checkout):
+    path = checkout["root"] / "src/balustrade/report/explorer/page.js"
+    path.write_text(path.read_text().replace("Copied.", "Done."))
+    explorers = {job for job in ALL_TREE_JOBS if job.startswith("explore.")}
+    assert set(finished.planned(**checkout)) == explorers | {"report"}
+
+
+def test_planning_loads_no_heavy_library(finished):
+    output = finished.finish(
+        "--dry-run", "--forceall", environment={"PYTHONPROFILEIMPORTTIME": "1"}
+    )
+    loaded = {line.rpartition("|")[2].strip() for line in output.splitlines()}
+    assert "balustrade.experiment.config" in loaded
+    assert not loaded & {"torch", "numba", "transformers", "matplotlib"}
 
 
 def test_one_pairs_settings_rerun_that_pair_and_the_tables(finished):
     planned = finished.planned(changes={"training": {"pairs": {"fr-de": {"epochs": 1}}}})
     pair = {"train.fr-de", "translate.fr-de", "bleu.fr-de", "dump.fr.fr-de"}
-    assert set(planned) == pair | tree_jobs("fr", ["fr-de"]) | TABLES
+    assert set(planned) == pair | tree_jobs("fr", ["fr-de"]) | TREE_TABLES | {"bleu_table"}
 
 
 def test_the_vocabulary_reruns_bpe_onward(finished):

@@ -1,25 +1,27 @@
 """The tiny experiment on a real SLURM, with one training job cancelled and one pre-empted."""
 
-import os
 import re
 import subprocess
 from types import SimpleNamespace
 
 import pytest
 from cluster import running_cluster, unavailable, wait_for
-from projects import PAIRS, ROOT, Project
+from examples import lacking
+from projects import HARDENED, PAIRS, ROOT, Project
 
 pytestmark = pytest.mark.long
 
 # These two train for long enough to be interrupted. The GPUs are only the scheduler's fiction.
 CANCELLED, REQUEUED = "en-de", "fr-en"
-CHANGES = {"training": {"pairs": {pair: {"epochs": 100} for pair in (CANCELLED, REQUEUED)}}}
+CHANGES = HARDENED | {
+    "training": {"pairs": {pair: {"epochs": 100} for pair in (CANCELLED, REQUEUED)}}
+}
 PROFILE = "--profile", ROOT / "profiles/slurm"
 QUICK_POLLING = "--slurm-init-seconds-before-status-checks=1", "--seconds-between-status-checks=1"
 
 
 def training_jobs(jobs, pair):
-    comment = f"rule_train_wildcards_{pair.replace('-', '_')}"
+    comment = f"rule_train_wildcards_{pair}"
     return [job for job in jobs if job.get("Comment") == comment]
 
 
@@ -44,7 +46,7 @@ def interrupt(cluster, project, snakemake):
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     if reason := unavailable():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+        lacking(reason)
     project = Project(tmp_path_factory.mktemp("on-slurm"))
     planned = project.planned(*PROFILE, changes=CHANGES)
     output = project.folder / "output.txt"
@@ -67,7 +69,7 @@ def test_the_tables_equal_those_of_a_local_run(run, tmp_path):
         {p.name: p.read_text() for p in each.results.glob("tables/*")}
         for each in (local, run.project)
     ]
-    assert len(tables[0]) == 12
+    assert len(tables[0]) == 10 * 3
     assert tables[0] == tables[1]
 
 

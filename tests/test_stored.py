@@ -1,6 +1,7 @@
 """What users stored with a release must open in every later one. Never remake tests/stored/."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,9 @@ import pytest
 import torch
 from reversal import RECIPE, UNSEEN, VOCABULARY, reversal
 
-from balustrade import BalustradeError
+from balustrade import BalustradeError, extract
 from balustrade.attention.dump import Dump
-from balustrade.attention.encoder import attend
+from balustrade.attention.encoder import TranslatorEncoder
 from balustrade.corpus.subwords import Subwords
 from balustrade.nmt.checkpoints import Checkpoints
 from balustrade.nmt.model import Transformer
@@ -43,11 +44,27 @@ def test_version_1_of_the_subword_model():
 
 
 def test_version_1_of_the_translator_still_gives_version_1_of_the_dump():
-    sentence, attention = attend(Translator.load(STORED / "translator-1"), WORDS)
+    ((sentence, attention),) = TranslatorEncoder(STORED / "translator-1").attend([WORDS])
     with Dump(STORED / "dump-1.h5") as dump:
-        assert dump.sentences == [sentence]
+        assert (len(dump), dump.sentence(0)) == (1, sentence)
         assert sentence.word_of == [0, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, None]
         np.testing.assert_allclose(dump.attention(0), attention, atol=1e-6)
+
+
+def test_version_1_of_the_hardened_dump():
+    (tree,) = extract(STORED / "dump-1-hardened.h5")
+    assert len(tree.spans) == 14
+    assert [tree] == list(extract(STORED / "dump-1.h5"))
+
+
+def test_version_1_of_a_checkpoint_with_muon_goes_on_training():
+    shape = Translator.load(STORED / "translator-1").model.shape
+    trainer = Trainer(Transformer(shape, VOCABULARY), replace(RECIPE, optimiser="muon"), steps=10)
+    state = Checkpoints(STORED / "checkpoint-1-muon", "key", 0).latest()
+    trainer.restore(state)
+    torch.testing.assert_close(trainer.state()["muon"]["state"], state["muon"]["state"])
+    trainer.update(reversal(UNSEEN), np.arange(4))
+    assert (trainer.step, trainer.has_diverged()) == (3, False)
 
 
 def test_version_1_of_the_checkpoint_goes_on_training():

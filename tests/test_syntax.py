@@ -1,14 +1,16 @@
+import shutil
+
 import numpy as np
 import pytest
 from examples import random_tree
 from hypothesis import given
 from hypothesis import strategies as st
 
-from balustrade import BalustradeError
-from balustrade.syntax.alignment import align_words, subword_spans
-from balustrade.syntax.brackets import format_brackets, read_brackets
+from balustrade import BalustradeError, read_trees
+from balustrade.syntax.alignment import align_words, subword_phrases
+from balustrade.syntax.brackets import read_brackets
 from balustrade.syntax.reference import Reference
-from balustrade.syntax.treebank import read_treebank
+from balustrade.syntax.treebank import Treebank
 
 CAT = Reference(["the", "cat", "sat", "down"], [(0, 1, "NP"), (0, 3, "S"), (2, 3, "VP")])
 TREE = "(S (NP (DT the) (NN cat)) (VP (VBD sat) (RP down)))"
@@ -16,7 +18,7 @@ TREE = "(S (NP (DT the) (NN cat)) (VP (VBD sat) (RP down)))"
 
 @pytest.fixture
 def read(write):
-    return lambda text: read_treebank(write("trees", text)).references
+    return lambda text: list(read_trees(write("trees", text)))
 
 
 def conll(*rows):
@@ -76,6 +78,9 @@ def test_a_failed_parse_keeps_its_place(read):
         (conll("1|a|0", "2|b|_"), "line 2: the head '_'"),
         (conll("1|a|0", "1|b|0"), "line 2: expected word 2"),
         ("1\ta\t0\n", "line 1: expected CoNLL's 10 columns"),
+        (conll("1-3|ab|_", "1|a|0", "2|b|1"), "reaches to word 3"),
+        ('{"words": ["a", "b", "c"], "spans": [[0, 1, "A"], [1, 2, "B"]]}', "crosses another"),
+        ('{"words": ["\\ud800"], "spans": []}', "line 1: expected an object"),
         ('{"words": ["a"], "spans": [[0, 1, "S"]]}', "line 1: expected an object"),
     ],
 )
@@ -84,20 +89,23 @@ def test_a_broken_file_is_refused_at_its_line(read, text, message):
         read(text)
 
 
-def test_a_file_a_folder_and_a_glob_are_read_alike(write, tmp_path):
+def test_a_file_a_folder_a_glob_and_an_archive_are_read_alike(write, tmp_path):
     write("bank/2.mrg", "(S b b)")
     write("bank/1.mrg", TREE)
     write("bank/README.txt", "About these trees")
-    expected = read_treebank(write("one [1].mrg", f"{TREE}\n(S b b)"))
-    assert read_treebank(tmp_path / "bank") == read_treebank(tmp_path / "bank/*.mrg") == expected
-    assert expected.kind == "annotated"
+    expected = list(read_trees(write("one [1].mrg", f"{TREE}\n(S b b)")))
+    archives = [
+        shutil.make_archive(tmp_path / "a", kind, tmp_path, "bank") for kind in ("xztar", "zip")
+    ]
+    for path in tmp_path / "bank", tmp_path / "bank/*.mrg", *archives:
+        assert list(read_trees(path)) == expected
 
 
 def test_a_dependency_tree_gives_each_contiguous_yield(write):
     # "on it" depends on "hearing" across "is", so the yield of "hearing" has a gap.
     path = write("trees", conll("1|a|2", "2|hearing|3", "3|is|0", "4|on|5", "5|it|2"))
-    treebank = read_treebank(path)
-    assert unlabelled(treebank.references[0]) == [(0, 4), (3, 4)]
+    treebank = Treebank(path)
+    assert unlabelled(next(iter(treebank))) == [(0, 4), (3, 4)]
     assert treebank.kind == "projected"
 
 
@@ -112,16 +120,41 @@ def test_a_deep_tree_overflows_no_stack(read):
     assert len(read("(S a " * 5000 + "b" + ")" * 5000)[0].spans) == 5000
 
 
-@given(st.lists(st.text("ab(){}[]é<%", min_size=1), min_size=1, max_size=12), st.integers(0, 99))
+@given(
+    st.lists(
+        st.text('ab(){}[]é<%/*"_#\\\xa0', min_size=1).filter(str.strip), min_size=1, max_size=12
+    ),
+    st.integers(0, 99),
+)
 def test_trees_survive_writing_and_reading(words, seed):
-    spans = random_tree(np.random.default_rng(seed), 0, len(words) - 1)
-    (tree,) = read_brackets([format_brackets(words, spans)], "tree")
-    assert (tree.words, unlabelled(tree)) == (words, sorted(spans))
+    spans = random_tree(np.random.default_rng(seed), 0, len(words) - 1)[::2]
+    tree = Reference.of(words, [(*span, label) for span in spans for label in ("S", "VP")])
+    assert list(read_brackets([tree.to_brackets()], "tree")) == [tree]
+
+
+def test_written_trees_have_penns_escapes_again(read):
+    text = r"(S `` (NP -LRB- 1\/2 a-RCB-b) \*T\*-1 '')"
+    assert read(text)[0].to_brackets() == text
+
+
+@pytest.mark.parametrize(
+    ("text", "punctuation"),
+    [
+        ("(S ($ $) (CD 5) (NN %) (, ,) (PRP$ its) (HYPH -) (-LRB- -LRB-))", {0, 3, 6}),
+        ("(S (NP $ 5 %) , its)", {2, 3}),
+        ("(X (X a) (X .))", {1}),
+        ("(SENT (NC a_b) (PONCT .))", {2}),
+        ("1\t%\t_\tSYM\tNN\t_\t0\troot\t_\t_\n2\t!\t_\tPUNCT\t_\t_\t1\tpunct\t_\t_", {1}),
+    ],
+)
+def test_punctuation_is_told_by_tags_or_else_by_characters(read, text, punctuation):
+    (tree,) = read(text)
+    assert tree.punctuation == read(tree.to_json())[0].punctuation == punctuation
 
 
 def test_words_are_phrases_and_eos_is_part_of_the_last_word():
     # the c- a- t sat down EOS
-    spans = subword_spans(CAT, [0, 1, 1, 1, 2, 3, None])
+    spans = {phrase[:2] for phrase in subword_phrases(CAT, [0, 1, 1, 1, 2, 3, 3])}
     assert spans == {(0, 6), (0, 3), (1, 3), (4, 6), (5, 6)}
 
 
@@ -134,16 +167,3 @@ def test_other_token_boundaries_are_aligned_by_characters(read):
 def test_other_words_are_refused_with_both_sentences():
     with pytest.raises(BalustradeError, match="tree: the cat sat down\n  dump: the dog sat down"):
         align_words(CAT, ["the", "dog", "sat", "down"])
-
-
-@pytest.mark.parametrize(
-    ("path", "trees"), [("sequoia/sequoia.mrg", 3099), ("pud/*.conllu.gz", 3000)]
-)
-def test_real_treebanks(real_data, path, trees):
-    references = read_treebank(real_data / path).references
-    assert sum(bool(tree.words) for tree in references) == trees
-
-
-def test_a_real_treebank_with_a_bracket_too_many(real_data):
-    with pytest.raises(BalustradeError, match=r"ch5.mrg, line 297"):
-        read_treebank(real_data / "masc")

@@ -1,12 +1,17 @@
 import hashlib
 import json
+import zipfile
+from collections import Counter
+from pathlib import Path
+from urllib.parse import unquote, urlparse
 
 import pytest
 import torch
 import yaml
 from examples import LANGUAGES, command
-from projects import PAIRS, TREEBANK, Project
+from projects import PAIRS, TINY, TREEBANK, Project
 
+from balustrade import evaluate, select
 from balustrade.corpus import catalogue
 
 
@@ -40,10 +45,94 @@ def test_the_command_line_gives_the_tables_figures(finished):
     assert base["f1"] + row["f1_gain"] == pytest.approx(100 * scores["f1"], abs=1e-3)
 
 
+def test_the_command_line_gives_the_fair_tables_figures(finished):
+    files = finished.results / "attention/de/de-fr.h5", finished.results / "references/de.jsonl"
+    options = {"method": "chart", "protocol": "standard"}
+
+    def row(name, **more):
+        table = finished.table(name)
+        wanted = {"system": "de-fr", **options, **more}
+        ((_, found),) = table[(table[[*wanted]] == [*wanted.values()]).all(axis=1)].iterrows()
+        return found
+
+    scores = evaluate(*files, **options, versus=True)
+    shown = row("scores", control="none")
+    assert shown[["f1", "f1_low", "f1_high"]].tolist() == pytest.approx(
+        [100 * value for value in (scores.f1, *scores.intervals["f1"])], abs=1e-3
+    )
+    assert shown["baseline"] == scores.versus["baseline"]
+    random = evaluate(*files, **options, control="random")
+    assert row("controls", attention="random")["f1"] == pytest.approx(100 * random.f1, abs=1e-3)
+    recall = scores.summary()["recall_by_label"]["NP"]["recall"]
+    assert row("labels", label="NP")["recall"] == pytest.approx(100 * recall, abs=1e-3)
+    selection, shown = select(*files, **options, first=10), row("heldout")
+    assert (shown["heads"], shown["sentences"]) == (",".join(selection.heads), 15)
+    assert shown["f1"] == pytest.approx(100 * selection.heldout.f1, abs=1e-3)
+
+
+def test_each_head_has_its_own_score_and_the_classes_add_up(finished):
+    heads = finished.table("heads").set_index(["system", "head"])
+    files = finished.results / "attention/de/de-fr.h5", finished.results / "references/de.jsonl"
+    own = 100 * evaluate(*files, heads="L2H1").f1
+    assert heads["f1"].to_dict()["de-fr", "L2H1"] == pytest.approx(own, abs=1e-3)
+    shares = finished.table("classes").select_dtypes("number").sum(axis=1)
+    assert shares.tolist() == pytest.approx([100] * 9 * 3)
+
+
+def test_a_trained_model_translates_standard_input(finished):
+    text = (finished.results / "corpus/eval.en.txt").read_text()
+    done = command("translate", "--model", finished.results / "models/en-de", input=f"\n{text}")
+    assert done.stdout == "\n" + (finished.results / "translations/en-de.txt").read_text()
+
+
+def test_the_report_shows_everything_and_its_links_hold(finished, page):
+    page.goto((finished.results / "report/index.html").as_uri())
+    assert page.locator("table").count() == 12
+    assert "The strongest baseline is" in page.inner_text("body")
+    assert (
+        page.locator("figcaption").count() == len([*finished.results.rglob("*.png")]) == 3 + 6 * 7
+    )
+    links = page.eval_on_selector_all("a:not([href^='#'])", "all => all.map(a => a.href)")
+    assert all(Path(unquote(urlparse(link).path)).is_file() for link in links)
+    page.get_by_role("link", name="de-fr, reading de").click()
+    page.wait_for_selector("body[data-ready]")
+
+
+def test_snakemakes_own_report(finished, tmp_path):
+    finished.finish("--report", str(tmp_path / "report.zip"))
+    names = {Path(name).name for name in zipfile.ZipFile(tmp_path / "report.zip").namelist()}
+    assert {"report.html", "trees.tsv", "sentence1.tree.png", "en-de.html"} <= names
+
+
+def test_a_failed_rule_shows_its_cause(tmp_path):
+    project = Project(tmp_path)
+    (tmp_path / "text.de").write_text("Nur eine Zeile.\n")
+    done = project.run("results/tiny/corpus/intersection.json")
+    assert done.returncode == 1
+    assert "text.de has 1 lines, text.en has 600 lines" in done.stdout
+    assert "Traceback" not in done.stdout
+
+
+def test_another_snakefile_imports_the_workflow_as_a_module(tmp_path, write):
+    project = Project(tmp_path)
+    write(
+        "Snakefile",
+        "import balustrade\n"
+        "module syntax:\n    snakefile: balustrade.snakefile()\n    config: config['syntax']\n"
+        "use rule * from syntax as syntax_*\n",
+    )
+    settings = {"base": {"syntax": TINY}, "root": tmp_path}
+    assert {f"train.{pair}" for pair in PAIRS} < {*project.planned("syntax_all", **settings)}
+    project.finish("results/tiny/corpus/split.json", **settings)
+    assert json.loads((project.results / "corpus/split.json").read_text())["train"] == 570
+
+
 def test_all_tables_come_in_three_forms_and_table_2_is_printed(finished):
     assert len(finished.table("selection")) == 12
     assert finished.table("layers")["share"].sum() == pytest.approx(100, abs=1e-3)
-    assert len(list((finished.results / "tables").iterdir())) == 4 * 3
+    suffixes = Counter(path.suffix for path in (finished.results / "tables").iterdir())
+    assert suffixes == dict.fromkeys([".tsv", ".md", ".tex"], 12)
+    assert (finished.results / "summary.md").read_text() in finished.output
     assert (finished.results / "tables/trees.md").read_text() in finished.output
     assert "results/tiny/tables/" in finished.output
 
@@ -59,7 +148,7 @@ def test_the_results_say_what_they_were_made_from(finished):
     def read(name):
         return yaml.safe_load((finished.results / "provenance" / name).read_text())
 
-    assert read("config.yaml")["selection"] == {"sentences": 10}
+    assert read("config.yaml")["selection"]["sentences"] == 10
     assert read("config.yaml")["training"]["label_smoothing"] == 0.1
     assert read("seeds.json") == dict.fromkeys(["split", "rand.init", *PAIRS], 1)
     assert read("versions.json")["packages"]["torch"] == torch.__version__

@@ -12,6 +12,11 @@ def cause(error: BaseException) -> str:
     return getattr(error, "strerror", None) or str(error) or type(error).__name__
 
 
+def first_line(error: BaseException) -> str:
+    """The start of a message that may run to pages."""
+    return cause(error).strip().partition("\n")[0][:300]
+
+
 def check_choice(what: str, value: str, choices: Collection[str]) -> None:
     if value not in choices:
         raise BalustradeError(f"unknown {what} {value!r}; choose from: {', '.join(choices)}")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from huggingface_hub import snapshot_download
 
-from balustrade.errors import BalustradeError, cause
+from balustrade.errors import BalustradeError, first_line
 from balustrade.files import sha256
 
 _DESCRIPTIONS = ["*.json", "*.txt", "*.model", "*.spm", "*.codes"]
@@ -19,9 +19,9 @@ def fetch_model(name: str) -> dict[str, object]:
             folder = snapshot_download(name, allow_patterns=patterns, ignore_patterns=["*/*"])
         except Exception as error:  # the hub's errors share no base class
             raise BalustradeError(
-                f"`pretrained`: {name} is no folder, and could not be fetched from the Hugging Face "
-                f"hub ({cause(error).strip().splitlines()[0][:200]}). Check the name and the network, or "
-                "download the model elsewhere and give its folder."
+                f"`pretrained`: {name} is no folder, and could not be fetched from the Hugging "
+                f"Face hub ({first_line(error)}). Check the name and the network, or download the "
+                "model elsewhere and give its folder."
             ) from None
         if any(Path(folder).glob(weights[0])):
             files = sorted(filter(Path.is_file, Path(folder).iterdir()))

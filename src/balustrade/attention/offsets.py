@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 import transformers
 
 from balustrade.attention.dump import EOS_TEXT, Sentence
-from balustrade.errors import BalustradeError, cause
+from balustrade.errors import BalustradeError, first_line
 
 # These number their positions from 2.
 _OFFSET_POSITIONS = ("roberta", "camembert", "mpnet", "longformer")
@@ -27,7 +27,7 @@ def loading(model: str) -> Iterator[None]:
     except Exception as error:  # transformers, the hub and safetensors share no base class
         raise BalustradeError(
             f"{model}: is no translator's folder, and transformers cannot load it "
-            f"({cause(error).strip().splitlines()[0][:300]}). Check the name or the folder, and the network."
+            f"({first_line(error)}). Check the name or the folder, and the network."
         ) from None
 
 
@@ -72,7 +72,7 @@ class Aligner:
         pieces = [each or unknown for each in pieces]
         start, body = len(self._before) + len(prefix), [id_ for each in pieces for id_ in each]
         end = start + len(body)
-        subwords = self._tokeniser.convert_ids_to_tokens(body) + [EOS_TEXT] * len(self._eos)
+        subwords = [*self._tokeniser.convert_ids_to_tokens(body), *[EOS_TEXT] * len(self._eos)]
         word_of: list[int | None] = [word for word, each in enumerate(pieces) for _ in each]
         return Encoded(
             Sentence(list(words), subwords, word_of + [None] * len(self._eos)),

@@ -1,8 +1,9 @@
-"""Attention from a Hugging Face model: an encoder, an encoder-decoder's encoder, or a causal one."""
+"""Attention from a Hugging Face model: an encoder, with or without a decoder, or a causal one."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -22,7 +23,7 @@ class PretrainedEncoder:
         """With the seed `untrained`, the model has random weights."""
         self._aligner, self._device = Aligner(model, prefix), device
         # The fused implementations return no attention.
-        options = {
+        options: dict[str, Any] = {
             "attn_implementation": "eager",
             "dtype": torch.float32,
             "trust_remote_code": False,

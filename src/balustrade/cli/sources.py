@@ -96,7 +96,7 @@ def trees(
 
     Example: balustrade trees treebank.conllu --format jsonl
     """
-    found = balustrade.read_trees(*treebank or [STANDARD_INPUT], encoding=encoding)
+    found = balustrade.read_trees(*treebank or [Path(STANDARD_INPUT)], encoding=encoding)
     print_lines(tree.to_json() if format_ == "jsonl" else tree.to_brackets() for tree in found)
 
 

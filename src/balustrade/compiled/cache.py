@@ -69,7 +69,7 @@ def _cache_folder(sources: Path) -> Path:
     """The first that can be written: NUMBA_CACHE_DIR, the package, or the user's cache."""
     files = sorted([*sources.glob("*.py"), *Path(__file__).parent.glob("*.py")])
     name = f"kernels-{hashlib.sha256(b''.join(map(Path.read_bytes, files))).hexdigest()[:16]}"
-    places = (
+    places: tuple[str | Path | None, ...] = (
         os.environ.get("NUMBA_CACHE_DIR"),
         sources / "__pycache__",
         platformdirs.user_cache_path("balustrade"),

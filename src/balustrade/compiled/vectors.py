@@ -13,9 +13,9 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 FLOAT32_LANES = 8
 FLOAT64_LANES = 16
@@ -23,6 +23,8 @@ FLOAT64_LANES = 16
 # exp() is cut off here, since smaller values lead to subnormal products, which are slow.
 _LEAST_EXPONENT = -40.0
 _I32 = ir.IntType(32)
+# An intrinsic is called without its first parameter, which numba's annotations do not know.
+intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
 
 class _Vector(types.Type):

@@ -62,7 +62,9 @@ class Subwords:
         try:
             subwords = cls(Path(path).read_bytes())
             version = re.fullmatch(_VERSION_PIECE.format(r"(\d+)"), subwords.piece(VERSION_ID))
-        except (OSError, RuntimeError, IndexError) as error:
+            for index in range(len(subwords)):  # each must be text
+                subwords.piece(index)
+        except (OSError, RuntimeError, IndexError, ValueError) as error:
             raise BalustradeError(f"{path}: is no whole subword model: {cause(error)}") from None
         if version is None:
             raise BalustradeError(f"{path}: is not one of balustrade's subword models")
@@ -84,13 +86,8 @@ class Subwords:
         return [index for word in words for index in self.encode_word(word)] + [EOS]
 
     def decode(self, ids: Sequence[int]) -> str:
-        """The words, with spaces between them. A line break that bytes spell becomes a space."""
-        return (
-            str(self._processor.decode(list(ids)))
-            .removeprefix(" ")
-            .replace("\n", " ")
-            .replace("\0", "")
-        )
+        """The words, with spaces between them."""
+        return str(self._processor.decode(list(ids))).removeprefix(" ")
 
     def _encode_word(self, word: str) -> tuple[int, ...]:
         first, *rest = f" {word}".split(_SPACE_SIGN)

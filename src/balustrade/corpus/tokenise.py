@@ -40,7 +40,8 @@ def tokenise(line: str, language: str) -> str:
     """The line's words, with a space between each two."""
     # Moses would cut a word at a decomposed accent, and set a curly apostrophe apart.
     line = _CURLY_APOSTROPHE.sub("'", unicodedata.normalize("NFC", line))
-    base, words = _base(language), []
+    base = _base(language)
+    words: list[str] = []
     stretch: list[str] = []
     for chunk in line.split():
         if chunk.isalpha() and (chunk.isascii() or _LATIN.fullmatch(chunk)) and "DOT" not in chunk:
@@ -70,6 +71,7 @@ def _split(stretch: str, language: str, inside: bool, after: str) -> tuple[str, 
 
 
 def detokenise(line: str, language: str) -> str:
+    line = line.replace("\0", "")  # a model can spell it in bytes, but no text file has it
     if _base(language) == "en":
         line = _CAN_NOT.sub(r"\1\2", _PENN_NEGATION.sub(r"\1", line))
     return str(_moses(_base(language))[1].detokenize(line.split(), unescape=False))

@@ -73,7 +73,7 @@ def reference_sources(config: Mapping[str, Any]) -> dict[str, ReferenceSource]:
 
 
 def model_folder(model: Mapping[str, Any], inputs: Iterable[str]) -> str:
-    """A pretrained model's own folder, or the one that its download's record among `inputs` names."""
+    """A pretrained model's own folder, or the one in its download's record among `inputs`."""
     records = (path for path in inputs if Path(path).name == f"pretrained.{model['name']}.json")
     folder = str(model["folder"] or read_json(next(records))["folder"])
     if not Path(folder).is_dir():

@@ -90,7 +90,9 @@ def translators(config: Config) -> dict[str, Run]:
 
 
 def pretrained_models(config: Config) -> list[Pretrained]:
-    entries = ({"model": e} if isinstance(e, str) else e for e in config["pretrained"])
+    entries: Iterator[Any] = (
+        {"model": e} if isinstance(e, str) else e for e in config["pretrained"]
+    )
     return [
         Pretrained(
             entry["model"],

@@ -50,6 +50,8 @@ class View:
                 by_layer = heads.reshape(len(attention), -1, self.size, self.size)
                 means.append(by_layer.mean(axis=1, dtype=np.float64))
         self.parts += means
+        self.side = self._side()
+        """A coin for ties that nothing else breaks. Mirroring the attention turns it over."""
 
     @property
     def distances(self) -> Floats:
@@ -59,9 +61,7 @@ class View:
             self._distances = parts[0] if len(parts) == 1 else np.concatenate(parts)
         return self._distances
 
-    @property
-    def side(self) -> int:
-        """A coin for ties that nothing else breaks. Mirroring the attention turns it over."""
+    def _side(self) -> int:
         for rows in (1, None):  # the first rows nearly always settle it
             for heads in self._unmerged:
                 ours, mirrored = heads[:, :rows], heads[:, ::-1, ::-1][:, :rows]

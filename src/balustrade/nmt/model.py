@@ -18,8 +18,8 @@ from balustrade.corpus.subwords import BOS, PAD
 from balustrade.nmt.dropout import Dropout
 from balustrade.nmt.settings import Architecture
 
-# Mixes the values for each query, given the queries, the keys and values side by side, the number of
-# heads and the drop rate. It alone knows how a batch is laid out: padded here, or as in `packed`.
+# Mixes the values for each query, given the queries, the keys and values side by side, the number
+# of heads and the drop rate. It alone knows the batch's layout: padded here, or as in `packed`.
 Attend = Callable[[Tensor, Tensor, int, float], Tensor]
 
 

@@ -70,9 +70,9 @@ class _Attend(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        inputs, ctx.inputs = ctx.inputs, None
+        inputs = ctx.inputs
         queries, keys_values = torch.empty(inputs[0].shape), torch.empty(inputs[1].shape)
-        gradients = gradient.contiguous().numpy(), queries.numpy(), keys_values.numpy()
+        gradients = [each.numpy() for each in (gradient.contiguous(), queries, keys_values)]
         kernels.attend_backward(*inputs, *gradients)
         return queries, keys_values, None, None, None
 

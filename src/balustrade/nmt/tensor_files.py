@@ -1,6 +1,5 @@
 """Versioned torch files that hold tensors and plain values, and nothing to unpickle."""
 
-import pickle
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -28,7 +27,9 @@ def load_tensors(path: Path, format_: str, version: int) -> dict[str, Any]:
         with zipfile.ZipFile(path) as archive:
             whole = archive.testzip() is None  # torch itself does not check the checksums
         contents = torch.load(path, map_location="cpu", weights_only=True) if whole else None
-    except (zipfile.BadZipFile, pickle.UnpicklingError, RuntimeError, EOFError, ValueError):
+    except PermissionError:
+        raise
+    except Exception:  # a damaged archive fails in many ways, which share no base class
         contents = None
     if not isinstance(contents, dict) or contents.get("format") != format_:
         raise DamagedFileError(f"{path}: is damaged, or is no {format_} file")

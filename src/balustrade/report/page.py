@@ -27,7 +27,7 @@ def write_report(
     figures: Sequence[StrPath],
     explorers: Sequence[StrPath],
 ) -> None:
-    """`tables` are Markdown files, and `figures` folders. The page links to all but the tables' text."""
+    """`tables` are Markdown files, and `figures` folders. Pictures are linked to."""
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
 
     def link(path: StrPath) -> str:
@@ -44,8 +44,9 @@ def write_report(
     def pictures(folder: Path) -> Iterator[str]:
         for name, caption in read_json(folder / CAPTIONS).items():
             png, pdf = (link(folder / f"{name}.{suffix}") for suffix in ("png", "pdf"))
+            image = f'<img src="{png}" alt="{escape(caption)}" loading="lazy">'
             yield (
-                f'<figure><a href="{png}"><img src="{png}" alt="{escape(caption)}" loading="lazy"></a>'
+                f'<figure><a href="{png}">{image}</a>'
                 f'<figcaption>{escape(caption)} <a href="{pdf}">pdf</a></figcaption></figure>'
             )
 

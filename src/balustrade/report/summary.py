@@ -6,13 +6,13 @@ from balustrade.report.tables.fair import entries
 from balustrade.report.tables.formats import Record, escape_markdown, wrap
 
 LEAVES = {
-    "paper": "Subwords are the leaves, so keeping words whole earns points without any syntax.",
+    "paper": "Subwords are the leaves, so keeping words whole earns points.",
     "words": "Words are the leaves.",
     "standard": "Words without punctuation are the leaves, and a span must match exactly.",
 }
 CAUTION = (
-    'To "beat" is to have a higher F1 with p < 0.05 in a paired bootstrap over sentences. The tests '
-    "are not corrected for their number, and say nothing of the spread between training seeds."
+    'To "beat" is to have a higher F1 with p < 0.05 in a paired bootstrap over sentences. The '
+    "tests are not corrected for their number, and leave out the spread between training seeds."
 )
 
 
@@ -45,18 +45,18 @@ def _findings(own: Sequence[Record], chosen: Sequence[Record]) -> Iterator[str]:
     theirs = [score for score in own if score["role"] == "main" and score["method"] == "balusters"]
     ahead = [score["title"] for score in theirs if {"lbal", "rbal"} <= {*score["versus"]["beats"]}]
     yield (
-        "With the paper's method and all heads, both balanced baselines (`lbal`, `rbal`) are beaten by "
-        f"{len(ahead)} of {len(theirs)} systems{': ' * bool(ahead)}{', '.join(ahead)}."
+        f"With the paper's method and all heads, {len(ahead)} of {len(theirs)} systems beat both "
+        f"`lbal` and `rbal`{': ' * bool(ahead)}{', '.join(ahead)}."
     )
     strongest = dict.fromkeys(f"`{s['versus']['baseline']}` ({s['language']})" for s in theirs)
     yield f"The strongest baseline is {', '.join(strongest)}."
     for scores, heads in ((own, "all heads"), (chosen, "selected heads, on held-out sentences")):
         if scores:
             main, untrained = (
-                _winners(s for s in scores if s["role"] == r) for r in ("main", "untrained")
+                _winners(s for s in scores if s["role"] == role) for role in ("main", "untrained")
             )
-            warning = f" So it is by untrained models: {untrained}." if untrained else ""
-            yield f"With {heads}, it is beaten by {main or 'no trained system, with any method'}.{warning}"
+            warning = f" These untrained models beat it: {untrained}." if untrained else ""
+            yield f"With {heads}, it is beaten by {main or 'no trained system'}.{warning}"
 
 
 def _winners(scores: Iterable[Record]) -> str:
@@ -67,7 +67,8 @@ def _winners(scores: Iterable[Record]) -> str:
             best[score["title"]] = max(
                 best.get(score["title"], score), score, key=lambda s: s["f1"]
             )
+    text = "{} (`{}`: {:.1f} against {:.1f})"
     return "; ".join(
-        f"{title} (`{score['method']}`: {100 * score['f1']:.1f} against {100 * score['versus']['f1']:.1f})"
+        text.format(title, score["method"], 100 * score["f1"], 100 * score["versus"]["f1"])
         for title, score in best.items()
     )

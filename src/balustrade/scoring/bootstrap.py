@@ -9,24 +9,25 @@ Floats = NDArray[np.float64]
 
 RESAMPLES = 1000
 _SEED = 2019
-_AT_ONCE = 50
+# For more sentences than these, the draws are kept as bytes, and widened a block at a time.
+_FEW, _BLOCKS = 1500, 20
 
 
 @lru_cache(maxsize=2)
-def _draws(sentences: int) -> NDArray[np.uint8]:
+def _draws(sentences: int) -> NDArray[np.number]:
     """Resamples x sentences: how often each sentence is drawn."""
     generator = np.random.default_rng(_SEED)
     draws = np.empty((RESAMPLES, sentences), np.uint8)
     for row in draws:
         row[:] = np.bincount(generator.integers(sentences, size=sentences), minlength=sentences)
-    return draws
+    return draws.astype(np.float64) if sentences <= _FEW else draws
 
 
 def totals(counts: NDArray[np.number]) -> Floats:
     """From sentences x columns: the columns' sums, and then their sums in each resample."""
     values = counts.astype(np.float64)
-    blocks = np.split(_draws(len(values)), RESAMPLES // _AT_ONCE)
-    return np.vstack([values.sum(axis=0), *(block.astype(np.float64) @ values for block in blocks)])
+    blocks = np.split(_draws(len(values)), 1 if len(values) <= _FEW else _BLOCKS)
+    return np.vstack([values.sum(axis=0), *(block @ values for block in blocks)])
 
 
 def interval(estimates: Floats) -> tuple[float, float]:

@@ -19,6 +19,8 @@ MIN_POSITIONS = 5
 STEM = 5
 # A run over more of the sentence than this is a single bar, and no balustrade.
 LONGEST_SHARE = 0.8
+# A baluster's column is at most this far from its rows, or as far as it is long.
+REACH = 3
 WHOLE, PARTIAL = 0.9, 0.4
 CLASSES = (
     "diagonal",
@@ -108,7 +110,9 @@ def _counts(sentence: Sentence, heads: Attention) -> dict[str, Floats]:
     starts[:, 1:] = (target[:, 1:] != target[:, :-1]) | ~clear[:, 1:] | ~clear[:, :-1]
     run = starts.cumsum().reshape(count, size)
     length = np.bincount(run.ravel())[run]
-    in_baluster = (length >= 2) & (length <= LONGEST_SHARE * size) & ~ending[target]
+    first = np.maximum.accumulate(starts * rows, axis=1)
+    near = np.maximum(first - target, target - (first + length - 1)) <= np.maximum(length, REACH)
+    in_baluster = (length >= 2) & (length <= LONGEST_SHARE * size) & near & ~ending[target]
     lengths = np.minimum(length, 5) * (in_baluster & starts)
 
     stems = np.unique(_stems(sentence), return_inverse=True)[1]

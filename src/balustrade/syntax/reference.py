@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Self
+from typing import Any, Self
 
 from balustrade.errors import BalustradeError
 from balustrade.limits import tree_problem
@@ -100,7 +100,7 @@ def read_json_lines(lines: Iterable[str], name: str) -> Iterator[Reference]:
             record = json.loads(line)
             # `balustrade extract` writes `tokens`, and spans without labels.
             words = record["words"] if "words" in record else record["tokens"]
-            spans = [(*span, "")[:3] for span in record["spans"]]
+            spans: list[Any] = [(*span, "")[:3] for span in record["spans"]]
             json.dumps(record, ensure_ascii=False).encode()  # no halves of surrogate pairs
             valid = isinstance(words, list) and all(word.strip() for word in words)
             valid &= all([type(part) for part in span] == [int, int, str] for span in spans)

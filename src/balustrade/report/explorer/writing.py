@@ -37,8 +37,8 @@ class Explorer:
 
     def _repr_html_(self) -> str:
         """For notebooks. In a frame, its styles and scripts stay apart from theirs."""
-        style = "width: 100%; height: 900px; border: 0"
-        return f'<iframe srcdoc="{escape(self.html)}" style="{style}" allow="clipboard-write"></iframe>'
+        frame = 'style="width: 100%; height: 900px; border: 0" allow="clipboard-write"'
+        return f'<iframe srcdoc="{escape(self.html)}" {frame}></iframe>'
 
 
 def explore(

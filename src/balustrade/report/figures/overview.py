@@ -25,7 +25,7 @@ def overview_figures(
     frame = scores_frame(scores)
     frame = frame[frame["role"].isin(["main", "untrained"]) & (frame["control"] == "none")]
     for protocol, part in frame.groupby("protocol", sort=False):
-        caption = f"F1 from all heads under the protocol {protocol}, with 95% intervals, beside baselines."
+        caption = f"F1 from all heads under the protocol {protocol}, with 95% intervals."
         if protocol == "paper":
             caption += " The paper's own figures are for larger translators and other sentences."
         yield f"scores.{protocol}", _scores(part, protocol == "paper"), caption
@@ -35,7 +35,7 @@ def overview_figures(
         )
         yield "training", _training(curves), caption
     if not (learning := learning_frame(scores, heads, [])).empty:
-        caption = "The paper's method as training goes on, with 95% intervals. Grey lines are the strongest baseline."
+        caption = "The paper's method as training goes on. Grey lines are the strongest baseline."
         yield "learning", _learning(learning[learning["method"] == "balusters"]), caption
 
 

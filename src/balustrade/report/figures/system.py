@@ -1,7 +1,7 @@
-"""The figures of one system: its attention and trees on chosen sentences, and its head selection."""
+"""One system's figures: its attention and trees on chosen sentences, and its head selection."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -48,9 +48,11 @@ def system_figures(
         figures = sentence_figures(pool, cases[number - 1], shown or added[:1], shown or added)
         for name, figure, caption in figures:
             yield f"sentence{number}.{name}", figure, f"Sentence {number}. {caption}"
-    caption = "The search's objective on the sentences that chose the heads. Dots mark the sets that were kept."
+    caption = "The objective on the sentences that chose the heads. Dots mark the sets kept."
     yield "selection", _curves(selections), caption
-    caption = "Each head's own F1 by the paper's method, in percent. Those that addition chose are framed."
+    caption = (
+        "Each head's own F1 by the paper's method, in percent. Addition chose those in frames."
+    )
     yield "heads", _head_map(described["heads"], selections[0]["heads"]), caption
 
 
@@ -90,7 +92,7 @@ def sentence_figures(
     yield "baselines", two_trees(tokens, left, right), "The two balanced baselines."
 
 
-def _crossing(spans: Sequence[Span], other: Sequence[Span]) -> list[Span]:
+def _crossing(spans: Sequence[Span], other: Collection[Span]) -> list[Span]:
     return [span for span in spans if not consistent(span, other)]
 
 

@@ -110,8 +110,8 @@ def _controls(systems: Sequence[Record], sources: str) -> Table:
                     rows.append(row | {"signature": other["signature"]})
     frame = pd.DataFrame(rows)
     note = (
-        "Mirrored matrices are flipped on both axes, and their tree is flipped back: a method with no "
-        f"lean to either side scores the same on them. {INTERVALS} {sources}"
+        "Mirrored matrices are flipped on both axes, and their tree is flipped back: a method "
+        f"with no lean scores the same on them. {INTERVALS} {sources}"
     )
     shown = spread(frame, [*KEYS, "method"], "attention", interval_format("f1"))
     return Table("controls", frame, "F1 from all heads, beside the controls.", shown, 4, note)
@@ -130,8 +130,8 @@ def _branching(systems: Sequence[Record], sources: str) -> Table:
                 rows[tuple(row.values())] = row | value
     frame = pd.DataFrame(list(rows.values()))
     note = (
-        "Of the phrases that are the first or the last child of another, the share that are the last: "
-        f"100 for right-branching trees, and 50 for trees with no lean. {INTERVALS} {sources}"
+        "Of the phrases that are the first or the last child of another, the share that are the "
+        f"last: 100 for right-branching trees, and 50 with no lean. {INTERVALS} {sources}"
     )
     shown = spread(frame, KEYS, "method", interval_format("right_branching"))
     return Table("branching", frame, "How right-branching the trees are.", shown, 3, note)

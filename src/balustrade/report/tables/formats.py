@@ -44,8 +44,7 @@ class Table:
     def _latex(self) -> str:
         """A `table` environment, which needs the package booktabs."""
         caption = f"{re.sub(r'^Table .: ', '', self.title)} {self.note}".translate(_LATEX)
-        # In braces, a bracket at the start of a row is not read as the optional argument of \\.
-        grid = re.sub(r"(?m)^ \[", " {[}", self._grid(self.cells, "latex_booktabs"))
+        grid = self._grid(self.cells, "latex_booktabs")
         return f"\\begin{{table}}\n\\centering\n{grid}\n\\caption{{{caption}}}\n\\end{{table}}"
 
     def _grid(self, cells: pd.DataFrame, style: str) -> str:
@@ -85,7 +84,7 @@ def spread(frame: pd.DataFrame, rows: Sequence[str], column: str, text: str) -> 
     table: dict[tuple[Any, ...], dict[Any, Any]] = {}
     for row in frame.to_dict("records"):
         key = tuple(row[name] for name in rows)
-        table.setdefault(key, dict(zip(rows, key, strict=True)))[row[column]] = text.format_map(row)  # type: ignore[arg-type]
+        table.setdefault(key, dict(zip(rows, key, strict=True)))[row[column]] = text.format_map(row)
     return pd.DataFrame(list(table.values())).fillna("n/a")
 
 

@@ -84,7 +84,7 @@ def _gains(selections: Sequence[Record], sources: str) -> Table:
         return float(100 * (record[part]["selected"][name] - record[part]["all_heads"][name]))
 
     def tested(name: str, part: Record | None) -> dict[str, float]:
-        test = (
+        test: Record = (
             part["f1_gain"]
             if part
             else {"difference": float("nan"), "interval": [float("nan")] * 2}
@@ -124,7 +124,8 @@ def _gains(selections: Sequence[Record], sources: str) -> Table:
     objective = selections[0]["objective"].replace("f1", "F1")
     note = (
         f"Heads were chosen by {objective} on each language's first {frame['selected_on'].max()} "
-        "sentences. As in the paper, the gains count those too; held-out F1 counts only the others. "
+        "sentences. As in the paper, the gains count those too; held-out F1 counts only the "
+        "others. "
     )
     title = "Table 3: Gains of the selected heads over Table 2, in percentage points."
     return Table("selection", frame, title, cells(named, columns), 2, note + sources)

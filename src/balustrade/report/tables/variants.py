@@ -26,7 +26,7 @@ def seeds_tables(scores: Sequence[Record]) -> Iterator[Table]:
 def learning_frame(
     scores: Sequence[Record], heads: Sequence[Record], bleu: Sequence[Record]
 ) -> pd.DataFrame:
-    """Each translator's scores after each share of its training. The untrained model is its start."""
+    """Each translator's scores after each share of its training. It starts as `rand.init`."""
     bleus = {record["system"]: record["bleu"] for record in bleu}
     described = {(record["language"], record["system"]): record["heads"] for record in heads}
     trained = {

@@ -1,0 +1,65 @@
+import pytest
+
+from balustrade import BalustradeError, read_trees
+
+
+def tiger(words, phrases, head='<?xml version="1.0"?>'):
+    """Words are `form/tag`, with ids from 1. Phrases map `id/label` to their children's ids."""
+    terminals = (
+        '<t id="{}" word="{}" pos="{}"><secedge idref="9"/></t>'.format(number, *word.split("/"))
+        for number, word in enumerate(words.split(), 1)
+    )
+    nonterminals = (
+        '<nt id="{}" cat="{}">'.format(*name.split("/"))
+        + "".join(f'<edge label="--" idref="{child}"/>' for child in children.split())
+        + "</nt>"
+        for name, children in phrases.items()
+    )
+    lines = [
+        head,
+        '<corpus><body><s id="s1"><graph><terminals>',
+        *terminals,
+        "</terminals><nonterminals>",
+    ]
+    return "\n".join([*lines, *nonterminals, "</nonterminals></graph></s></body></corpus>"])
+
+
+WORDS = "Darüber/PROAV muss/VMFIN er/PPER ,/$, Jörg/NE ,/$, nachdenken/VVINF ./$."
+PHRASES = {"v/VP": "1 7", "n/NP": "5 3", "s/S": "v 2 n"}
+
+
+@pytest.mark.parametrize("root", [{}, {"r/VROOT": "s 4 6 8"}])
+def test_loose_punctuation_is_no_gap_and_a_real_gap_gives_no_span(write, root):
+    (tree,) = read_trees(write("trees", tiger(WORDS, PHRASES | root)))
+    assert tree.to_brackets() == "(ROOT (S Darüber muss (NP er , Jörg) , nachdenken) .)"
+    assert tree.punctuation == {3, 5, 7}
+
+
+def test_the_declared_encoding_is_used_unless_the_file_was_saved_with_a_mark(write):
+    text = tiger(WORDS, PHRASES, '<?xml version="1.0" encoding="ISO-8859-1"?>')
+    for encoding in "latin-1", "utf-16", "utf-8-sig":
+        assert next(read_trees(write("trees", text.encode(encoding)))).words[0] == "Darüber"
+
+
+def test_xmls_own_escapes_are_read(write):
+    (tree,) = read_trees(write("trees", tiger("&amp;/KON &#228;/NN &lt;b>/NN", {})))
+    assert tree.words == ["&", "ä", "<b>"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (tiger("&a;/NN", {}, '<!DOCTYPE corpus [<!ENTITY a "b">]>'), "line 1: .* never expanded"),
+        (tiger("&a;/NN", {}, '<!DOCTYPE corpus SYSTEM "absent.dtd">'), "line 3: .* never expanded"),
+        (tiger("a/NN", {"x/S": "y", "y/S": "x 1"}), "the edges form a cycle"),
+        (tiger("a/NN", {"x/S": "1", "y/S": "1"}), "two primary edges lead to '1'"),
+        (tiger("a/NN", {"x/S": "2"}), "an edge leads to '2'"),
+        (tiger("/NN", {}), "line 3: the terminal '1' has no `word`"),
+        (tiger("a/NN", {})[:-20], "line 5: is not well-formed XML"),
+        ("<html></html>", "is XML, but not TIGER-XML"),
+    ],
+    ids=range(8),
+)
+def test_a_broken_file_is_refused_at_its_line(write, text, message):
+    with pytest.raises(BalustradeError, match=message):
+        list(read_trees(write("trees", text)))
