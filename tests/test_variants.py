@@ -1,4 +1,4 @@
-"""The small preset with toy sizes, and with a second seed and pooled pretrained models beside it."""
+"""The small preset with toy sizes, a second seed, and pooled pretrained models."""
 
 import numpy as np
 import pytest

@@ -15,6 +15,7 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -42,7 +43,25 @@ def kernel(function: Function) -> Function:
             return compile_(signature)
 
     dispatcher.compile = compile_alone
+    _load_without_the_compiler(dispatcher._cache)
     return cast(Function, dispatcher)
+
+
+def _load_without_the_compiler(stored: Any) -> None:
+    """Before it loads cached code, numba sets up its whole compiler, which takes 0.3 s.
+
+    That code needs only numba's runtime. If this shortcut fails, numba goes its own way.
+    """
+    load_slowly = stored.load_overload
+
+    def load(signature: Any, context: Any) -> Any:
+        with suppress(AttributeError, TypeError, OSError):
+            rtsys.initialize(context)
+            if (found := stored._load_overload(signature, context)) is not None:
+                return found
+        return load_slowly(signature, context)
+
+    stored.load_overload = load
 
 
 def inlined(function: Function) -> Function:

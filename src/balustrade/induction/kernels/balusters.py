@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from balustrade.compiled.cache import inlined, kernel
+from balustrade.compiled.cache import kernel
 from balustrade.compiled.vectors import at_least, lanes, largest, load, lowest_bit, maximum
 from balustrade.induction.kernels.chart import Cells, Floats, Integers, cell
 
@@ -13,51 +13,49 @@ from balustrade.induction.kernels.chart import Cells, Floats, Integers, cell
 @kernel
 def harden(values: NDArray[Any], size: int) -> tuple[Cells, Cells, Floats]:
     """Eq. 1, on flat rows of `size` probabilities: each maximum's row, column and value."""
+    kept = np.empty(len(values), np.int32), np.empty(len(values), np.int32), np.empty(len(values))
+    # Vectors reach past a row's end, so the last rows are read from a copy with room after it.
+    count = len(values) // size
+    safe = max(0, count - 1 - lanes(values) // size)
+    tail = np.zeros((count - safe) * size + lanes(values), values.dtype)
+    for i in range((count - safe) * size):
+        tail[i] = values[safe * size + i]
+    found = _keep_maxima(values, size, np.int64(0), safe, kept, np.int64(0))
+    found = _keep_maxima(tail, size, safe, count - safe, kept, found)
+    return kept[0][:found], kept[1][:found], kept[2][:found]
+
+
+@kernel
+def _keep_maxima(
+    values: NDArray[Any],
+    size: int,
+    first_row: int,
+    count: int,
+    kept: tuple[Cells, Cells, Floats],
+    found: int,
+) -> int:
+    rows, columns, peaks = kept
     step = lanes(values)
     last = (size - 1) // step * step
     # Added to a row's last vector, it puts what belongs to the next row below any probability.
     beyond = np.zeros(step, values.dtype)
     beyond[size - last :] = -2
-    spare = np.zeros(last + step, values.dtype)
-    rows, columns = np.empty(len(values), np.int32), np.empty(len(values), np.int32)
-    peaks, found = np.empty(len(values)), 0
-    for row in range(len(values) // size):
+    for row in range(count):
         start = row * size
-        if start + last + step > len(values):  # the last vector would leave the array
-            for i in range(size):
-                spare[i] = values[start + i]
-            found = _keep_maxima(spare, 0, last, beyond, row, rows, columns, peaks, found)
-        else:
-            found = _keep_maxima(values, start, last, beyond, row, rows, columns, peaks, found)
-    return rows[:found], columns[:found], peaks[:found]
-
-
-@inlined
-def _keep_maxima(
-    values: NDArray[Any],
-    start: int,
-    last: int,
-    beyond: NDArray[Any],
-    row: int,
-    rows: Cells,
-    columns: Cells,
-    peaks: Floats,
-    found: int,
-) -> int:
-    step = lanes(values)
-    highest = tail = load(values, start + last) + load(beyond, 0)
-    for i in range(0, last, step):
-        highest = maximum(load(values, start + i), highest)
-    peak = largest(highest)
-    # 64 columns at a time, so that where the maximum lies costs no mispredicted branch.
-    for block in range(0, last + 1, 64):
-        bits = at_least(tail, peak) << (last - block) if last < block + 64 else 0
-        for i in range(block, min(last, block + 64), step):
-            bits |= at_least(load(values, start + i), peak) << (i - block)
-        while bits and peak > 0:
-            rows[found], columns[found], peaks[found] = row, block + lowest_bit(bits), peak
-            found += 1
-            bits &= bits - 1
+        highest = tail = load(values, start + last) + load(beyond, 0)
+        for i in range(0, last, step):
+            highest = maximum(load(values, start + i), highest)
+        peak = largest(highest)
+        # 64 columns at a time, so that where the maximum lies costs no mispredicted branch.
+        for block in range(0, last + 1, 64):
+            bits = at_least(tail, peak) << (last - block) if last < block + 64 else 0
+            for i in range(block, min(last, block + 64), step):
+                bits |= at_least(load(values, start + i), peak) << (i - block)
+            while bits and peak > 0:
+                rows[found], columns[found] = first_row + row, block + lowest_bit(bits)
+                peaks[found] = peak
+                found += 1
+                bits &= bits - 1
     return found
 
 

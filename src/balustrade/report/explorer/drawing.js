@@ -25,7 +25,9 @@ function widest(texts, size = FONT_SIZE) {
 
 function picture(width, height, label) {
   const fonts = { "font-family": FONT, "font-size": FONT_SIZE };
-  const root = svg("svg", { width, height, ...fonts, role: "group", "aria-label": label });
+  // It may shrink a little to fit beside the other picture, and scrolls after that.
+  const size = { width, height, viewBox: `0 0 ${width} ${height}`, style: `min-width: ${0.7 * width}px` };
+  const root = svg("svg", { ...size, ...fonts, role: "group", "aria-label": label });
   svg("rect", { width, height, fill: "white" }, root);
   return root;
 }

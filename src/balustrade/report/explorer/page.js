@@ -157,7 +157,7 @@ function point(element) {
   }
   const long = span[1] - span[0] > 9;
   const words = long ? `${quote([span[0], span[0] + 3])} … ${quote([span[1] - 3, span[1]])}` : quote(span);
-  say(`${words} ${parts.join(" ")}`);
+  say(`${words}${target === undefined ? "." : ""} ${parts.join(" ")}`);
 }
 
 // Each of the three panels is one stop for the Tab key, and arrow keys move inside it.
