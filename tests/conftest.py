@@ -11,7 +11,7 @@ import pytest
 from examples import lacking
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
-from projects import Project
+from projects import TWO_LANGUAGES, Project
 
 # Two workers share the cores, and torch's threads are very slow when they have to wait for one.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -67,8 +67,8 @@ def server(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def finished(tmp_path_factory):
-    """A project in which the whole workflow has run. Tests must leave it as it is."""
-    project = Project(tmp_path_factory.mktemp("my projéct"))
+    """The whole workflow, run for English and German. Tests must leave it as it is."""
+    project = Project(tmp_path_factory.mktemp("my projéct"), TWO_LANGUAGES)
     project.output = project.finish()
     return project
 

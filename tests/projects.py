@@ -44,7 +44,8 @@ HARDENED = {"extraction": {"hardened": True}}
 class Project:
     """A user's folder, with the tiny corpus and its treebanks."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, changes=None):
+        self.changes = changes or {}
         self.folder, self.results = folder, folder / "results/tiny"
         for side, language in enumerate(LANGUAGES):
             (folder / f"text.{language}").write_text("".join(f"{t[side]}\n" for t, _ in CORPUS))
@@ -52,6 +53,7 @@ class Project:
 
     def command(self, *options, changes=None, base=TINY, presets=(), root=ROOT):
         config = deepcopy(base)
+        update_config(config, deepcopy(self.changes))
         update_config(config, changes or {})
         (self.folder / "tiny.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
         program = [sys.executable, "-m", "snakemake", "--snakefile", root / "Snakefile", *options]

@@ -40,7 +40,8 @@ def fetch(server, tmp_path, monkeypatch):
 
     def run():
         output = tmp_path / "output"
-        nltk_data.fetch_dataset("toy", output, tmp_path / "cache", server.url, f"{server.url}/c")
+        downloads = {"nltk_url": server.url, "conda_channel": f"{server.url}/c"}
+        nltk_data.fetch_dataset("toy", output, {"cache": tmp_path / "cache", **downloads})
         return {path.name: path.read_bytes() for path in output.iterdir()}
 
     return run

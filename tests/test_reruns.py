@@ -3,9 +3,9 @@
 import shutil
 
 import pytest
-from examples import LANGUAGES
-from projects import PAIRS, ROOT, Project
+from projects import ROOT, TWO_LANGUAGES, Project
 
+LANGUAGES, PAIRS = ["en", "de"], ["en-de", "de-en"]
 SELECTION_TABLES = {"selection_tables", "heldout_table", "summary", "report"}
 TREE_TABLES = SELECTION_TABLES | {"trees_table", "fair_tables", "heads_tables", "overview_figures"}
 # These choose heads, or show the choice.
@@ -70,9 +70,14 @@ def test_selection_sentences_rerun_selection_and_its_tables(finished):
 )
 def test_one_languages_references_rerun_no_training(finished, entry, reading):
     planned = finished.planned(changes={"references": {"de": entry}})
-    dumps = {f"dump.de.{system}" for system in ("rand.init", "de-en", "de-fr")}
-    choosing = {"treebank_sentences", "choose_references.de"}
+    dumps = {f"dump.de.{system}" for system in ("rand.init", "de-en")}
+    choosing = {"choose_references.de"}
     assert set(planned) == reading | choosing | dumps | tree_jobs("de") | TREE_TABLES
+
+
+def test_new_references_hide_no_other_change(finished):
+    changes = {"references": {"de": {"path": "trees.fr"}}, "subwords": {"size": 350}}
+    assert {"learn_subwords", "train.en-de"} < {*finished.planned(changes=changes)}
 
 
 def test_the_extractors_code_reruns_extraction_onward(finished, checkout):
@@ -98,9 +103,9 @@ def test_planning_loads_no_heavy_library(finished):
 
 
 def test_one_pairs_settings_rerun_that_pair_and_the_tables(finished):
-    planned = finished.planned(changes={"training": {"pairs": {"fr-de": {"epochs": 1}}}})
-    pair = {"train.fr-de", "translate.fr-de", "bleu.fr-de", "dump.fr.fr-de"}
-    assert set(planned) == pair | tree_jobs("fr", ["fr-de"]) | TREE_TABLES | {"bleu_table"}
+    planned = finished.planned(changes={"training": {"pairs": {"de-en": {"epochs": 1}}}})
+    pair = {"train.de-en", "translate.de-en", "bleu.de-en", "dump.de.de-en"}
+    assert set(planned) == pair | tree_jobs("de", ["de-en"]) | TREE_TABLES | {"bleu_table"}
 
 
 def test_the_vocabulary_reruns_bpe_onward(finished):
@@ -113,7 +118,7 @@ def test_the_vocabulary_reruns_bpe_onward(finished):
 def test_an_edited_treebank_retrains_nothing_and_scores_nothing_that_was_trained_on(
     finished, tmp_path
 ):
-    project = Project(tmp_path)
+    project = Project(tmp_path, TWO_LANGUAGES)
     shutil.copytree(finished.folder, tmp_path, dirs_exist_ok=True)
     trained_on = (project.results / "corpus/train.de.txt").read_text().splitlines()[0]
     trees = tmp_path / "trees.de"
@@ -121,3 +126,5 @@ def test_an_edited_treebank_retrains_nothing_and_scores_nothing_that_was_trained
     output = project.finish("results/tiny/references/de.jsonl")
     assert "and 1 that were trained on" in output
     assert not [job for job in project.planned() if job.startswith(("split", "train"))]
+    project.finish("results/tiny/corpus/split.json", "--forcerun", "split")
+    assert trained_on not in (project.results / "corpus/train.de.txt").read_text().splitlines()

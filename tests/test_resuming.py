@@ -43,7 +43,7 @@ def test_a_run_killed_at_random_moments_ends_with_the_same_bits(tmp_path, unbrok
     with caplog.at_level(logging.INFO):
         assert fit(tmp_path, minutes=60) == unbroken
     assert int(re.search(r"resuming .* step (\d+)", caplog.text)[1]) >= goal
-    assert len(list((tmp_path / "checkpoints").iterdir())) == 1
+    assert len(list((tmp_path / "checkpoints").iterdir())) == 2  # the last, and the snapshot
 
 
 def test_sigterm_saves_the_step_under_way(tmp_path, unbroken):

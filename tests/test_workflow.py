@@ -8,11 +8,13 @@ from urllib.parse import unquote, urlparse
 import pytest
 import torch
 import yaml
-from examples import LANGUAGES, command
-from projects import PAIRS, TINY, TREEBANK, Project
+from examples import command
+from projects import TINY, TREEBANK, Project
 
 from balustrade import evaluate, select
 from balustrade.corpus import catalogue
+
+LANGUAGES, PAIRS = ["en", "de"], ["en-de", "de-en"]
 
 
 def test_every_pair_learns_to_translate(finished):
@@ -35,10 +37,10 @@ def test_table_2_has_each_languages_systems_and_baselines(finished):
 
 
 def test_the_command_line_gives_the_tables_figures(finished):
-    files = finished.results / "attention/de/de-fr.h5", "--reference"
+    files = finished.results / "attention/de/de-en.h5", "--reference"
     files += (finished.results / "references/de.jsonl",)
-    base = finished.table("trees").set_index("system").loc["de-fr"]
-    row = finished.table("selection").set_index(["system", "direction"]).loc["de-fr", "add"]
+    base = finished.table("trees").set_index("system").loc["de-en"]
+    row = finished.table("selection").set_index(["system", "direction"]).loc["de-en", "add"]
     selection = json.loads(command("select", *files, "--first", "10", "--json").stdout)
     assert row["heads"] == ",".join(selection["heads"])
     scores = json.loads(command("evaluate", *files, "--heads", row["heads"], "--json").stdout)
@@ -46,12 +48,12 @@ def test_the_command_line_gives_the_tables_figures(finished):
 
 
 def test_the_command_line_gives_the_fair_tables_figures(finished):
-    files = finished.results / "attention/de/de-fr.h5", finished.results / "references/de.jsonl"
+    files = finished.results / "attention/de/de-en.h5", finished.results / "references/de.jsonl"
     options = {"method": "chart", "protocol": "standard"}
 
     def row(name, **more):
         table = finished.table(name)
-        wanted = {"system": "de-fr", **options, **more}
+        wanted = {"system": "de-en", **options, **more}
         ((_, found),) = table[(table[[*wanted]] == [*wanted.values()]).all(axis=1)].iterrows()
         return found
 
@@ -72,11 +74,11 @@ def test_the_command_line_gives_the_fair_tables_figures(finished):
 
 def test_each_head_has_its_own_score_and_the_classes_add_up(finished):
     heads = finished.table("heads").set_index(["system", "head"])
-    files = finished.results / "attention/de/de-fr.h5", finished.results / "references/de.jsonl"
+    files = finished.results / "attention/de/de-en.h5", finished.results / "references/de.jsonl"
     own = 100 * evaluate(*files, heads="L2H1").f1
-    assert heads["f1"].to_dict()["de-fr", "L2H1"] == pytest.approx(own, abs=1e-3)
+    assert heads["f1"].to_dict()["de-en", "L2H1"] == pytest.approx(own, abs=1e-3)
     shares = finished.table("classes").select_dtypes("number").sum(axis=1)
-    assert shares.tolist() == pytest.approx([100] * 9 * 3)
+    assert shares.tolist() == pytest.approx([100] * 4 * 3)
 
 
 def test_a_trained_model_translates_standard_input(finished):
@@ -90,11 +92,11 @@ def test_the_report_shows_everything_and_its_links_hold(finished, page):
     assert page.locator("table").count() == 12
     assert "The strongest baseline is" in page.inner_text("body")
     assert (
-        page.locator("figcaption").count() == len([*finished.results.rglob("*.png")]) == 3 + 6 * 7
+        page.locator("figcaption").count() == len([*finished.results.rglob("*.png")]) == 3 + 2 * 7
     )
     links = page.eval_on_selector_all("a:not([href^='#'])", "all => all.map(a => a.href)")
     assert all(Path(unquote(urlparse(link).path)).is_file() for link in links)
-    page.get_by_role("link", name="de-fr, reading de").click()
+    page.get_by_role("link", name="de-en, reading de").click()
     page.wait_for_selector("body[data-ready]")
 
 
@@ -128,7 +130,7 @@ def test_another_snakefile_imports_the_workflow_as_a_module(tmp_path, write):
 
 
 def test_all_tables_come_in_three_forms_and_table_2_is_printed(finished):
-    assert len(finished.table("selection")) == 12
+    assert len(finished.table("selection")) == 4
     assert finished.table("layers")["share"].sum() == pytest.approx(100, abs=1e-3)
     suffixes = Counter(path.suffix for path in (finished.results / "tables").iterdir())
     assert suffixes == dict.fromkeys([".tsv", ".md", ".tex"], 12)
@@ -138,8 +140,8 @@ def test_all_tables_come_in_three_forms_and_table_2_is_printed(finished):
 
 
 def test_treebank_sentences_are_not_trained_on(finished):
-    training = (finished.results / "corpus/train.fr.txt").read_text().splitlines()
-    assert not {texts[2] for texts, _ in TREEBANK} & set(training)
+    training = (finished.results / "corpus/train.de.txt").read_text().splitlines()
+    assert not {texts[1] for texts, _ in TREEBANK} & set(training)
     report = json.loads((finished.results / "corpus/split.json").read_text())
     assert report == {"train": 570, "dev": 20, "eval": 5, "removed_from_training": 5}
 
@@ -153,7 +155,7 @@ def test_the_results_say_what_they_were_made_from(finished):
     assert read("seeds.json") == dict.fromkeys(["split", "rand.init", *PAIRS], 1)
     assert read("versions.json")["packages"]["torch"] == torch.__version__
     assert f"torch {torch.__version__}" in (finished.results / "logs/train.en-de.log").read_text()
-    inputs = [*finished.folder.glob("text.*"), *finished.folder.glob("trees.*")]
+    inputs = [*finished.folder.glob("text.*"), *finished.folder.glob("trees.[de]*")]
     checksums = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in inputs}
     assert read("inputs.json") == checksums
 

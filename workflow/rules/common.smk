@@ -21,7 +21,6 @@ PRETRAINED = {each.name: each for each in systems.pretrained_models(config)}
 
 # Languages with reference trees, and the systems that read them.
 REFERENCES = reference_sources(config)
-TREEBANK_LANGUAGES = [key for key, each in REFERENCES.items() if each.source == "treebank"]
 SYSTEMS = [each for language in REFERENCES for each in systems.systems(config, language)]
 SCORED = list(dict.fromkeys(each.language for each in SYSTEMS))
 SINGLE = [each for each in SYSTEMS if not each.pooled]

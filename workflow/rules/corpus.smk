@@ -68,9 +68,7 @@ rule intersect:
 rule split:
     input:
         corpus=rules.intersect.output.text,
-        # Ancient, so that new reference trees retrain nothing. The rule `choose_references`
-        # then keeps any sentence that was trained on from being scored.
-        treebank_sentences=ancient(f"{OUT}/references/sentences.txt"),
+        treebank_sentences=f"{OUT}/references/sentences.txt",
     output:
         **{part: [f"{OUT}/corpus/{part}.{each}.txt" for each in LANGUAGES] for part in PARTS},
         report=f"{OUT}/corpus/split.json",

@@ -81,11 +81,12 @@ rule parse_command:
         "../scripts/parse_command.py"
 
 
+# It declares no input, so that new reference trees retrain nothing; `choose_references` then keeps
+# any sentence that was trained on from being scored. `ancient` would not do: while the job behind
+# an ancient input is due, Snakemake overlooks every change in the jobs after it.
 rule treebank_sentences:
-    input:
-        expand(rules.read_treebank.output.trees, language=TREEBANK_LANGUAGES),
     output:
-        f"{OUT}/references/sentences.txt",
+        temp(f"{OUT}/references/sentences.txt"),
     log:
         f"{OUT}/logs/treebank_sentences.log",
     localrule: True
@@ -93,8 +94,6 @@ rule treebank_sentences:
         ENVIRONMENT
     resources:
         **SITE.resources(SIZES.light()),
-    params:
-        code=code("treebank_sentences"),
     script:
         "../scripts/treebank_sentences.py"
 

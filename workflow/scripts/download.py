@@ -1,14 +1,6 @@
-from balustrade.corpus.download import cache_folder
 from balustrade.corpus.nltk_data import fetch_dataset
 from balustrade.experiment.jobs import logged
 
 with logged(snakemake.log[0]):
     # Not in `params`: where the data comes from changes no result, so it must rerun nothing.
-    downloads = snakemake.config["downloads"]
-    fetch_dataset(
-        snakemake.wildcards.dataset,
-        snakemake.output[0],
-        cache_folder(downloads["cache"]),
-        downloads["nltk_url"],
-        downloads["conda_channel"],
-    )
+    fetch_dataset(snakemake.wildcards.dataset, snakemake.output[0], snakemake.config["downloads"])

@@ -6,16 +6,17 @@ import os
 import sys
 import tarfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from filelock import FileLock
 from rattler import Channel
 
 from balustrade.corpus import catalogue
 from balustrade.corpus.catalogue import Dataset
-from balustrade.corpus.download import download
+from balustrade.corpus.download import cache_folder, download
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath, atomic
 
@@ -25,9 +26,10 @@ log = logging.getLogger(__name__)
 Files = dict[str, bytes]
 
 
-def fetch_dataset(name: str, output: StrPath, cache: Path, nltk_url: str, channel: str) -> None:
-    """Put the files of one of `catalogue.DATASETS` in the folder `output`."""
-    dataset = catalogue.DATASETS[name]
+def fetch_dataset(name: str, output: StrPath, downloads: Mapping[str, Any]) -> None:
+    """Put one of `catalogue.DATASETS` in the folder `output`. `downloads` is the config's."""
+    dataset, cache = catalogue.DATASETS[name], cache_folder(downloads["cache"])
+    nltk_url, channel = downloads["nltk_url"], downloads["conda_channel"]
     files = _installed(dataset)
     if not files:
         cache.mkdir(parents=True, exist_ok=True)
