@@ -132,6 +132,14 @@ def test_trees_survive_writing_and_reading(words, seed):
     assert list(read_brackets([tree.to_brackets()], "tree")) == [tree]
 
 
+@pytest.mark.parametrize(
+    ("text", "words"), [("( ((SENT a b) c_d))", ["a", "b", "c", "d"]), ("(SENT} a_b c)", ["a_b", "c"])]
+)
+def test_what_fuzzing_found_reads_the_same_once_written(read, text, words):
+    (tree,) = read(text)
+    assert tree.words == read(tree.to_brackets())[0].words == words
+
+
 def test_written_trees_have_penns_escapes_again(read):
     text = r"(S `` (NP -LRB- 1\/2 a-RCB-b) \*T\*-1 '')"
     assert read(text)[0].to_brackets() == text

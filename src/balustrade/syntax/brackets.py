@@ -69,7 +69,8 @@ def _label(token: str) -> str:
 
 
 def _reference(tokens: list[str]) -> Reference | None:
-    french = any(token[0] == "(" and _label(token) == FRENCH_SENTENCE for token in tokens[:2])
+    labels = (_label(token) for token in tokens if FRENCH_SENTENCE in token and token[0] == "(")
+    french = FRENCH_SENTENCE in labels
     words: list[str] = []
     phrases: list[Phrase] = []
     open_nodes: list[tuple[int, str]] = []

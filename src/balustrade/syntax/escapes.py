@@ -40,7 +40,9 @@ def format_brackets(leaves: Sequence[str], phrases: Iterable[tuple[int, int, str
         outer_first.insert(0, (*whole, "X"))
     opening: list[list[str]] = [[] for _ in leaves]
     for first, last, label in outer_first:
-        opening[first].append(f"({escape(label) or ('ROOT' if (first, last) == whole else 'X')} ")
+        # A label is cut at a hyphen when it is read, so the words' escapes would not do.
+        spelt = re.sub(r"[()\s]", "_", label) or ("ROOT" if (first, last) == whole else "X")
+        opening[first].append(f"({spelt} ")
     closing = Counter(last for _, last, _ in outer_first)
     return " ".join(
         "".join(opening[index]) + leaf + ")" * closing[index]
