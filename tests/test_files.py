@@ -8,7 +8,7 @@ from balustrade import BalustradeError
 from balustrade.files import atomic, write_lines
 from balustrade.text import read_lines
 
-LINES = ["Grüße", "", "a\rb\u2028c\x85d\fe\tf", "东京"]
+LINES = ["Grüße", "", "a\rb\u2028c\x85d\fe\tf\0g", "东京"]
 TEXT = "\n".join(LINES) + "\n"
 
 

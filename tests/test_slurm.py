@@ -16,6 +16,8 @@ CANCELLED, REQUEUED = "en-de", "fr-en"
 CHANGES = HARDENED | {
     "training": {"pairs": {pair: {"epochs": 100} for pair in (CANCELLED, REQUEUED)}}
 }
+# All six pairs train, but trees for one language spare many short jobs.
+CHANGES |= {"references": {"de": None, "fr": None}}
 PROFILE = "--profile", ROOT / "profiles/slurm"
 QUICK_POLLING = "--slurm-init-seconds-before-status-checks=1", "--seconds-between-status-checks=1"
 

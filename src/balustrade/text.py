@@ -121,8 +121,9 @@ def _decode(stream: IO[bytes], name: object, encoding: str) -> Iterator[str]:
     try:
         while block:
             text = decoder.decode(block)
-            if "\0" in text:
-                raise _not_text(name, done + text.partition("\0")[0].count("\n") + 1, encoding)
+            # UTF-16 without its mark passes for UTF-8 with a NUL in every other place.
+            if not done and not rest and 4 * text.count("\0") > len(text):
+                raise _not_text(name, 1, encoding)
             first, *lines = text.split("\n")
             if len(rest) + len(first) > LINE_CHARACTERS:
                 raise BalustradeError(

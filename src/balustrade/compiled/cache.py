@@ -15,7 +15,7 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -71,7 +71,6 @@ def _split(stretch: str, language: str, inside: bool, after: str) -> tuple[str, 
 
 
 def detokenise(line: str, language: str) -> str:
-    line = line.replace("\0", "")  # a model can spell it in bytes, but no text file has it
     if _base(language) == "en":
         line = _CAN_NOT.sub(r"\1\2", _PENN_NEGATION.sub(r"\1", line))
     return str(_moses(_base(language))[1].detokenize(line.split(), unescape=False))
