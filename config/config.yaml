@@ -45,7 +45,7 @@ model:
   dropout: 0.0
 
 training:
-  epochs: 2.2
+  epochs: 1.7
   batch_size: 1280
   batch_unit: tokens  # or sentences
   max_length: 44  # longer pairs are skipped
