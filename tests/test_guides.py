@@ -65,7 +65,9 @@ def test_your_corpus(follow, tmp_path):
 
 @pytest.mark.long
 def test_your_model(follow, tmp_path):
-    *_, tree, score = follow("docs/your-model.md", analysis=TINY["analysis"], **HARDENED).splitlines()
+    *_, tree, score = follow(
+        "docs/your-model.md", analysis=TINY["analysis"], **HARDENED
+    ).splitlines()
     assert re.sub(r"\(X |\)", "", tree) == "The old farmer sees the wolf ."
     assert 0 < float(score) <= 1
     assert "roberta-base.rand.init" in (tmp_path / "results/encoders/tables/trees.md").read_text()

@@ -133,7 +133,8 @@ def test_trees_survive_writing_and_reading(words, seed):
 
 
 @pytest.mark.parametrize(
-    ("text", "words"), [("( ((SENT a b) c_d))", ["a", "b", "c", "d"]), ("(SENT} a_b c)", ["a_b", "c"])]
+    ("text", "words"),
+    [("( ((SENT a b) c_d))", ["a", "b", "c", "d"]), ("(SENT} a_b c)", ["a_b", "c"])],
 )
 def test_what_fuzzing_found_reads_the_same_once_written(read, text, words):
     (tree,) = read(text)
