@@ -3,6 +3,7 @@
 import multiprocessing
 import re
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
@@ -32,11 +33,13 @@ def _measured(stage: Stage, folder: Path) -> tuple[float, float]:
 
 def _measure(stage: Stage, folder: Path) -> tuple[float, float]:
     """Seconds and megabytes."""
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(_measured, (stage, folder))
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(_measured, stage, folder).result()
 
 
-def _tenfold(title: str, folder: Path, usual: int, fill: Callable[[int], None], *stages: Stage):
+def _tenfold(
+    title: str, folder: Path, usual: int, fill: Callable[[int], None], *stages: Stage
+) -> None:
     rows = []
     for size in (usual, 10 * usual):
         fill(size)
