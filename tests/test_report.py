@@ -39,6 +39,7 @@ def folder(tmp_path):
     ]
     own = [{"protocol": "paper", **each, **scores(0.5, 0.25, 0.3)} for each in names]
     untrained = {"language": "en", "system": "rand.init", "role": "untrained", "scores": own}
+    untrained["family"] = "rand.init"
     selections = [
         selection("en-de", "add", ["L1H1", "L3H1", "L1H2", "L1H4"]),
         selection("en-de", "remove", ["L2H1"]),

@@ -9,6 +9,9 @@ POSITIONS = 2048
 ARRAY_VALUES = 1 << 28
 """Of one sentence's attention: 1,024 heads over 512 positions."""
 
+MAX_LENGTH = 256
+"""The default of `max_length`, in subwords. A longer sentence is skipped, and not refused."""
+
 
 def array_problem(heads: int, positions: int) -> str | None:
     if heads <= HEADS and positions <= POSITIONS and heads * positions**2 <= ARRAY_VALUES:

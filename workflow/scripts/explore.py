@@ -9,7 +9,7 @@ with (
 ):
     page = render(
         study.pool,
-        list(study.cases("paper")),
+        study.cases("paper"),
         read_json(snakemake.input.heads)["heads"],
         study.pool.head_indices(read_json(snakemake.input.selection)["heads"]),
         snakemake.params.sentences,

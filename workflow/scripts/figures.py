@@ -10,7 +10,7 @@ with (
 ):
     figures = system_figures(
         study.pool,
-        list(study.cases("paper")),
+        study.cases("paper"),
         snakemake.params.sentences,
         snakemake.params.heads,
         [read_json(path) for path in snakemake.input.selections],

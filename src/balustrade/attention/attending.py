@@ -10,12 +10,13 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from balustrade.attention.dump import MAX_LENGTH, Attention, Sentence, write_dump
+from balustrade.attention.dump import Attention, Sentence, write_dump
 from balustrade.attention.encoder import TranslatorEncoder
 from balustrade.corpus import tokenise as moses
 from balustrade.devices import claim_device
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath, refuse_to_overwrite
+from balustrade.limits import MAX_LENGTH
 from balustrade.nmt.translator import SUBWORDS, WEIGHTS
 from balustrade.syntax.reference import Reference
 from balustrade.syntax.treebank import Treebank

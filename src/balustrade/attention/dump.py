@@ -21,8 +21,6 @@ from balustrade.limits import array_problem
 FORMAT = "balustrade-attention"
 VERSION = 1
 EOS_TEXT = "EOS"
-# By default, longer sentences are neither dumped nor scored.
-MAX_LENGTH = 256
 
 # layers x heads x positions x positions; rows are output states, and each sums to 1.
 Attention = NDArray[np.float32]

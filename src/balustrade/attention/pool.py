@@ -76,6 +76,10 @@ class Pool:
             raise BalustradeError(f"{problem}; {owner} {ranges}")
         return tuple(sorted({known[name.upper()] for name in names}))
 
+    def head_names(self, indices: Iterable[int] | None) -> list[str]:
+        """None stands for all."""
+        return [*self.names] if indices is None else [self.names[index] for index in indices]
+
     def require_full_matrices(self) -> None:
         for dump in self.dumps:
             dump.require_full_matrices()

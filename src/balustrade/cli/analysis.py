@@ -25,6 +25,7 @@ from balustrade.cli.options import (
     Threads,
     print_lines,
 )
+from balustrade.limits import MAX_LENGTH
 
 
 def extract(
@@ -70,7 +71,7 @@ def evaluate(
         bool, Option("--details", help="Also print recall by label and F1 by length.")
     ] = False,
     layer_means: LayerMeans = False,
-    max_length: MaxLength = 256,
+    max_length: MaxLength = MAX_LENGTH,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
     as_json: Json = False,
@@ -107,7 +108,7 @@ def select(
         str | None, Option(help="precision (the default), or f1 (the default under standard).")
     ] = None,
     max_heads: Annotated[int | None, Option(min=1, help="Choose at most this many heads.")] = None,
-    max_length: MaxLength = 256,
+    max_length: MaxLength = MAX_LENGTH,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
     as_json: Json = False,
@@ -143,7 +144,7 @@ def explore(
         str | None, Option(help="The selected set; by default, the one that addition finds.")
     ] = None,
     sentences: Annotated[int, Option(min=1, help="Show the first so many.")] = 20,
-    max_length: MaxLength = 256,
+    max_length: MaxLength = MAX_LENGTH,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:

@@ -18,6 +18,7 @@ from balustrade.cli.options import (
     Threads,
     print_lines,
 )
+from balustrade.limits import MAX_LENGTH
 from balustrade.text import STANDARD_INPUT, read_lines
 
 
@@ -40,7 +41,7 @@ def attend(
     ] = None,
     hardened: Hardened = False,
     name: Annotated[str | None, Option(help="The model's name in pooled heads.")] = None,
-    max_length: MaxLength = 256,
+    max_length: MaxLength = MAX_LENGTH,
     encoding: Encoding = "utf-8",
     device: Device = "auto",
     threads: Threads = None,
@@ -102,7 +103,7 @@ def trees(
 
 def translate(
     model: Annotated[Path, Option(help="A translator's folder.")],
-    max_length: MaxLength = 256,
+    max_length: MaxLength = MAX_LENGTH,
     encoding: Encoding = "utf-8",
     device: Device = "auto",
     threads: Threads = None,

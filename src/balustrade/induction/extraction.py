@@ -69,16 +69,12 @@ class Reading:
     def __init__(self, pool: Pool, index: int, leaves: Leaves) -> None:
         self._read, self._leaves = pool.read(index), leaves
         self._views: dict[object, View] = {}
-        self._evidence: dict[object, Evidence] = {}
 
     def evidence(self, extractor: Extractor) -> Evidence:
         seen = extractor.control, extractor.layer_means
         if seen not in self._views:
             self._views[seen] = View(self._read, self._leaves, *seen)
-        key = seen, extractor.method
-        if key not in self._evidence:
-            self._evidence[key] = METHODS[extractor.method](self._views[seen])
-        return self._evidence[key]
+        return METHODS[extractor.method](self._views[seen])
 
     def tree(self, extractor: Extractor) -> Integers:
         """Under the mirrored control the tree is flipped back, so that it can be scored."""

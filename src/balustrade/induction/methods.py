@@ -34,7 +34,7 @@ class Evidence:
     @classmethod
     def dense(cls, view: View, mode: int, weights: Floats) -> Self:
         offsets = np.arange(len(weights) + 1) * weights.shape[1]
-        return cls(view.size, mode, view.side, offsets, np.empty(0, np.int32), weights.ravel())
+        return cls(view.size, mode, view.side(), offsets, np.empty(0, np.int32), weights.ravel())
 
     def tree(self, heads: Sequence[int] | None = None) -> Integers:
         """The spans, in sorted order, of the tree that these heads give, or that all give."""
@@ -68,12 +68,12 @@ def _distance(view: View) -> Evidence:
 
 
 def _chart(view: View) -> Evidence:
-    return Evidence.dense(view, chart.SPANS, -distances.inside_means(view.distances))
+    return Evidence.dense(view, chart.SPANS, -view.costs)
 
 
 def _vote(view: View) -> Evidence:
-    weights = -distances.inside_means(view.distances)
-    distances.add_votes(weights, _gaps(view), view.side, VOTE)
+    weights = -view.costs
+    distances.add_votes(weights, _gaps(view), view.side(), VOTE)
     return Evidence.dense(view, chart.SPANS, weights)
 
 

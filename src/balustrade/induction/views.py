@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from balustrade.attention.dump import Attention, Hardened, Sentence
 from balustrade.induction.kernels.chart import Floats
-from balustrade.induction.kernels.distances import hellinger
+from balustrade.induction.kernels.distances import hellinger, inside_means
 from balustrade.induction.kernels.merging import merge
 from balustrade.induction.leaves import Leaves
 
@@ -28,7 +28,9 @@ class View:
         # Heads x leaves x leaves from each dump, and then the layer means.
         self.parts: list[NDArray[np.floating] | Hardened] = []
         self._unmerged: list[Attention] = []
+        # By hand, since in Python 3.11 all threads would share a `cached_property`'s lock.
         self._distances: Floats | None = None
+        self._costs: Floats | None = None
         means = []
         for sentence, attention in read:
             if isinstance(attention, Hardened):
@@ -50,8 +52,6 @@ class View:
                 by_layer = heads.reshape(len(attention), -1, self.size, self.size)
                 means.append(by_layer.mean(axis=1, dtype=np.float64))
         self.parts += means
-        self.side = self._side()
-        """A coin for ties that nothing else breaks. Mirroring the attention turns it over."""
 
     @property
     def distances(self) -> Floats:
@@ -61,7 +61,15 @@ class View:
             self._distances = parts[0] if len(parts) == 1 else np.concatenate(parts)
         return self._distances
 
-    def _side(self) -> int:
+    @property
+    def costs(self) -> Floats:
+        """Heads x spans: the mean distance between the span's pairs of rows."""
+        if self._costs is None:
+            self._costs = inside_means(self.distances)
+        return self._costs
+
+    def side(self) -> int:
+        """A coin for ties that nothing else breaks. Mirroring the attention turns it over."""
         for rows in (1, None):  # the first rows nearly always settle it
             for heads in self._unmerged:
                 ours, mirrored = heads[:, :rows], heads[:, ::-1, ::-1][:, :rows]

@@ -8,8 +8,8 @@ from balustrade.corpus.tokenise import detokenise, tokenise
 from balustrade.devices import claim_device
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath
+from balustrade.limits import MAX_LENGTH
 from balustrade.nmt import decoding
-from balustrade.nmt.batches import LONGEST
 from balustrade.nmt.translator import Translator
 from balustrade.threads import thread_count
 
@@ -20,7 +20,7 @@ def translate(
     model: StrPath,
     lines: Iterable[str],
     *,
-    max_length: int = LONGEST,
+    max_length: int = MAX_LENGTH,
     device: str = "auto",
     threads: int | None = None,
 ) -> Iterator[str]:

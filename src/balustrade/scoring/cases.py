@@ -7,13 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from balustrade.attention.dump import MAX_LENGTH, Sentence
+from balustrade.attention.dump import Sentence
 from balustrade.attention.pool import Pool
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath
 from balustrade.induction.leaves import Leaves
+from balustrade.limits import MAX_LENGTH
 from balustrade.scoring.kernels.counting import Spans
-from balustrade.syntax.alignment import align_stripped, align_words, subword_phrases
+from balustrade.syntax.alignment import WORD_LABEL, align_stripped, align_words, subword_phrases
 from balustrade.syntax.reference import Reference
 from balustrade.syntax.treebank import Treebank
 
@@ -29,6 +30,11 @@ class Case:
     """The reference's distinct spans of two leaves or more, with the whole sentence."""
     labels: list[tuple[int, str]]
     """Each label that counts, with the index of its span."""
+
+    def labelled(self) -> list[tuple[int, int, str]]:
+        """Each reference span with one of the treebank's labels for it, or with an empty one."""
+        labels = {place: label for place, label in self.labels if label != WORD_LABEL}
+        return [(a, b, labels.get(i, "")) for i, (a, b) in enumerate(self.reference.tolist())]
 
     @classmethod
     def of(cls, index: int, sentence: Sentence, tree: Reference, protocol: str) -> "Case":

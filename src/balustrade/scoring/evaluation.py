@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 import balustrade
-from balustrade.attention.dump import MAX_LENGTH
 from balustrade.attention.pool import Dumps, HeadNames, Pool
 from balustrade.errors import BalustradeError, check_choice
 from balustrade.files import StrPath
 from balustrade.induction.baselines import BASELINES, baseline_spans
 from balustrade.induction.extraction import Extractor, Reading
 from balustrade.induction.leaves import PROTOCOLS
+from balustrade.limits import MAX_LENGTH
 from balustrade.scoring.cases import Case, Cases
 from balustrade.scoring.scores import COLUMNS, Labels, Scores, count
 from balustrade.threads import ordered_map
@@ -65,12 +65,11 @@ def evaluate(
             contestant = baseline
         cases = Cases(pool, reference, protocol, max_length, encoding)
         scorer = Scorer(pool, protocol, Path(reference).name, threads)
-        scores = scorer.score(cases, [contestant, *BASELINES * versus])
-        test = versus_baselines(scores[contestant], scores) if versus else None
-        return replace(scores[contestant], skipped=cases.skipped, versus=test)
+        scores = (scorer.tested if versus else scorer.score)(cases, [contestant])
+        return replace(scores[contestant], skipped=cases.skipped)
 
 
-def versus_baselines(own: Scores, others: Mapping[Contestant, Scores]) -> dict[str, Any]:
+def _versus(own: Scores, others: Mapping[Contestant, Scores]) -> dict[str, Any]:
     """A paired test of F1 against the baseline with the highest F1 on the same sentences.
 
     `beats` names all the baselines that the same test puts behind.
@@ -125,6 +124,14 @@ class Scorer:
             for each, (counts, found) in tallies.items()
         }
 
+    def tested(
+        self, cases: Iterable[Case], contestants: Sequence[Contestant]
+    ) -> dict[Contestant, Scores]:
+        """The contestants' scores, each with its test against the baselines, and then theirs."""
+        scores = self.score(cases, [*contestants, *BASELINES])
+        tests = {each: _versus(scores[each], scores) for each in contestants}
+        return {each: replace(own, versus=tests.get(each)) for each, own in scores.items()}
+
     def _signature(self, contestant: Contestant, digest: int) -> str:
         """`digest` is a hash of the leaves and spans that were scored against."""
         method, heads, control = str(contestant), "none", None
@@ -132,7 +139,7 @@ class Scorer:
             method, control = contestant.method, contestant.control
             heads = f"all {len(self.pool.names)}" + " and layer means" * contestant.layer_means
             if chosen := contestant.heads:
-                heads = ",".join(self.pool.names[head] for head in sorted(chosen))
+                heads = ",".join(self.pool.head_names(sorted(chosen)))
                 if len(chosen) > NAMED_HEADS:
                     heads = f"{len(chosen)}#{zlib.crc32(heads.encode()):08x}"
         fields = {

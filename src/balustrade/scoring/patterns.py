@@ -1,6 +1,6 @@
 """The patterns of the paper's section 4, measured. docs/heads.md gives the definitions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -33,9 +33,11 @@ CLASSES = (
 )
 
 
-def describe_heads(dump: Dump) -> list[dict[str, Any]]:
+def describe_heads(dump: Dump, f1: Sequence[float] | None) -> list[dict[str, Any]]:
+    """With each head's own `f1`, if there is a reference to give it."""
     read = (index for index in range(len(dump)) if dump.sentence(index).subwords)
-    return describe((dump.sentence(index), dump.attention(index)) for index in read)
+    heads = describe((dump.sentence(index), dump.attention(index)) for index in read)
+    return heads if f1 is None else [h | {"f1": own} for h, own in zip(heads, f1, strict=True)]
 
 
 def describe(sentences: Iterable[tuple[Sentence, Attention]]) -> list[dict[str, Any]]:

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from balustrade.attention.dump import MAX_LENGTH
 from balustrade.attention.pool import Dumps, Pool
 from balustrade.errors import BalustradeError, check_choice
 from balustrade.files import StrPath
-from balustrade.induction.baselines import BASELINES
 from balustrade.induction.extraction import Extractor, Reading
+from balustrade.limits import MAX_LENGTH
 from balustrade.scoring.cases import Case, Cases
-from balustrade.scoring.evaluation import Scorer, versus_baselines
+from balustrade.scoring.evaluation import Scorer
 from balustrade.scoring.scores import Scores
 from balustrade.scoring.search import Search
 
@@ -96,11 +95,8 @@ def select(
         tuning, rest = scored[:first], scored[first:]
         chosen, curve = find_heads(scorer, tuning, everything, direction, settings)
         selected_on = replace(scorer.score(tuning, [chosen])[chosen], skipped=cases.skipped)
-        heldout = None
-        if rest:
-            scores = scorer.score(rest, [chosen, *BASELINES])
-            heldout = replace(scores[chosen], versus=versus_baselines(scores[chosen], scores))
-        names = [pool.names[head] for head in chosen.heads or ()]
+        heldout = scorer.tested(rest, [chosen])[chosen] if rest else None
+        names = pool.head_names(chosen.heads)
         return Selection(names, settings.objective_under(protocol), selected_on, heldout, curve)
 
 

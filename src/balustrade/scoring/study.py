@@ -7,10 +7,9 @@ from typing import Any, Self
 
 from balustrade.attention.pool import Pool
 from balustrade.files import StrPath, read_json
-from balustrade.induction.baselines import BASELINES
 from balustrade.induction.extraction import Extractor
 from balustrade.scoring.cases import Case, Cases
-from balustrade.scoring.evaluation import Scorer, versus_baselines
+from balustrade.scoring.evaluation import Scorer
 from balustrade.scoring.patterns import describe_heads
 from balustrade.scoring.scores import Scores
 from balustrade.scoring.selection import SearchSettings, find_heads, own_f1
@@ -51,11 +50,9 @@ class Study:
                 for control in (None, *controls)
                 for method in methods
             ]
-            scores = scorer.score(cases, [*extractors, *BASELINES])
-            for each, own in scores.items():
+            for each, own in scorer.tested(cases, extractors).items():
                 if isinstance(each, Extractor):
                     about: Record = {"method": each.method, "control": each.control}
-                    about["versus"] = versus_baselines(own, scores)
                     summary = own.summary(details=not each.control)
                 else:
                     about, summary = {"method": "baseline", "baseline": each}, own.summary()
@@ -71,16 +68,15 @@ class Study:
                 continue
             everything = [Extractor.checked(self.pool, protocol, method) for method in methods]
             chosen = [find_heads(scorer, tuning, each, "add", settings)[0] for each in everything]
-            scores = scorer.score(rest, [*chosen, *BASELINES])
+            scores = scorer.tested(rest, chosen)
             for each in chosen:
                 yield {
                     "protocol": protocol,
                     "method": each.method,
                     "objective": settings.objective_under(protocol),
-                    "heads": [self.pool.names[head] for head in each.heads or ()],
+                    "heads": self.pool.head_names(each.heads),
                     "selected_on": len(tuning),
                     **scores[each].summary(),
-                    "versus": versus_baselines(scores[each], scores),
                 }
 
     def gains(self, direction: str, settings: SearchSettings, layer_means: bool) -> Record:
@@ -97,7 +93,7 @@ class Study:
             return summaries | {"f1_gain": scores[chosen].against(scores[everything])}
 
         return {
-            "heads": [self.pool.names[head] for head in chosen.heads or ()],
+            "heads": self.pool.head_names(chosen.heads),
             "objective": settings.objective_under("paper"),
             "layers": self.pool.dumps[0].layers,
             "overall": compare(overall),
@@ -109,10 +105,7 @@ class Study:
     def heads(self) -> list[Record]:
         """Each head's patterns, its class and its own F1."""
         scorer, cases = self._prepare("paper")
-        described = zip(
-            describe_heads(self.pool.dumps[0]), own_f1(scorer, list(cases)), strict=True
-        )
-        return [head | {"f1": f1} for head, f1 in described]
+        return describe_heads(self.pool.dumps[0], own_f1(scorer, list(cases)))
 
     def _prepare(self, protocol: str) -> tuple[Scorer, Cases]:
         scorer = Scorer(self.pool, protocol, self.reference_name, self.threads)

@@ -4,7 +4,7 @@ import base64
 import json
 import re
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
 from itertools import islice
@@ -13,17 +13,17 @@ from typing import Any
 
 import numpy as np
 
-from balustrade.attention.dump import MAX_LENGTH, Attention
+from balustrade.attention.dump import Attention
 from balustrade.attention.pool import HeadNames, Pool
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath, refuse_to_overwrite, write_lines
 from balustrade.induction.extraction import Extractor
 from balustrade.induction.kernels.balusters import harden
+from balustrade.limits import MAX_LENGTH
 from balustrade.scoring.cases import Case, Cases
 from balustrade.scoring.evaluation import Scorer
 from balustrade.scoring.patterns import CLASSES, describe_heads
 from balustrade.scoring.selection import SearchSettings, find_heads, own_f1
-from balustrade.syntax.alignment import WORD_LABEL
 from balustrade.text import read_lines
 
 # Heatmaps have this many greys. Trees come from the exact maxima, which the page has too.
@@ -63,17 +63,15 @@ def explore(
     with Pool(dump) as pool:
         pool.require_full_matrices()
         chosen = pool.head_indices(heads) if heads is not None else None
-        described, cases = describe_heads(pool.dumps[0]), None
+        cases, f1 = None, None
         if reference is not None:
             cases = list(Cases(pool, reference, "paper", max_length, encoding))
             scorer, settings = Scorer(pool, "paper", "", threads), SearchSettings()
-            described = [
-                h | {"f1": f1} for h, f1 in zip(described, own_f1(scorer, cases), strict=True)
-            ]
+            f1 = own_f1(scorer, cases)
             if chosen is None:
-                chosen = find_heads(
-                    scorer, cases[: settings.sentences], Extractor(), "add", settings
-                )[0].heads
+                tuning = cases[: settings.sentences]
+                chosen = find_heads(scorer, tuning, Extractor(), "add", settings)[0].heads
+        described = describe_heads(pool.dumps[0], f1)
         page = render(pool, cases, described, chosen or (), sentences, max_length)
     if output is not None:
         write_lines(output, [page])
@@ -82,7 +80,7 @@ def explore(
 
 def render(
     pool: Pool,
-    cases: Sequence[Case] | None,
+    cases: Iterable[Case] | None,
     heads: Sequence[Mapping[str, Any]],
     selected: Sequence[int],
     sentences: int,
@@ -114,21 +112,17 @@ def _source(name: str) -> str:
 
 
 def _sentences(
-    pool: Pool, cases: Sequence[Case] | None, max_length: int
+    pool: Pool, cases: Iterable[Case] | None, max_length: int
 ) -> Iterator[dict[str, Any]]:
-    dump, by_index = pool.dumps[0], {case.index: case for case in cases or ()}
-    for index in range(len(dump)) if cases is None else by_index:
-        sentence, reference = dump.sentence(index), None
-        if case := by_index.get(index):
-            labels = {place: label for place, label in case.labels if label != WORD_LABEL}
-            reference = [
-                [*span, labels.get(i, "")] for i, span in enumerate(case.reference.tolist())
-            ]
+    dump = pool.dumps[0]
+    bare = ((index, None) for index in range(len(dump)))
+    for index, reference in bare if cases is None else ((c.index, c.labelled()) for c in cases):
+        sentence = dump.sentence(index)
         if 0 < len(sentence.subwords) <= max_length:
-            text = {"text": " ".join(sentence.words), "tokens": sentence.subwords}
             yield {
                 "number": index + 1,
-                **text,
+                "text": " ".join(sentence.words),
+                "tokens": sentence.subwords,
                 "reference": reference,
                 **_pack(dump.attention(index)),
             }

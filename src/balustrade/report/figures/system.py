@@ -1,7 +1,8 @@
 """One system's figures: its attention and trees on chosen sentences, and its head selection."""
 
 import logging
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -19,7 +20,6 @@ from balustrade.report.figures.trees import Drawing, two_trees
 from balustrade.report.tables.formats import Record
 from balustrade.scoring.cases import Case
 from balustrade.spans import Span
-from balustrade.syntax.alignment import WORD_LABEL
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ CROSSING = "Dashed phrases, marked ×, cross a phrase of the {}."
 
 def system_figures(
     pool: Pool,
-    cases: Sequence[Case],
+    cases: Iterable[Case],
     sentences: Sequence[int],
     heads: Sequence[str],
     selections: Sequence[Record],
@@ -40,12 +40,13 @@ def system_figures(
     if unknown := [head for head in heads if head not in pool.names]:
         log.warning("`figures.heads`: this model has no %s", ", ".join(unknown))
     shown = [head for head in heads if head in pool.names]
+    first = list(islice(cases, max(sentences, default=0)))
     for number in sentences:
-        if number > len(cases):
+        if number > len(first):
             raise BalustradeError(
-                f"`figures.sentences` has {number}, but only {len(cases)} are scored"
+                f"`figures.sentences` has {number}, but only {len(first)} are scored"
             )
-        figures = sentence_figures(pool, cases[number - 1], shown or added[:1], shown or added)
+        figures = sentence_figures(pool, first[number - 1], shown or added[:1], shown or added)
         for name, figure, caption in figures:
             yield f"sentence{number}.{name}", figure, f"Sentence {number}. {caption}"
     caption = "The objective on the sentences that chose the heads. Dots mark the sets kept."
@@ -79,7 +80,7 @@ def sentence_figures(
     yield "sheet", heatmaps.sheet(attention), f"All heads, on: {' '.join(tokens)}"
 
     tree = extracted("extracted", None)
-    labels = {reference[place]: label for place, label in case.labels if label != WORD_LABEL}
+    labels = {(first, last): label for first, last, label in case.labelled() if label}
     figure = two_trees(
         tokens, tree, Drawing("reference", reference, _crossing(reference, tree.spans), labels)
     )

@@ -98,8 +98,8 @@ def measures(score: Record, *names: str) -> dict[str, float]:
     return {key: value for part in parts for key, value in part.items()}
 
 
-def interval_format(name: str, sign: str = "") -> str:
-    return f"{{{name}:{sign}.1f}} [{{{name}_low:{sign}.1f}}, {{{name}_high:{sign}.1f}}]"
+def interval_format(name: str) -> str:
+    return f"{{{name}:.1f}} [{{{name}_low:.1f}}, {{{name}_high:.1f}}]"
 
 
 def name_references(references: Sequence[Record]) -> str:

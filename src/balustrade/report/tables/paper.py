@@ -15,7 +15,6 @@ from balustrade.report.tables.formats import (
 )
 
 SCORES = ["precision", "recall", "f1"]
-UNTRAINED = "rand.init"
 
 
 def bleu_tables(systems: Sequence[Record]) -> Iterator[Table]:
@@ -66,8 +65,9 @@ def _rows(systems: Sequence[Record]) -> Iterator[tuple[str, str, Record]]:
         language, system = record["language"], record["system"]
         scores = [s for s in record["scores"] if s["protocol"] == "paper" and not s.get("control")]
         by_name = {score.get("baseline", score["method"]): score for score in scores}
+        owner = "" if record["family"] == system else f"{record['family']}."
         for baseline in ("rbal", "lbal") if record["role"] == "untrained" else ():
-            yield language, system.removesuffix(UNTRAINED) + baseline, by_name[baseline]
+            yield language, owner + baseline, by_name[baseline]
         yield language, system, by_name["balusters"]
 
 
