@@ -74,12 +74,18 @@ def test_a_runs_charts_are_legible(finished):
     def records(pattern):
         return [read_json(path) for path in sorted(finished.results.glob(pattern))]
 
+    def with_snapshot(kind):
+        *others, last = records(f"{kind}/*/*")[::-1]  # de-en comes first by name
+        early = last | {"system": "de-en.at1", "role": "snapshot", "percent": 1}
+        return [*others, early, last]
+
     curves = sorted(finished.results.glob("curves/*"))
     with Pool(finished.results / "attention/en/en-de.h5") as pool, canvas.style():
         own = system_figures(
             pool, [], [], [], records("selection/en/en-de.*"), *records("heads/en/en-de.*")
         )
-        charts = [*overview_figures(records("scores/*/*"), [], curves), *own]
+        charts = [*overview_figures(*map(with_snapshot, ["scores", "heads"]), curves), *own]
         texts = {name: assert_legible(name, figure) for name, figure, _ in charts}
     assert {"the paper's figure", "strongest baseline", "rand.init"} < texts["scores.paper"]
-    assert len(texts) == 5
+    assert {"balustrades", "standard", "de-en", "100"} < texts["learning"]
+    assert len(texts) == 6

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from balustrade.attention.dump import Sentence
-from balustrade.scoring.patterns import describe
+from balustrade.scoring.patterns import Patterns
 
 WORDS = "the cat , which saw the dog near houses , left one house today .".split()  # noqa: SIM905
 SENTENCE = Sentence(WORDS, [*WORDS, "EOS"], [*range(len(WORDS)), None])
@@ -14,8 +14,13 @@ def pointing(targets):
     return 0.8 * np.eye(SIZE)[np.clip(targets, 0, SIZE - 1)] + 0.2 / SIZE
 
 
+def patterns(*matrices):
+    """One for each sentence: a head, or a layer of them."""
+    return Patterns.of((SENTENCE, each.reshape(1, -1, SIZE, SIZE)) for each in matrices)
+
+
 def described(*matrices):
-    (head,) = describe((SENTENCE, matrix[None, None]) for matrix in matrices)
+    (head,) = patterns(*matrices).heads()
     return head
 
 
@@ -57,9 +62,23 @@ def test_consistency_is_the_share_of_sentences_in_the_heads_class():
     assert (head["class"], head["consistency"]) == ("shifted diagonal", 0.75)
 
 
+def test_all_heads_together_have_the_intervals_of_a_share():
+    """Of 400 sentences, 100 have one head of two in balusters of 4, and 100 in balusters of 2."""
+    fours, twos, none = (np.stack([pointing(ROWS), pointing(ROWS // k * k)]) for k in (4, 2, 1))
+    twos[1, -2:] = pointing(ROWS * 0 + 13)[-2:]  # not at the sentence's end
+    overall = patterns(*[fours, twos, none, none] * 100).overall()
+    assert overall["balustrade"] == 0.25
+    assert overall["baluster_length"] == pytest.approx(32 / 12)
+    margin = 1.96 * 0.25 / 400**0.5
+    assert overall["intervals"]["balustrade"] == pytest.approx(
+        (0.25 - margin, 0.25 + margin), abs=0.003
+    )
+    assert "baluster_length" not in patterns(none).overall()
+
+
 @pytest.mark.parametrize("sharpness", [0.1, 1, 10])
 def test_noise_has_no_class(sharpness):
     powers = np.exp(sharpness * np.random.default_rng(0).normal(size=(20, 6, 16, SIZE, SIZE)))
-    heads = describe((SENTENCE, each / each.sum(-1, keepdims=True)) for each in powers)
+    heads = Patterns.of((SENTENCE, each / each.sum(-1, keepdims=True)) for each in powers).heads()
     assert [head["class"] for head in heads] == ["none"] * 96
     assert heads[-1]["head"] == "L6H16"

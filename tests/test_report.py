@@ -13,8 +13,11 @@ def scores(precision, recall, f1, sentences=10):
 
 def selection(system, direction, heads, heldout=True):
     def compared(selected):
-        gain = {"difference": selected["f1"] - 0.35, "interval": (-0.1, 0.1)}
-        return {"selected": selected, "all_heads": scores(0.4, 0.3, 0.35), "f1_gain": gain}
+        base = {"precision": 0.4, "recall": 0.3, "f1": 0.35}
+        return {"selected": selected, "all_heads": scores(**base)} | {
+            f"{name}_gain": {"difference": selected[name] - value, "interval": (-0.1, value)}
+            for name, value in base.items()
+        }
 
     return {
         "language": "en",
@@ -32,6 +35,7 @@ def selection(system, direction, heads, heldout=True):
 @pytest.fixture
 def folder(tmp_path):
     bleu = {"system": "en-de", "bleu": 12.34, "signature": "a:1|b:2", "copy_bleu": 0.5}
+    bleu["bleu_interval"] = 11, 13
     reference = {"language": "en", "name": "a_b <b> 50%", "kind": "parsed", "sentences": 10}
     references = [reference | {"skipped": {"a": 1, "b": 2}}]
     names = [{"method": "baseline", "baseline": name} for name in ("rbal", "lbal")] + [
@@ -57,6 +61,8 @@ def test_scores_are_in_percent_and_gains_in_points(folder):
     gains = pd.read_csv(folder / "selection.tsv", sep="\t")
     assert gains.iloc[0, :7].tolist() == ["en-de", "add", "L1H1,L3H1,L1H2,L1H4", 10, -2, 1, -5]
     assert gains["heldout_f1_gain"].isna().tolist() == [False, False, True]
+    assert gains.loc[0, ["precision_gain_high", "recall_gain_high"]].tolist() == [40, 30]
+    assert pd.read_csv(folder / "bleu.tsv", sep="\t").iloc[0, -2:].tolist() == [11, 13]
 
 
 def test_layer_shares_are_a_mean_over_systems_for_addition_alone(folder):

@@ -44,7 +44,8 @@ def test_the_command_line_gives_the_tables_figures(finished):
     selection = json.loads(command("select", *files, "--first", "10", "--json").stdout)
     assert row["heads"] == ",".join(selection["heads"])
     scores = json.loads(command("evaluate", *files, "--heads", row["heads"], "--json").stdout)
-    assert base["f1"] + row["f1_gain"] == pytest.approx(100 * scores["f1"], abs=1e-3)
+    for name in "precision", "recall", "f1":
+        assert base[name] + row[f"{name}_gain"] == pytest.approx(100 * scores[name], abs=1e-3)
 
 
 def test_the_command_line_gives_the_fair_tables_figures(finished):
@@ -75,8 +76,10 @@ def test_the_command_line_gives_the_fair_tables_figures(finished):
 def test_each_head_has_its_own_score_and_the_classes_add_up(finished):
     heads = finished.table("heads").set_index(["system", "head"])
     files = finished.results / "attention/de/de-en.h5", finished.results / "references/de.jsonl"
-    own = 100 * evaluate(*files, heads="L2H1").f1
-    assert heads["f1"].to_dict()["de-en", "L2H1"] == pytest.approx(own, abs=1e-3)
+    own = evaluate(*files, heads="L2H1")
+    assert heads.sort_index().loc[("de-en", "L2H1"), ["f1", "f1_low", "f1_high"]].tolist() == (
+        pytest.approx([100 * value for value in (own.f1, *own.intervals["f1"])], abs=1e-3)
+    )
     shares = finished.table("classes").select_dtypes("number").sum(axis=1)
     assert shares.tolist() == pytest.approx([100] * 4 * 3)
 

@@ -6,4 +6,4 @@ with (
     logged(snakemake.log[0]),
     Study.open(snakemake.input, snakemake.params.max_length, snakemake.threads) as study,
 ):
-    write_json(snakemake.output[0], {**snakemake.params.system, "heads": study.heads()})
+    write_json(snakemake.output[0], {**snakemake.params.system, **study.heads()})

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from sacrebleu.metrics.bleu import BLEU
 
 from balustrade.corpus.tokenise import detokenise
 from balustrade.errors import BalustradeError
+from balustrade.scoring import bootstrap
 
 
 def bleu(
@@ -14,7 +16,7 @@ def bleu(
     sources: Sequence[str],
     languages: Sequence[str],
     tokenised: bool,
-) -> dict[str, float | str]:
+) -> dict[str, object]:
     """Score detokenised translations, and beside them a plain copy of the source.
 
     If the corpus came `tokenised`, its sources and references are detokenised first.
@@ -32,4 +34,17 @@ def bleu(
         "bleu": metric.corpus_score(translations, None).score,
         "signature": str(metric.get_signature()),
         "copy_bleu": metric.corpus_score(sources, None).score,
+        "bleu_interval": _interval(translations, references),
     }
+
+
+def _interval(translations: Sequence[str], references: Sequence[str]) -> tuple[float, float]:
+    """From the same bootstrap as the trees' scores. sacreBLEU's own gives only a half-width."""
+    metric = BLEU(effective_order=True)  # which changes no count, and spares a warning
+    scores = (metric.sentence_score(t, [r]) for t, r in zip(translations, references, strict=True))
+    counts = np.array([(*s.counts, *s.totals, s.sys_len, s.ref_len) for s in scores])
+    resampled = (
+        BLEU.compute_bleu(sums[:4], sums[4:8], sums[8], sums[9], smooth_method="exp").score
+        for sums in bootstrap.totals(counts).astype(int).tolist()
+    )
+    return bootstrap.interval(np.fromiter(resampled, float))

@@ -1,15 +1,17 @@
 """The patterns of the paper's section 4, measured. docs/heads.md gives the definitions."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from balustrade.attention.dump import Attention, Dump, Sentence
+from balustrade.scoring import bootstrap
+from balustrade.scoring.bootstrap import Floats
+from balustrade.scoring.scores import ratio
 from balustrade.syntax.reference import is_punctuation
-
-Floats = NDArray[np.float64]
 
 SHIFTS = (-1, 1, -2, 2, -3, 3)
 LENGTHS = ("2", "3", "4", "5+")
@@ -33,49 +35,74 @@ CLASSES = (
 )
 
 
-def describe_heads(dump: Dump, f1: Sequence[float] | None) -> list[dict[str, Any]]:
-    """With each head's own `f1`, if there is a reference to give it."""
-    read = (index for index in range(len(dump)) if dump.sentence(index).subwords)
-    heads = describe((dump.sentence(index), dump.attention(index)) for index in read)
-    return heads if f1 is None else [h | {"f1": own} for h, own in zip(heads, f1, strict=True)]
+@dataclass(frozen=True)
+class Patterns:
+    counts: dict[str, Floats]
+    """Each is sentences x heads."""
+    per_layer: int
 
+    @classmethod
+    def of(cls, sentences: Iterable[tuple[Sentence, Attention]]) -> Self:
+        """Sentences that are too short count only if all are."""
+        measured = []
+        for sentence, attention in sentences:
+            measured.append(_counts(sentence, attention.reshape(-1, *attention.shape[2:])))
+            per_layer = attention.shape[1]
+        measured = [each for each in measured if each["rows"][0] >= MIN_POSITIONS] or measured
+        counts = {name: np.stack([each[name] for each in measured]) for name in measured[0]}
+        return cls(counts, per_layer)
 
-def describe(sentences: Iterable[tuple[Sentence, Attention]]) -> list[dict[str, Any]]:
-    """Each head's name, scores and class. Sentences that are too short count only if all are."""
-    measured = []
-    for sentence, attention in sentences:
-        measured.append(_counts(sentence, attention.reshape(-1, *attention.shape[2:])))
-        per_layer = attention.shape[1]
-    measured = [each for each in measured if each["rows"][0] >= MIN_POSITIONS] or measured
-    counts = {name: np.stack([each[name] for each in measured]) for name in measured[0]}
-    totals = {name: values.sum(axis=0) for name, values in counts.items()}
-    shift = np.stack([totals[f"shift{k}"] for k in SHIFTS]).argmax(axis=0)
-    shifted = np.stack([counts[f"shift{k}"] for k in SHIFTS])
-    counts["shifted"] = np.take_along_axis(shifted, shift[None, None], axis=0)[0]
-    totals["shifted"] = counts["shifted"].sum(axis=0)
+    @classmethod
+    def of_dump(cls, dump: Dump) -> Self:
+        read = (index for index in range(len(dump)) if dump.sentence(index).subwords)
+        return cls.of((dump.sentence(index), dump.attention(index)) for index in read)
 
-    scores, by_sentence = _shares(totals), _shares(counts)
-    by_sentence["similar"] = np.where(counts["repeated"], by_sentence["similar"], scores["similar"])
-    classes, diagonal = _classify(scores), by_sentence["diagonal"]
-    columns = {
-        "class": np.array(CLASSES)[classes],
-        "diagonal": scores["diagonal"],
-        "partial_diagonal": ((diagonal >= PARTIAL) & (diagonal < WHOLE)).mean(axis=0),
-        "shifted_diagonal": scores["shifted"],
-        "shift": np.array(SHIFTS)[shift],
-        **{name: scores[name] for name in ("balustrade", "end", "similar", "peakedness")},
-        "consistency": (_classify(by_sentence) == classes).mean(axis=0),
-        "baluster_length": totals["balustrade"] / np.maximum(totals["balusters"], 1),
-        **{
-            f"length_{k}": totals[f"length{k}"] / np.maximum(totals["balusters"], 1)
-            for k in LENGTHS
-        },
-    }
-    return [
-        {"head": f"L{head // per_layer + 1}H{head % per_layer + 1}", "layer": head // per_layer + 1}
-        | {name: values[head].item() for name, values in columns.items()}
-        for head in range(len(classes))
-    ]
+    def heads(self, own_f1: Floats | None = None) -> list[dict[str, Any]]:
+        """Each head's name, scores and class. `own_f1` is the bootstrap's estimates x heads."""
+        columns = self._columns()
+        heads = []
+        for index in range(len(columns["class"])):
+            layer, place = divmod(index, self.per_layer)
+            head: dict[str, Any] = {"head": f"L{layer + 1}H{place + 1}", "layer": layer + 1}
+            head |= {name: values[index].item() for name, values in columns.items()}
+            if own_f1 is not None:
+                head["f1"] = float(own_f1[0, index])
+                head["f1_interval"] = bootstrap.interval(own_f1[:, index])
+            heads.append(head)
+        return heads
+
+    def overall(self) -> dict[str, Any]:
+        """All heads together, with intervals. With no baluster there is no `baluster_length`."""
+        names = "rows", "balustrade", "balusters", "peakedness"
+        sums = np.column_stack([self.counts[name].sum(axis=1) for name in names])
+        rows, in_balusters, balusters, peaks = bootstrap.totals(sums).T
+        estimates = {"balustrade": in_balusters / rows, "peakedness": peaks / rows}
+        if balusters[0]:
+            estimates["baluster_length"] = ratio(in_balusters, balusters, empty=np.nan)
+        intervals = {name: bootstrap.interval(values) for name, values in estimates.items()}
+        return {name: float(each[0]) for name, each in estimates.items()} | {"intervals": intervals}
+
+    def _columns(self) -> dict[str, NDArray[Any]]:
+        shifted = np.stack([self.counts[f"shift{k}"] for k in SHIFTS])
+        shift = shifted.sum(axis=1).argmax(axis=0)
+        counts = self.counts | {"shifted": np.take_along_axis(shifted, shift[None, None], 0)[0]}
+        totals = {name: values.sum(axis=0) for name, values in counts.items()}
+
+        scores, each = _shares(totals), _shares(counts)
+        each["similar"] = np.where(counts["repeated"], each["similar"], scores["similar"])
+        classes, diagonal = _classify(scores), each["diagonal"]
+        balusters = np.maximum(totals["balusters"], 1)
+        return {
+            "class": np.array(CLASSES)[classes],
+            "diagonal": scores["diagonal"],
+            "partial_diagonal": ((diagonal >= PARTIAL) & (diagonal < WHOLE)).mean(axis=0),
+            "shifted_diagonal": scores["shifted"],
+            "shift": np.array(SHIFTS)[shift],
+            **{name: scores[name] for name in ("balustrade", "end", "similar", "peakedness")},
+            "consistency": (_classify(each) == classes).mean(axis=0),
+            "baluster_length": totals["balustrade"] / balusters,
+            **{f"length_{k}": totals[f"length{k}"] / balusters for k in LENGTHS},
+        }
 
 
 def _shares(counts: dict[str, Floats]) -> dict[str, Floats]:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +12,7 @@ from tqdm import tqdm
 
 from balustrade.induction.kernels.chart import Floats, candidate_rewards
 from balustrade.induction.methods import Evidence
+from balustrade.scoring import bootstrap
 from balustrade.scoring.cases import Case
 from balustrade.scoring.kernels.counting import MATCH, span_rewards
 from balustrade.scoring.scores import f1_of, ratio, sentence_f1
@@ -78,10 +81,12 @@ class Search:
             self._bundles = list(workers.map(bundle, dealt))
         sizes = np.array([(len(c.leaves) - 1, len(c.reference)) for part in dealt for c in part])
         self._extracted, self._reference = np.maximum(sizes - (protocol != "paper"), 0).T[..., None]
+        self._order = np.argsort([case.index for part in dealt for case in part])
 
     def alone(self, heads: int) -> Floats:
-        """Each head's objective by itself."""
-        return self._score([bundle.rewards([], range(heads), 1.0) for bundle in self._bundles])
+        """Each head's objective by itself, and then the same in each resample."""
+        parts = [bundle.rewards([], range(heads), 1.0) for bundle in self._bundles]
+        return self._score(parts, lambda counts: bootstrap.totals(counts[self._order]))
 
     def run(self, heads: int, adding: bool, most: int | None = None) -> Path:
         """Add heads until `most` or all are in, or remove them until one is left."""
@@ -93,7 +98,7 @@ class Search:
 
             def score(base: list[int], candidates: list[int], sign: float) -> Floats:
                 parts = workers.map(lambda b: b.rewards(base, candidates, sign), self._bundles)
-                return self._score(list(parts))
+                return self._score(list(parts), partial(np.sum, axis=0))
 
             if not adding:  # the full set is all but the first head, plus the first head
                 visited.append((float(score(chosen[1:], [0], 1.0)[0]), chosen))
@@ -114,13 +119,17 @@ class Search:
         top = max(value for value, _ in allowed)
         return Path(min((each for value, each in allowed if value >= top - TIE), key=len), steps)
 
-    def _score(self, parts: Sequence[NDArray[np.int32]]) -> Floats:
+    def _score(
+        self, parts: Sequence[NDArray[np.int32]], total: Callable[[NDArray[Any]], Any]
+    ) -> Floats:
+        """`total` adds up over the sentences."""
         rewards = np.concatenate(parts)
         matches, standard = rewards // MATCH, self._protocol == "standard"
         if standard and self._objective == "f1":
-            return np.asarray(sentence_f1(matches, self._extracted, self._reference).mean(axis=0))
+            each = sentence_f1(matches, self._extracted, self._reference)
+            return np.asarray(total(each) / len(each))
         right = matches if standard else rewards & (MATCH - 1)
-        precision = ratio(right.sum(axis=0), self._extracted.sum())
+        precision = ratio(total(right), total(self._extracted))
         if self._objective == "precision":
             return precision
-        return f1_of(precision, ratio(matches.sum(axis=0), self._reference.sum()))
+        return f1_of(precision, ratio(total(matches), total(self._reference)))

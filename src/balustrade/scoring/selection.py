@@ -10,6 +10,7 @@ from balustrade.errors import BalustradeError, check_choice
 from balustrade.files import StrPath
 from balustrade.induction.extraction import Extractor, Reading
 from balustrade.limits import MAX_LENGTH
+from balustrade.scoring.bootstrap import Floats
 from balustrade.scoring.cases import Case, Cases
 from balustrade.scoring.evaluation import Scorer
 from balustrade.scoring.scores import Scores
@@ -115,10 +116,9 @@ def find_heads(
     return replace(extractor, heads=tuple(path.best)), curve
 
 
-def own_f1(scorer: Scorer, cases: Sequence[Case]) -> list[float]:
-    """Each head's F1 by itself, with the paper's method."""
-    search = _prepare(scorer, cases, Extractor(), "f1")
-    return [float(value) for value in search.alone(len(scorer.pool.names))]
+def own_f1(scorer: Scorer, cases: Sequence[Case]) -> Floats:
+    """Each head's F1 by itself, with the paper's method, and then the same in each resample."""
+    return _prepare(scorer, cases, Extractor(), "f1").alone(len(scorer.pool.names))
 
 
 def _prepare(scorer: Scorer, cases: Sequence[Case], extractor: Extractor, objective: str) -> Search:

@@ -10,7 +10,7 @@ from balustrade.files import StrPath, read_json
 from balustrade.induction.extraction import Extractor
 from balustrade.scoring.cases import Case, Cases
 from balustrade.scoring.evaluation import Scorer
-from balustrade.scoring.patterns import describe_heads
+from balustrade.scoring.patterns import Patterns
 from balustrade.scoring.scores import Scores
 from balustrade.scoring.selection import SearchSettings, find_heads, own_f1
 
@@ -90,7 +90,10 @@ class Study:
         def compare(scores: dict[Any, Scores]) -> Record:
             pair = {"selected": scores[chosen], "all_heads": scores[everything]}
             summaries = {name: each.summary(details=False) for name, each in pair.items()}
-            return summaries | {"f1_gain": scores[chosen].against(scores[everything])}
+            return summaries | {
+                f"{name}_gain": scores[chosen].against(scores[everything], name)
+                for name in ("precision", "recall", "f1")
+            }
 
         return {
             "heads": self.pool.head_names(chosen.heads),
@@ -102,10 +105,11 @@ class Study:
             "curve": curve,
         }
 
-    def heads(self) -> list[Record]:
-        """Each head's patterns, its class and its own F1."""
+    def heads(self) -> Record:
+        """Each head's patterns, class and own F1, and the patterns of all heads together."""
         scorer, cases = self._prepare("paper")
-        return describe_heads(self.pool.dumps[0], own_f1(scorer, list(cases)))
+        patterns = Patterns.of_dump(self.pool.dumps[0])
+        return {"heads": patterns.heads(own_f1(scorer, list(cases))), "overall": patterns.overall()}
 
     def _prepare(self, protocol: str) -> tuple[Scorer, Cases]:
         scorer = Scorer(self.pool, protocol, self.reference_name, self.threads)

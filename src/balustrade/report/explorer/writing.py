@@ -22,7 +22,7 @@ from balustrade.induction.kernels.balusters import harden
 from balustrade.limits import MAX_LENGTH
 from balustrade.scoring.cases import Case, Cases
 from balustrade.scoring.evaluation import Scorer
-from balustrade.scoring.patterns import CLASSES, describe_heads
+from balustrade.scoring.patterns import CLASSES, Patterns
 from balustrade.scoring.selection import SearchSettings, find_heads, own_f1
 from balustrade.text import read_lines
 
@@ -71,7 +71,7 @@ def explore(
             if chosen is None:
                 tuning = cases[: settings.sentences]
                 chosen = find_heads(scorer, tuning, Extractor(), "add", settings)[0].heads
-        described = describe_heads(pool.dumps[0], f1)
+        described = Patterns.of_dump(pool.dumps[0]).heads(f1)
         page = render(pool, cases, described, chosen or (), sentences, max_length)
     if output is not None:
         write_lines(output, [page])

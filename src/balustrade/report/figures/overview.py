@@ -1,11 +1,14 @@
 """The figures of a whole run: scores beside their baselines, and training."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from balustrade.files import StrPath
 from balustrade.report import published
@@ -35,7 +38,10 @@ def overview_figures(
         )
         yield "training", _training(curves), caption
     if not (learning := learning_frame(scores, heads, [])).empty:
-        caption = "The paper's method as training goes on. Grey lines are the strongest baseline."
+        caption = (
+            "Balustrades, and the F1 of the paper's method under each protocol, as training goes "
+            "on. Bands are 95% intervals, and training is on a square-root scale."
+        )
         yield "learning", _learning(learning[learning["method"] == "balusters"]), caption
 
 
@@ -94,23 +100,31 @@ def _training(curves: Sequence[StrPath]) -> Figure:
 
 
 def _learning(frame: pd.DataFrame) -> Figure:
-    protocols = list(frame["protocol"].unique())
-    count = len(protocols) + ("balustrade" in frame)
-    figure = Figure((max(PANEL * count, 5), 2.9), layout="constrained")
-    panels = figure.subplots(1, count, squeeze=False)[0]
-    by_system = frame.groupby("system", sort=False)
-    for (system, own), colour, marker in zip(by_system, cycle(COLOURS), cycle(MARKERS)):
-        for axes, protocol in zip(panels, protocols, strict=False):
-            part = own[own["protocol"] == protocol]
-            x, label = part["percent"], system if protocol == protocols[0] else None
-            axes.plot(x, part["f1"], color=colour, marker=marker, ms=3, label=label)
-            axes.fill_between(x, part["f1_low"], part["f1_high"], color=colour, alpha=0.2, lw=0)
-            axes.plot(x, part["baseline_f1"], "--", color=GREY, marker=marker, ms=3, lw=1)
-            axes.set(title=protocol, xlabel="training (%)", ylabel="F1 (%)")
-        if "balustrade" in frame:
-            panels[-1].plot(x, part["balustrade"], color=colour, marker=marker, ms=3)
-            panels[-1].set(
-                title="balustrades", xlabel="training (%)", ylabel="rows in balusters (%)"
-            )
-    figure.legend(loc="outside upper center", ncols=6)
+    """A panel of the balustrades, if they were measured, and one of F1 for each protocol."""
+    by_protocol = [(str(name), part, "f1") for name, part in frame.groupby("protocol", sort=False)]
+    panels = [("balustrades", by_protocol[0][1], "balustrade")] * ("balustrade" in frame)
+    panels += by_protocol
+    figure = Figure((max(PANEL * len(panels), 5), 2.9), layout="constrained")
+    legend = {}
+    for axes, (title, part, measure) in zip(
+        figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True
+    ):
+        by_system = part.groupby("system", sort=False)
+        for (system, own), colour, marker in zip(by_system, cycle(COLOURS), cycle(MARKERS)):
+            x, low, high = own["percent"], own[f"{measure}_low"], own[f"{measure}_high"]
+            legend[str(system)] = axes.plot(x, own[measure], color=colour, marker=marker, ms=3)[0]
+            axes.fill_between(x, low, high, color=colour, alpha=0.2, lw=0)
+            if measure == "f1":
+                axes.plot(x, own["baseline_f1"], "--", color=colour, lw=1)
+        # Most of the change comes early.
+        axes.set_xscale("function", functions=(_signed_power(0.5), _signed_power(2)))
+        axes.set_xticks([0, 1, 10, 25, 50, 100])
+        label = "F1 (%)" if measure == "f1" else "rows in balusters (%)"
+        axes.set(title=title, xlabel="training (%)", ylabel=label)
+    legend["strongest baseline"] = Line2D([], [], linestyle="--", color=GREY, lw=1)
+    figure.legend(legend.values(), legend, loc="outside upper center", ncols=7)
     return figure
+
+
+def _signed_power(exponent: float) -> Callable[[Any], Any]:
+    return lambda x: np.sign(x) * np.abs(x) ** exponent

@@ -8,6 +8,7 @@ import pandas as pd
 from balustrade.report.tables.formats import (
     Record,
     Table,
+    grouped,
     interval_format,
     measures,
     name_references,
@@ -63,9 +64,7 @@ def _beside_baselines(frame: pd.DataFrame, more: str = "") -> pd.DataFrame:
         **{"strongest baseline": shown["baseline"] + shown["baseline_f1"].map(" {:.1f}".format)},
     )
     text = "{star}" + interval_format("f1") + more
-    ordered = shown.sort_values(
-        "protocol", key=lambda p: pd.Series(pd.factorize(p)[0], p.index), kind="stable"
-    )
+    ordered = grouped(shown, "protocol")
     return spread(ordered, ["protocol", "language", "system", "strongest baseline"], "method", text)
 
 

@@ -88,8 +88,17 @@ def spread(frame: pd.DataFrame, rows: Sequence[str], column: str, text: str) -> 
     return pd.DataFrame(list(table.values())).fillna("n/a")
 
 
+def grouped(frame: pd.DataFrame, column: str) -> pd.DataFrame:
+    """Rows with equal values together, and otherwise in the order that they came."""
+    return frame.iloc[pd.factorize(frame[column])[0].argsort(kind="stable")]
+
+
+def bounds(name: str, interval: Sequence[float], scale: float = 100) -> dict[str, float]:
+    return {f"{name}_low": scale * interval[0], f"{name}_high": scale * interval[1]}
+
+
 def with_interval(name: str, value: float, interval: Sequence[float]) -> dict[str, float]:
-    return {name: 100 * value, f"{name}_low": 100 * interval[0], f"{name}_high": 100 * interval[1]}
+    return {name: 100 * value, **bounds(name, interval)}
 
 
 def measures(score: Record, *names: str) -> dict[str, float]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from balustrade.report import published
-from balustrade.report.tables.formats import Record, Table, cells
+from balustrade.report.tables.formats import Record, Table, bounds, cells
 from balustrade.scoring.patterns import CLASSES
 
 NOT_SHARES = ("head", "layer", "class", "shift", "baluster_length")
@@ -16,8 +16,13 @@ def heads_tables(heads: Sequence[Record]) -> Iterator[Table]:
     frame = pd.DataFrame(
         {
             **{key: record[key] for key in ("language", "system")},
-            **{key: value if key in NOT_SHARES else 100 * value for key, value in head.items()},
+            **{
+                key: value if key in NOT_SHARES else 100 * value
+                for key, value in head.items()
+                if key != "f1_interval"
+            },
             "role": record["role"],
+            **bounds("f1", head["f1_interval"]),
         }
         for record in heads
         for head in record["heads"]
@@ -28,7 +33,8 @@ def heads_tables(heads: Sequence[Record]) -> Iterator[Table]:
     columns |= {name: (name, "{:.0f}%") for name in ("balustrade", "peakedness", "consistency")}
     shown = cells(main[ranks <= SHOWN_HEADS], columns | {"f1": ("own F1", "{:.1f}%")})
     note = (
-        "By the paper's method and protocol. The TSV file has every head and every pattern's score."
+        "By the paper's method and protocol. The TSV file has every head, every pattern's score, "
+        "and the interval of each F1."
     )
     yield Table("heads", frame, "Each system's best single heads.", shown, 4, note)
     yield _classes(frame)

@@ -2,23 +2,29 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from math import nan
 
 import pandas as pd
 
 from balustrade.report.tables.formats import (
     Record,
     Table,
+    bounds,
     cells,
     measures,
     name_references,
-    with_interval,
 )
 
 SCORES = ["precision", "recall", "f1"]
+UNTESTED = {"difference": nan, "interval": (nan, nan)}
 
 
 def bleu_tables(systems: Sequence[Record]) -> Iterator[Table]:
-    frame = pd.DataFrame(map(dict, systems), columns=["system", "bleu", "signature", "copy_bleu"])
+    frame = pd.DataFrame(
+        {key: record[key] for key in ("system", "bleu", "signature", "copy_bleu")}
+        | bounds("bleu", record["bleu_interval"], 1)
+        for record in systems
+    )
     columns = {
         "system": ("system", "{}"),
         "bleu": ("BLEU", "{:.1f}"),
@@ -78,36 +84,29 @@ def selection_tables(selections: Sequence[Record], references: Sequence[Record])
 
 
 def _gains(selections: Sequence[Record], sources: str) -> Table:
-    def gain(record: Record, part: str, name: str) -> float:
-        if record[part] is None:
-            return float("nan")
-        return float(100 * (record[part]["selected"][name] - record[part]["all_heads"][name]))
+    def row(record: Record) -> dict[str, object]:
+        tests = {f"{name}_gain": record["overall"][f"{name}_gain"] for name in SCORES}
+        tests["heldout_f1_gain"] = record["heldout"]["f1_gain"] if record["heldout"] else UNTESTED
 
-    def tested(name: str, part: Record | None) -> dict[str, float]:
-        test: Record = (
-            part["f1_gain"]
-            if part
-            else {"difference": float("nan"), "interval": [float("nan")] * 2}
-        )
-        return with_interval(name, test["difference"], test["interval"])
+        def intervals(*names: str) -> dict[str, float]:
+            parts = (bounds(name, tests[name]["interval"]) for name in names)
+            return {key: value for part in parts for key, value in part.items()}
 
-    frame = pd.DataFrame(
-        {
+        return {
             "system": record["system"],
             "direction": record["direction"],
             "heads": ",".join(record["heads"]),
-            **{f"{name}_gain": gain(record, "overall", name) for name in SCORES},
-            "heldout_f1_gain": gain(record, "heldout", "f1"),
+            **{name: 100 * test["difference"] for name, test in tests.items()},
             "head_count": len(record["heads"]),
             "sentences": record["overall"]["selected"]["sentences"],
             "selected_on": record["selected_on"]["selected"]["sentences"],
             "language": record["language"],
-            **tested("f1_gain", record["overall"]),
-            **tested("heldout_f1_gain", record["heldout"]),
+            **intervals("f1_gain", "heldout_f1_gain"),
             "signature": (record["heldout"] or record["selected_on"])["selected"]["signature"],
+            **intervals("precision_gain", "recall_gain"),
         }
-        for record in selections
-    )
+
+    frame = pd.DataFrame(map(row, selections))
     columns = {
         "system": ("system", "{}"),
         "direction": ("search", "{}"),

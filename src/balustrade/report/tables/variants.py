@@ -1,12 +1,21 @@
 """The tables over a translator's variants: its seeds, and its snapshots."""
 
 from collections.abc import Iterator, Sequence
+from math import nan
 from statistics import fmean
 
 import pandas as pd
 
 from balustrade.report.tables.fair import INTERVALS, KEYS, entries
-from balustrade.report.tables.formats import Record, Table, interval_format, measures, spread
+from balustrade.report.tables.formats import (
+    Record,
+    Table,
+    bounds,
+    grouped,
+    interval_format,
+    measures,
+    spread,
+)
 
 
 def seeds_tables(scores: Sequence[Record]) -> Iterator[Table]:
@@ -27,8 +36,8 @@ def learning_frame(
     scores: Sequence[Record], heads: Sequence[Record], bleu: Sequence[Record]
 ) -> pd.DataFrame:
     """Each translator's scores after each share of its training. It starts as `rand.init`."""
-    bleus = {record["system"]: record["bleu"] for record in bleu}
-    described = {(record["language"], record["system"]): record["heads"] for record in heads}
+    bleus = {record["system"]: record for record in bleu}
+    described = {(record["language"], record["system"]): record for record in heads}
     trained = {
         (r["language"], r["family"]): r["untrained"] for r in scores if r["role"] == "snapshot"
     }
@@ -42,26 +51,40 @@ def learning_frame(
             if (start or own) and "versus" in score and not score["control"]:
                 row = names | {"system": family, "percent": 0 if start else score["percent"]}
                 row |= measures(score, "f1") | {"baseline_f1": 100 * score["versus"]["f1"]}
-                row["bleu"] = bleus.get(system)
-                if found := described.get((language, system)):
-                    for name in ("balustrade", "peakedness"):
-                        row[name] = 100 * fmean(head[name] for head in found)
-                    row["balustrade_heads"] = 100 * fmean(h["class"] == "balustrade" for h in found)
-                rows.append(row)
+                row |= _stage(bleus.get(system), described.get((language, system)))
+                rows.append(row | {"signature": score["signature"]})
     return pd.DataFrame(rows)
+
+
+def _stage(bleu: Record | None, described: Record | None) -> dict[str, float]:
+    """How well one snapshot translates, and its heads' patterns."""
+    row = {"bleu": bleu["bleu"] if bleu else nan}
+    if described:
+        overall, intervals = described["overall"], described["overall"]["intervals"]
+        row |= {name: 100 * overall[name] for name in ("balustrade", "peakedness")}
+        row["balustrade_heads"] = 100 * fmean(
+            h["class"] == "balustrade" for h in described["heads"]
+        )
+        row |= measures(overall, "balustrade", "peakedness")
+        row["baluster_length"] = overall.get("baluster_length", nan)
+        row |= bounds("baluster_length", intervals.get("baluster_length", (nan, nan)), 1)
+    return row | bounds("bleu", bleu["bleu_interval"] if bleu else (nan, nan), 1)
 
 
 def learning_tables(
     scores: Sequence[Record], heads: Sequence[Record], bleu: Sequence[Record]
 ) -> Iterator[Table]:
     frame = learning_frame(scores, heads, bleu)
-    titles = {"percent": "% trained", "bleu": "BLEU", "balustrade": "rows in balusters"}
-    titles = {key: title for key, title in titles.items() if key in frame}
+    stages = {"% trained": "{percent}", "BLEU": "{bleu:.1f}"}
+    if "balustrade" in frame:
+        stages["% of rows in balusters"] = interval_format("balustrade")
+    rows = frame.to_dict("records")
     text = frame.assign(
         **{
-            title: frame[key].map("{:.3g}".format).replace("nan", "n/a")
-            for key, title in titles.items()
+            title: [form.format_map(row).replace("nan", "n/a") for row in rows]
+            for title, form in stages.items()
         }
     )
-    shown = spread(text, ["system", "protocol", *titles.values()], "method", interval_format("f1"))
+    ordered = grouped(grouped(text, "system"), "protocol")
+    shown = spread(ordered, ["protocol", "system", *stages], "method", interval_format("f1"))
     yield Table("learning", frame, "F1 from all heads, as training goes on.", shown, 2, INTERVALS)
