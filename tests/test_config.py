@@ -2,17 +2,13 @@ from pathlib import Path
 
 import pytest
 import yaml
-from snakemake.utils import update_config
+from snakemake.cli import parse_config
 
 from balustrade import BalustradeError
-from balustrade.experiment.config import check_config
+from balustrade.experiment.config import complete_config
 
 ROOT = Path(__file__).parents[1]
 SCHEMA = ROOT / "workflow/schemas/config.schema.yaml"
-
-
-def demo():
-    return yaml.safe_load((ROOT / "config/config.yaml").read_text())
 
 
 @pytest.mark.parametrize(
@@ -22,6 +18,7 @@ def demo():
         ("colour: red", "`colour` is not a key"),
         ("selection: {sentences: 0}", "`selection.sentences`: 0 is less than"),
         ("selection: {sentences: 2.0}", "`selection.sentences`: 2.0 is not of type"),
+        ("training: {epochs: many}", "`training.epochs`: 'many' is not of type 'number'"),
         ("languages: [en, no]", "`languages.1` has False.*put it in quotes"),
         ("languages: [en, cs]", "`languages` has 'cs', but the corpus has en, de, fr"),
         ("model: {heads: 7}", r"`model.heads` \(7\) must divide `model.width`"),
@@ -55,10 +52,34 @@ def demo():
     ],
 )
 def test_a_wrong_config_is_refused_by_its_key(change, message):
-    config = demo()
-    update_config(config, yaml.safe_load(change))
     with pytest.raises(BalustradeError, match=message):
-        check_config(config, SCHEMA)
+        complete_config(yaml.safe_load(change), ROOT)
+
+
+def test_the_command_line_sets_keys_as_a_file_does():
+    settings = {
+        "training": "{epochs: 2.5, batch_size: 64, adam_betas: [.5, 0.75]}",
+        "references": "{en: null}",
+        "downloads": "{cache: null}",
+        "extraction": "{hardened: true}",
+        "extra_seeds": "[2, 3]",
+        "pretrained": "[{model: a, name: '2019', prefix: 'true'}]",
+        "translators": "false",
+    }
+    given = parse_config([f"{key}={text}" for key, text in settings.items()])
+    written = {key: yaml.safe_load(text) for key, text in settings.items()}
+    config = complete_config(given, ROOT)
+    assert config == complete_config(written, ROOT)
+    assert {key: config[key] for key in ("pretrained", "extra_seeds", "translators")} == {
+        "pretrained": [{"model": "a", "name": "2019", "prefix": "true"}],
+        "extra_seeds": [2, 3],
+        "translators": False,
+    }
+
+
+def test_a_number_needs_no_point():
+    config = complete_config(yaml.safe_load("training: {learning_rate: 3e-4}"), ROOT)
+    assert config["training"]["learning_rate"] == 0.0003
 
 
 def keys(schema, prefix=""):

@@ -9,15 +9,17 @@ from typing import Any
 
 import yaml
 from jsonschema import Draft202012Validator, ValidationError, validators
+from jsonschema.protocols import Validator
 
 from balustrade.corpus.catalogue import DATASETS, NLTK_PREFIX
 from balustrade.errors import BalustradeError
+from balustrade.experiment.scalars import with_scalars
 from balustrade.experiment.sources import ReferenceSource, reference_sources
 from balustrade.experiment.systems import pretrained_models, systems
-from balustrade.files import StrPath
 
 Config = Mapping[str, Any]
 
+SCHEMA = "workflow/schemas/config.schema.yaml"
 # Every config inherits references for these, whichever languages it has.
 DEMO_LANGUAGES = ("en", "de", "fr")
 CORPUS_LANGUAGES = {"comtrans": DEMO_LANGUAGES, "europarl": (*DEMO_LANGUAGES, "cs", "es")}
@@ -43,7 +45,9 @@ _Validator = validators.extend(
 def complete_config(config: Config, root: Path) -> dict[str, Any]:
     """The config with its defaults, once it has passed. `root` is the Snakefile's folder."""
     merged = _with_defaults(config, yaml.safe_load((root / "config/config.yaml").read_bytes()))
-    check_config(merged, root / "workflow/schemas/config.schema.yaml")
+    validator = _Validator(yaml.safe_load((root / SCHEMA).read_bytes()))
+    merged = with_scalars(merged, validator)
+    _check(merged, validator)
     return merged
 
 
@@ -56,8 +60,7 @@ def _with_defaults(config: Config, defaults: Config) -> dict[str, Any]:
     return merged
 
 
-def check_config(config: Config, schema: StrPath) -> None:
-    validator = _Validator(yaml.safe_load(Path(schema).read_bytes()))
+def _check(config: Config, validator: Validator) -> None:
     problems = [text for error in validator.iter_errors(config) for text in _explain(error)]
     problems = problems or [
         *_corpus(config),
@@ -84,8 +87,6 @@ def _explain(error: ValidationError) -> Iterator[str]:
             yield f"`{'.'.join([*path, name])}` is not a key: {advice}"
     elif isinstance(value, bool) and schema.get("type") == "string":
         yield f"{key} has {value}, since YAML reads a bare no, yes, on or off so: put it in quotes"
-    elif isinstance(value, str) and schema.get("type") == "number":
-        yield f"{key} is the text {value!r}, not a number (YAML needs a point, as in 3.0e-4)"
     elif error.validator == "pattern":
         yield f"{key} has {value!r}, but must be {schema['description']}"
     else:
