@@ -76,6 +76,14 @@ def test_all_heads_together_have_the_intervals_of_a_share():
     assert "baluster_length" not in patterns(none).overall()
 
 
+def test_sharpening_alone_leaves_the_hardened_balustrade_as_it_is():
+    sharp = pointing(ROWS // 4 * 4)
+    flat = 0.01 * sharp + 0.99 / SIZE
+    found = [patterns(each).overall() for each in (sharp, flat, np.full_like(flat, 1 / SIZE))]
+    assert [each["balustrade"] for each in found] == [1, 0, 0]
+    assert [each["balustrade_hardened"] for each in found] == [1, 1, 0]
+
+
 @pytest.mark.parametrize("sharpness", [0.1, 1, 10])
 def test_noise_has_no_class(sharpness):
     powers = np.exp(sharpness * np.random.default_rng(0).normal(size=(20, 6, 16, SIZE, SIZE)))

@@ -51,7 +51,7 @@ def test_snapshots_show_the_translator_learning(project):
     assert table["f1"].tolist() == pytest.approx(expected, abs=1e-3)
     heads = project.table("heads").query("system == 'en-fr.at20'")
     assert table["balustrade"].iloc[1] == pytest.approx(heads["balustrade"].mean(), abs=1e-3)
-    for name in "bleu", "balustrade", "baluster_length":
+    for name in "bleu", "balustrade", "balustrade_hardened", "baluster_length":
         low, value, high = table.iloc[2][[f"{name}_low", name, f"{name}_high"]]
         assert low <= value <= high
     assert table["bleu"].iloc[1] < table["bleu"].iloc[2]

@@ -73,12 +73,13 @@ class Patterns:
 
     def overall(self) -> dict[str, Any]:
         """All heads together, with intervals. With no baluster there is no `baluster_length`."""
-        names = "rows", "balustrade", "balusters", "peakedness"
+        shares = "balustrade", "balustrade_hardened", "peakedness"
+        names = "rows", "balusters", *shares
         sums = np.column_stack([self.counts[name].sum(axis=1) for name in names])
-        rows, in_balusters, balusters, peaks = bootstrap.totals(sums).T
-        estimates = {"balustrade": in_balusters / rows, "peakedness": peaks / rows}
-        if balusters[0]:
-            estimates["baluster_length"] = ratio(in_balusters, balusters, empty=np.nan)
+        totals = dict(zip(names, bootstrap.totals(sums).T, strict=True))
+        estimates = {name: totals[name] / totals["rows"] for name in shares}
+        if (balusters := totals["balusters"])[0]:
+            estimates["baluster_length"] = ratio(totals["balustrade"], balusters, empty=np.nan)
         intervals = {name: bootstrap.interval(values) for name, values in estimates.items()}
         return {name: float(each[0]) for name, each in estimates.items()} | {"intervals": intervals}
 
@@ -127,22 +128,15 @@ def _classify(scores: dict[str, Floats]) -> NDArray[np.int64]:
 
 def _counts(sentence: Sentence, heads: Attention) -> dict[str, Floats]:
     """For each head, sums over the sentence's rows."""
-    count, size, _ = heads.shape
+    size = heads.shape[1]
     rows, target = np.arange(size), heads.argmax(axis=2)
     peaks = np.take_along_axis(heads, target[..., None], axis=2)
     # A row points nowhere if it has equal maxima, or is nearly flat.
-    clear = ((heads == peaks).sum(axis=2) == 1) & (peaks[..., 0] >= min(3 / size, 0.5))
+    untied = (heads == peaks).sum(axis=2) == 1
+    clear = untied & (peaks[..., 0] >= min(3 / size, 0.5))
     marks = np.array([w is None or is_punctuation(sentence.words[w]) for w in sentence.word_of])
     ending = np.logical_and.accumulate(marks[::-1])[::-1] | (rows == size - 1)
-
-    starts = np.ones_like(clear)
-    starts[:, 1:] = (target[:, 1:] != target[:, :-1]) | ~clear[:, 1:] | ~clear[:, :-1]
-    run = starts.cumsum().reshape(count, size)
-    length = np.bincount(run.ravel())[run]
-    first = np.maximum.accumulate(starts * rows, axis=1)
-    near = np.maximum(first - target, target - (first + length - 1)) <= np.maximum(length, REACH)
-    in_baluster = (length >= 2) & (length <= LONGEST_SHARE * size) & near & ~ending[target]
-    lengths = np.minimum(length, 5) * (in_baluster & starts)
+    lengths = _balusters(target, clear, ending)
 
     stems = np.unique(_stems(sentence), return_inverse=True)[1]
     alike = (stems[:, None] == stems) & (rows[:, None] != rows)
@@ -156,13 +150,28 @@ def _counts(sentence: Sentence, heads: Attention) -> dict[str, Floats]:
         "diagonal": clear & (target == rows),
         **{f"shift{k}": clear & (target == rows + k) for k in SHIFTS},
         "end": clear & (marks | ending)[target],
-        "balustrade": in_baluster,
+        "balustrade": lengths,
+        "balustrade_hardened": _balusters(target, untied, ending),
         "balusters": lengths > 0,
-        **{f"length{name}": lengths == k for k, name in enumerate(LENGTHS, 2)},
+        **{f"length{name}": np.minimum(lengths, 5) == k for k, name in enumerate(LENGTHS, 2)},
         "similar": np.minimum(to_twins, 1),
         "repeated": np.ones_like(to_twins),
     }
     return {name: values.sum(axis=1, dtype=np.float64) for name, values in per_row.items()}
+
+
+def _balusters(
+    target: NDArray[np.intp], pointing: NDArray[np.bool], ending: NDArray[np.bool]
+) -> NDArray[np.intp]:
+    """Heads x rows: each baluster's length in its first row, and 0 elsewhere."""
+    size = target.shape[1]
+    starts = np.ones_like(pointing)
+    starts[:, 1:] = (target[:, 1:] != target[:, :-1]) | ~pointing[:, 1:] | ~pointing[:, :-1]
+    run = starts.cumsum().reshape(target.shape)
+    first, length = np.arange(size), np.bincount(run.ravel())[run] * starts
+    near = np.maximum(first - target, target - (first + length - 1)) <= np.maximum(length, REACH)
+    counted = (length >= 2) & (length <= LONGEST_SHARE * size) & near & ~ending[target]
+    return np.where(counted, length, 0)
 
 
 def _stems(sentence: Sentence) -> list[str]:

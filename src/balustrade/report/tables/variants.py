@@ -66,6 +66,7 @@ def _stage(bleu: Record | None, described: Record | None) -> dict[str, float]:
             h["class"] == "balustrade" for h in described["heads"]
         )
         row |= measures(overall, "balustrade", "peakedness")
+        row |= measures(overall, "balustrade_hardened")
         row["baluster_length"] = overall.get("baluster_length", nan)
         row |= bounds("baluster_length", intervals.get("baluster_length", (nan, nan)), 1)
     return row | bounds("bleu", bleu["bleu_interval"] if bleu else (nan, nan), 1)
