@@ -47,7 +47,13 @@ def test_a_slurm_job_that_was_given_no_gpu_takes_none(monkeypatch):
 def test_a_card_without_bf16_gets_fp16(monkeypatch, native, dtype):
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: native)
     assert compute_type("auto", torch.device("cuda")) == dtype
-    assert compute_type("auto", torch.device("cpu")) == torch.float32
+
+
+@pytest.mark.parametrize(("native", "dtype"), [(True, torch.bfloat16), (False, torch.float32)])
+def test_a_cpu_without_bf16_gets_float32(monkeypatch, native, dtype):
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: native)
+    assert compute_type("auto", torch.device("cpu")) == dtype
 
 
 def trainer_after(steps, precision):
