@@ -137,6 +137,7 @@ def _counts(sentence: Sentence, heads: Attention) -> dict[str, Floats]:
     marks = np.array([w is None or is_punctuation(sentence.words[w]) for w in sentence.word_of])
     ending = np.logical_and.accumulate(marks[::-1])[::-1] | (rows == size - 1)
     lengths = _balusters(target, clear, ending)
+    capped = np.minimum(lengths, 5)
 
     stems = np.unique(_stems(sentence), return_inverse=True)[1]
     alike = (stems[:, None] == stems) & (rows[:, None] != rows)
@@ -153,7 +154,7 @@ def _counts(sentence: Sentence, heads: Attention) -> dict[str, Floats]:
         "balustrade": lengths,
         "balustrade_hardened": _balusters(target, untied, ending),
         "balusters": lengths > 0,
-        **{f"length{name}": np.minimum(lengths, 5) == k for k, name in enumerate(LENGTHS, 2)},
+        **{f"length{name}": capped == k for k, name in enumerate(LENGTHS, 2)},
         "similar": np.minimum(to_twins, 1),
         "repeated": np.ones_like(to_twins),
     }

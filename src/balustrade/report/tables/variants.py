@@ -65,8 +65,7 @@ def _stage(bleu: Record | None, described: Record | None) -> dict[str, float]:
         row["balustrade_heads"] = 100 * fmean(
             h["class"] == "balustrade" for h in described["heads"]
         )
-        row |= measures(overall, "balustrade", "peakedness")
-        row |= measures(overall, "balustrade_hardened")
+        row |= measures(overall, "balustrade", "peakedness", "balustrade_hardened")
         row["baluster_length"] = overall.get("baluster_length", nan)
         row |= bounds("baluster_length", intervals.get("baluster_length", (nan, nan)), 1)
     return row | bounds("bleu", bleu["bleu_interval"] if bleu else (nan, nan), 1)
