@@ -24,7 +24,7 @@ from benchmarks.setting import ROOT, report
 from benchmarks.translators import Ours, preset
 
 SECONDS = {"cuda": 30, "cpu": 1}
-STEPS_A_ROUND = 10
+STEPS_A_ROUND = {"cuda": 100, "cpu": 10}
 PAIRS = 3000
 # 486,272 pairs, 10 times, in batches of 30.
 PAPER_STEPS = 162_000
@@ -52,11 +52,13 @@ def measure(device: torch.device) -> None:
     # From 2 subwords to the limit, which gives about Europarl's mean length.
     lengths = np.resize(np.arange(2, recipe.max_length + 1), PAIRS)
     ours = Ours(model, recipe, made_up_pairs(vocabulary, lengths), PAPER_STEPS)
-    ours.train(STEPS_A_ROUND)
+    # Two passes meet every shape of batch, so that no graph is recorded while the clock runs.
+    a_round = STEPS_A_ROUND[device.type]
+    ours.train(2 * a_round if on_gpu else a_round)
     steps = seconds = subwords = 0
     while seconds < SECONDS[device.type]:
-        took, count = ours.train(STEPS_A_ROUND)
-        steps, seconds, subwords = steps + STEPS_A_ROUND, seconds + took, subwords + count
+        took, count = ours.train(a_round)
+        steps, seconds, subwords = steps + a_round, seconds + took, subwords + count
     train_on_the_largest_batch(ours.trainer, vocabulary)
     if ours.trainer.has_diverged():
         raise BalustradeError("training diverged: the loss or the weights are not finite")
@@ -90,7 +92,8 @@ def check() -> str:
         name = torch.cuda.get_device_name(device) if wanted == "cuda" else "the CPU"
     print(f"torch {torch.__version__} on {name}", flush=True)
     os.environ["BALUSTRADE_TEST_DEVICE"] = wanted
-    if pytest.main(["-q", "-p", "no:cacheprovider", str(ROOT / "tests/nmt/test_gpu.py")]):
+    tests = map(str, sorted(ROOT.glob("tests/*/test_gpu.py")))
+    if pytest.main(["-q", "-p", "no:cacheprovider", *tests]):
         raise BalustradeError(f"the GPU tests do not pass on {name}")
     with claim_device(wanted, 1) as device:
         measure(device)

@@ -90,9 +90,11 @@ class Corpus:
 
 
 class Ours:
-    def __init__(self, model: Transformer, recipe: Recipe, data: Bitext, steps: int) -> None:
+    def __init__(
+        self, model: Transformer, recipe: Recipe, data: Bitext, steps: int, graphs: bool = True
+    ) -> None:
         keep_freed_memory()
-        self.trainer, self.data = Trainer(model, recipe, steps), data
+        self.trainer, self.data = Trainer(model, recipe, steps, graphs), data
         self._batches = batch_stream(data, recipe)
         self.operations = 0.0
 
@@ -184,15 +186,24 @@ def _on_gpu(corpus: Corpus) -> None:
     if not torch.cuda.is_available():
         raise MissingError("a GPU that torch can use")
     shape, recipe, vocabulary = preset("paper")
-    model = seeded_transformer(shape, vocabulary, recipe.seed).cuda()
-    ours = Ours(model, recipe, corpus.training, 350)
-    ours.train(50)
-    seconds, tokens = ours.train(300)
-    report(
-        f"Training the paper's model on {torch.cuda.get_device_name()}, {ours.trainer.dtype}",
-        f"{tokens / seconds:,.0f} target subwords a second",
-        f"peak memory {torch.cuda.max_memory_allocated() / 1e9:.1f} GB",
-    )
+    steps = len(epoch_batches(corpus.training, recipe, 0))
+    lines, rates = [], []
+    for name, graphs in (("kernel by kernel", False), ("with graphs", True)):
+        model = seeded_transformer(shape, vocabulary, recipe.seed).cuda()
+        ours = Ours(model, recipe, corpus.training, 3 * steps, graphs)
+        torch.cuda.reset_peak_memory_stats()
+        ours.train(2 * steps if graphs else 20)  # meets nearly every shape of batch
+        seconds, tokens = ours.train(steps)
+        rates.append(tokens / seconds)
+        lines.append(
+            f"{name}: {rates[-1]:,.0f} target subwords a second, {1000 * seconds / steps:.1f} ms "
+            f"a step, {torch.cuda.max_memory_reserved() / 1e9:.1f} GB reserved"
+        )
+        dtype = ours.trainer.dtype
+        del model, ours
+        torch.cuda.empty_cache()
+    title = f"Training the paper's model on {torch.cuda.get_device_name()}, {dtype}"
+    report(title, *lines, f"ratio {rates[1] / rates[0]:.1f}")
 
 
 def learning(setting: Setting) -> None:

@@ -26,10 +26,14 @@ def check_that_an_overflow_skips_the_step(device, optimiser, layer):
         moments = [state[name]["state"] for name in ("optimiser", "muon") if name in state]
         return state["weights"], moments
 
-    before = after_a_step()
+    # A GPU replays the hook as it first ran, so the hook stays and what it adds changes.
+    added = torch.zeros((), device=model.device)
     weights = next(each.weight for each in model.modules() if isinstance(each, layer))
-    with weights.register_hook(lambda gradient: gradient + torch.inf):
-        torch.testing.assert_close(after_a_step(), before, rtol=0, atol=0)
+    weights.register_hook(lambda gradient: gradient + added)
+    before = after_a_step()
+    added.fill_(torch.inf)
+    torch.testing.assert_close(after_a_step(), before, rtol=0, atol=0)
+    added.zero_()
     assert trainer.scaler.get_scale() == 32
     later, _ = after_a_step()
     assert not trainer.has_diverged()

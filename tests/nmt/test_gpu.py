@@ -87,6 +87,21 @@ def test_a_step_never_waits_for_the_device(gpu, precision, optimiser):
         torch.cuda.set_sync_debug_mode("default")
 
 
+@pytest.mark.skipif(STAND_IN, reason="only a GPU has graphs")
+@pytest.mark.parametrize("precision", ["float32", "auto", "float16"])
+def test_graphs_train_as_single_kernels_do_with_dropout_and_changing_shapes(gpu, precision):
+    data, recipe = reversal(UNSEEN), replace(RECIPE, precision=precision)
+    losses = {True: [], False: []}
+    for graphs, found in losses.items():
+        model = seeded_transformer(replace(SHAPE, dropout=0.3), VOCABULARY, 0).to(gpu)
+        trainer = Trainer(model, recipe, 100, graphs)
+        for step, size in enumerate([8, 3, 8, 32, 1, 8, 32, 3] * 4):
+            trainer.update(data, np.arange(step, step + size))
+            point = trainer.add_point(data, 0)
+            found += [point["loss"], point["development_loss"]]
+    assert losses[True] == pytest.approx(losses[False], 1e-4 if precision == "float32" else 5e-3)
+
+
 def test_a_gpus_checkpoint_opens_on_either_device(gpu, tmp_path):
     trained = fit(tmp_path, device=gpu, epochs=1)
     assert fit(tmp_path, device="cpu", epochs=1) == fit(tmp_path, device=gpu, epochs=1) == trained

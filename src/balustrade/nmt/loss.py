@@ -25,10 +25,15 @@ def padded_loss(
     model: Transformer, source: Indices, target: Indices, smoothing: float, dtype: torch.dtype
 ) -> Tensor:
     """Return the loss of a batch, whose sides are sentences x positions. Products use `dtype`."""
+    return device_loss(model, model.to_device(source), model.to_device(target), smoothing, dtype)
+
+
+def device_loss(
+    model: Transformer, source: Tensor, target: Tensor, smoothing: float, dtype: torch.dtype
+) -> Tensor:
+    """Return what `padded_loss` does, for a batch that is on the model's device."""
     with (
         torch.autocast(model.device.type, dtype, enabled=dtype != torch.float32),
         sdpa_kernel(ATTENTION_KERNELS),
     ):
-        gold = model.to_device(target)
-        states = model(model.to_device(source), gold)
-        return plain_loss(states, model.target_table, gold, smoothing)
+        return plain_loss(model(source, target), model.target_table, target, smoothing)

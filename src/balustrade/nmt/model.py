@@ -27,7 +27,7 @@ NEURAL_MONKEY_DEVIATION = 0.001
 
 def sinusoids(positions: Tensor, width: int) -> Tensor:
     """Return the encodings of the positions: sines and cosines, interleaved."""
-    rates = 10_000 ** -(torch.arange(0, width, 2, device=positions.device) / width)
+    rates = torch.pow(10_000, -(torch.arange(0, width, 2, device=positions.device) / width))
     angles = positions[:, None] * rates
     return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)[:, :width]
 

@@ -7,10 +7,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from balustrade.corpus.subwords import PAD
 from balustrade.nmt.batches import Bitext, Indices, sorted_batches
 from balustrade.nmt.cpu.dropout import use_quick_dropout
 from balustrade.nmt.cpu.packed import packed_loss
-from balustrade.nmt.loss import padded_loss
+from balustrade.nmt.graphs import GraphedBackward
+from balustrade.nmt.loss import device_loss, padded_loss
 from balustrade.nmt.model import Transformer
 from balustrade.nmt.optimisers import Optimisers
 from balustrade.nmt.settings import Recipe
@@ -50,9 +52,10 @@ class Trainer:
     """Trains a model on the device that it is on.
 
     `step` fixes both the schedule and the place in the data, so neither has state of its own.
+    Without `graphs`, a GPU is given each kernel apart, which is slower.
     """
 
-    def __init__(self, model: Transformer, recipe: Recipe, steps: int) -> None:
+    def __init__(self, model: Transformer, recipe: Recipe, steps: int, graphs: bool = True) -> None:
         self.model, self.recipe, self.steps = model, recipe, steps
         self.device = model.device
         self.dtype = compute_type(recipe.precision, self.device)
@@ -61,6 +64,9 @@ class Trainer:
             self._batch_loss = packed_loss
             use_quick_dropout(model)
         self._weights = list(model.parameters())
+        self._graphed = None
+        if self.device.type == "cuda" and graphs:
+            self._graphed = GraphedBackward(self._weights)
         self._optimisers: Any = Optimisers(model, recipe, self.dtype)
         self.scaler = torch.GradScaler(self.device.type, enabled=self.dtype == torch.float16)
         self.step = 0
@@ -69,13 +75,19 @@ class Trainer:
         self._loss_sum, self._tokens = torch.zeros((), device=self.device), 0
 
     def update(self, data: Bitext, batch: Indices) -> None:
-        """Take one step. Nothing here reads a value back, so the CPU never waits for a GPU."""
+        """Take one step. Nothing here reads a value back, so the CPU need not wait for a GPU."""
         self.step += 1
         if not self.model.training:
             self.model.train()
-        loss = self._loss(data, batch, self.recipe.label_smoothing)
         tokens = int(data.target.lengths[batch].sum())
-        self.scaler.scale(loss / tokens).backward()
+        if self._graphed:
+            sides = (
+                self.model.to_device(side.padded(batch)) for side in (data.source, data.target)
+            )
+            loss = self._graphed.run(self._losses_on_device, *sides)
+        else:
+            loss = self._loss(data, batch, self.recipe.label_smoothing)
+            self.scaler.scale(loss / tokens).backward()
         self.scaler.unscale_(self._optimisers)
         torch.nn.utils.clip_grad_norm_(self._weights, self.recipe.clip_norm, foreach=True)
         self.scaler.step(self._optimisers, rate_share(self.recipe, self.step, self.steps))
@@ -143,3 +155,8 @@ class Trainer:
     def _loss(self, data: Bitext, batch: Indices, smoothing: float) -> Tensor:
         source, target = data.source.padded(batch), data.target.padded(batch)
         return self._batch_loss(self.model, source, target, smoothing, self.dtype)
+
+    def _losses_on_device(self, source: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the summed loss, and the scaled mean. A graph must count the subwords itself."""
+        loss = device_loss(self.model, source, target, self.recipe.label_smoothing, self.dtype)
+        return loss, self.scaler.scale(loss / (target != PAD).sum())
