@@ -19,6 +19,8 @@ SELECTION_SENTENCES = 100
 FITTING_SENTENCES = 200
 EXPLORER_SENTENCES = 20
 REPORT_SENTENCES = 600
+PACKED_MB = 400
+"""The most that a model on a CPU spends on copies of its weights that multiply faster."""
 
 
 def array_problem(heads: int, positions: int) -> str | None:

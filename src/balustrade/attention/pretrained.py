@@ -30,6 +30,7 @@ class PretrainedModel(Model):
         name = settings.model
         self._encoder = networks.reading_part(network).eval()
         self._aligner, self._name = aligner, name
+        self._products = QuickProducts()
         self._encoder.set_attn_implementation("eager")
         sample = self._attention([aligner.encode(["a", "b", "c"]).ids])[0]
         self.layers, self.heads = len(sample), sample.shape[0] * sample.shape[1]
@@ -98,7 +99,7 @@ class PretrainedModel(Model):
         """Return sentences x layers x heads x n x n, for sentences of n ids each."""
         networks.check_ids(self._name, self._encoder, max(map(max, batch)))
         ids, size = torch.tensor(batch, device=self._encoder.device), len(batch[0])
-        with QuickProducts():
+        with self._products:
             outputs = self._encoder(input_ids=ids, output_attentions=True)
         layers = [each for each in getattr(outputs, "attentions", None) or () if each is not None]
         if {layer.shape[-2:] for layer in layers} != {(size, size)}:

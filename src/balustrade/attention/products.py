@@ -11,30 +11,53 @@ from torch import Tensor
 from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
-# With fewer weights, converting the input costs more than it saves.
+from balustrade.limits import PACKED_MB
+
+# With fewer weights, oneDNN's set-up costs more than it saves.
 MANY_WEIGHTS = 1 << 16
+# The number of input rows for which the weights are laid out. Any other number works too.
+USUAL_ROWS = 256
 
 
 class QuickProducts(TorchFunctionMode):
-    """While this is entered, it takes over `linear`, and the `addmm` of GPT-2's layers."""
+    """While this is entered, it takes over `linear`, and the `addmm` of GPT-2's layers.
+
+    It keeps copies of the first weights that it meets in oneDNN's own layout, which is quicker
+    still. So the model's weights must not change while this object is in use.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        # By the parameter's id. The parameter is kept too, so that its id stays its own.
+        self._packed: dict[int, tuple[Tensor, Tensor]] = {}
+        self._room = PACKED_MB * 1_000_000
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
         if func is functional.linear and not kwargs and _suits(args[1]):
-            return _linear(*args)
+            return self._linear(*args)
         if func is torch.addmm and not kwargs and args[0].dim() == 1 and _suits(args[2]):
             bias, inputs, weights = args
-            return _linear(inputs, weights.T, bias)
+            return self._linear(inputs, weights, bias, transposed=True)
         return func(*args, **kwargs or {})
+
+    def _linear(
+        self, inputs: Tensor, weights: Tensor, bias: Tensor | None = None, transposed: bool = False
+    ) -> Tensor:
+        matrix = weights.T if transposed else weights  # outputs x inputs
+        if id(weights) in self._packed:
+            matrix = self._packed[id(weights)][1]
+        elif isinstance(weights, torch.nn.Parameter) and weights.nbytes <= self._room:
+            self._room -= weights.nbytes
+            matrix = torch.ops.mkldnn._reorder_linear_weight(matrix.contiguous(), USUAL_ROWS)
+            self._packed[id(weights)] = weights, matrix
+        else:
+            matrix = matrix.contiguous()
+        outputs: Tensor = torch.ops.mkldnn._linear_pointwise(inputs, matrix, bias, "none", [], "")
+        return outputs
 
 
 def _suits(weights: Tensor) -> bool:
     plain = weights.is_cpu and weights.dtype == torch.float32 and weights.dim() == 2
     return plain and weights.numel() >= MANY_WEIGHTS and torch.backends.mkldnn.is_available()
-
-
-def _linear(inputs: Tensor, weights: Tensor, bias: Tensor | None = None) -> Tensor:
-    rows = inputs.flatten(0, -2).contiguous().to_mkldnn()
-    outputs = functional.linear(rows, weights.contiguous(), bias).to_dense()
-    return outputs.view(*inputs.shape[:-1], -1)

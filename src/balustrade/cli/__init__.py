@@ -1,6 +1,5 @@
 """The command line. Results go to standard output; progress and warnings to standard error."""
 
-import gc
 import io
 import logging
 import os
@@ -12,6 +11,7 @@ import typer
 import balustrade
 from balustrade.cli import analysis, compare, explore, fitting, masking, sources, workflow
 from balustrade.errors import BalustradeError, cause
+from balustrade.garbage import rare_collections
 
 app = typer.Typer(
     add_completion=False,
@@ -63,13 +63,11 @@ def main() -> None:
     # The kernels have threads of their own, and idle BLAS threads would spin beside them.
     if sys.argv[1:2] not in (["run"], ["report"]):  # their jobs would inherit this
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Loading numba makes many objects and no garbage. Looking for it would slow a short command.
-    gc.set_threshold(200_000)
     try:
         try:
-            app(prog_name="balustrade")
+            with rare_collections():
+                app(prog_name="balustrade")
         finally:
-            gc.freeze()
             sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

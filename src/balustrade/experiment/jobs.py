@@ -11,6 +11,7 @@ from typing import Any
 from balustrade.errors import BalustradeError, StoppedError, cause
 from balustrade.experiment.fingerprint import PACKAGE
 from balustrade.files import StrPath
+from balustrade.garbage import rare_collections
 
 ERROR = "error: "
 DONE = "done, with "
@@ -57,7 +58,8 @@ def logged(path: StrPath) -> Iterator[None]:
     log.setLevel(logging.INFO)
     try:
         _check_plan()
-        yield
+        with rare_collections():
+            yield
         log.removeHandler(terminal)
         loaded = (sys.modules[name] for name in ["balustrade", *LIBRARIES] if name in sys.modules)
         log.info("%s%s", DONE, ", ".join(f"{m.__name__} {m.__version__}" for m in loaded))

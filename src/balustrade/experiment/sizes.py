@@ -9,6 +9,7 @@ from typing import Self
 
 from balustrade.experiment.config import Config
 from balustrade.experiment.model_size import BYTES, LARGE, ModelSize
+from balustrade.limits import PACKED_MB
 from balustrade.nmt.settings import Recipe
 
 # Rows in the largest bitext of each built-in corpus.
@@ -145,6 +146,7 @@ class Sizes:
         """Return the need of a dump. A twin's weights are drawn in main memory, GPU or not."""
         weights, extraction = self.model.weights, self.config.extraction
         megabytes = LOADING_MARGIN * weights * BYTES[self.precision] / 1e6
+        megabytes += min(PACKED_MB, megabytes)
         # A batch has up to four of the longest sentences, and is copied on its way out.
         megabytes += WAITING_MB + 4 * self.heads * extraction.max_length**2 * 12 / 1e6
         threads = 8 if weights > HUGE_MODEL and not self.gpu else 1

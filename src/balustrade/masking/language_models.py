@@ -31,6 +31,7 @@ class LanguageModel(ABC):
     def __init__(self, model: Loaded) -> None:
         self.name, self.limit = model.name, model.limit
         self._network, self._tokeniser = model.network, model.tokeniser
+        self._products = QuickProducts()
         self.layers = pretrained_layers(model.network.base_model, model.name, self.causal)
 
     @abstractmethod
@@ -69,7 +70,7 @@ class CausalModel(LanguageModel):
     def losses(self, sentences: Sequence[Encoded]) -> Floats:
         losses = np.empty(len(sentences))
         for batch, ids in equal_lengths([each.ids for each in sentences], self._network.device):
-            with QuickProducts():
+            with self._products:
                 logits = self._network(input_ids=ids[:, :-1], use_cache=False).logits
             each = functional.cross_entropy(
                 logits.flatten(0, 1).float(), ids[:, 1:].flatten(), reduction="none"
@@ -113,6 +114,6 @@ class MaskedModel(LanguageModel):
         def keep_places(_: nn.Module, given: object, output: Any) -> None:
             output.last_hidden_state = output.last_hidden_state[places][:, None]
 
-        with self._network.base_model.register_forward_hook(keep_places), QuickProducts():
+        with self._network.base_model.register_forward_hook(keep_places), self._products:
             logits: Tensor = self._network(input_ids=ids).logits
         return logits.squeeze(1)
