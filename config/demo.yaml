@@ -9,3 +9,8 @@ extraction:
 
 selection:
   max_heads: 16  # all that a translator has
+
+fitting:  # less than the defaults, to stay within ten minutes
+  protocols: [standard]
+  sentences: 100
+  curve: [17]

@@ -61,7 +61,7 @@ def test_planted_syntax_is_a_yes_with_its_margin_and_interval(measured):
     assert {*claims["tests"]} == {5}
     best = claims[claims["reading"] != "probe"].sort_values("margin").iloc[-1]
     sentence = first_sentence(scores, fitted)
-    assert sentence.startswith("- **Yes, there is syntax in the attention of model on en:**")
+    assert sentence.startswith("- **Yes, there is syntax in the attention of model on English:**")
     assert f"+{best.margin:.1f} points [{best.margin_low:.1f}, {best.margin_high:.1f}]" in sentence
     assert "the best of 3 readings" in sentence
     assert "probe" not in sentence

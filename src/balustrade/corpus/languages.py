@@ -28,6 +28,12 @@ def language_named(name: str) -> str | None:
     return base_language(name) if _CODE.fullmatch(name) else _codes_by_name().get(name)
 
 
+def language_name(code: str) -> str:
+    """Return `German` for `de`. Any code that we have no name for stays as it is."""
+    names = (name for name, own in _codes_by_name().items() if own == code and name != code)
+    return next((name.title() for name in names), code)
+
+
 def closest(language: str, names: Iterable[str]) -> list[str]:
     """Return the names that are just this language; or else those of its other varieties."""
     alike = [name for name in names if language_named(name) == base_language(language)]

@@ -17,7 +17,8 @@ def open_study(job: Any) -> Iterator[Study]:
     """`job` is a script's `snakemake` object, for a job from `stages.trees.study`."""
     files, settings = job.input, job.params.settings
     (reference_set,) = read_records(ReferenceSet, files.reference_set)
-    references = References(Treebank(files.references), files.references, reference_set.name)
+    trees = list(Treebank(files.references))  # most jobs go through them several times
+    references = References(trees, files.references, reference_set.name)
     with open_attention(files.dumps) as source:
         system, max_length = settings["system"], settings["max_length"]
         yield Study(system, source, references, reference_set, max_length, job.threads)

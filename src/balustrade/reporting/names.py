@@ -38,10 +38,13 @@ def translator_title(name: str) -> str:
     return f"{title} ({', '.join(details)})" if details else title
 
 
-def reader_title(system: System) -> str:
-    """Return the system's title with the language that it reads, unless that says it already."""
+def reader_title(system: System, language: str | None = None) -> str:
+    """Return the system's title with the language that it reads, unless that says it already.
+
+    `language` stands in the place of the language's code.
+    """
     if (system.pretrained or system.role == "untrained") and system.language != UNDETERMINED:
-        return f"{system_title(system)} on {system.language}"
+        return f"{system_title(system)} on {language or system.language}"
     return system_title(system)
 
 

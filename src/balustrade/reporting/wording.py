@@ -1,5 +1,6 @@
 """Puts an answer and its claims into plain sentences."""
 
+from balustrade.corpus.languages import language_name
 from balustrade.fitting.kinds import NO_TREES
 from balustrade.protocols.metric import TITLES
 from balustrade.reporting.names import method_title, reader_title
@@ -17,7 +18,8 @@ def rival_title(verdict: Verdict) -> str:
 def headline(answer: Answer) -> tuple[str, str]:
     """Return the short answer, and the rest of the sentence, which gives its ground."""
     claim, among = answer.deciding
-    title, verdict = reader_title(answer.system), claim.verdict
+    title = reader_title(answer.system, language_name(answer.system.language))
+    verdict = claim.verdict
     if verdict.wins:
         short = "Only a probe finds syntax in" if claim.is_probe else "Yes, there is syntax in"
     elif all(each.verdict.has_enough_sentences for each in answer.claims):
@@ -50,6 +52,6 @@ def _ground(claim: Claim, aside: str = "") -> str:
     leaves = " of subwords" if claim.protocol.subwords else ""
     return (
         f"{reader}{aside} scores {100 * claim.score.value:.1f} {measure} on {what}{leaves}, "
-        f"{100 * margin.value:+.1f} points [{100 * margin.low:.1f}, {100 * margin.high:.1f}] "
+        f"{100 * margin.value:+z.1f} points [{100 * margin.low:z.1f}, {100 * margin.high:z.1f}] "
         f"against {rival_title(claim.verdict)}"
     )

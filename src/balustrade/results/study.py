@@ -61,14 +61,16 @@ class Study:
                 continue
             everything = [self._all_heads(method, protocol) for method in methods]
             parsers = [find_heads(scorer, first, each, "add", settings)[0] for each in everything]
-            scores = scorer.score_and_test(rest, parsers)
+            rivals = {}
+            if with_random:
+                for parser in parsers:
+                    on_random = replace(parser, heads=None, control="random")
+                    rivals[parser] = find_heads(scorer, first, on_random, "add", settings)[0]
+            scores = scorer.score_and_test(rest, [*parsers, *rivals.values()])
             for parser in parsers:
                 row = self._row(parser, scores[parser], _chosen(parser, first, settings))
                 if with_random:
-                    on_random = replace(parser, heads=None, control="random")
-                    rival = find_heads(scorer, first, on_random, "add", settings)[0]
-                    resampled = scorer.score(rest, [rival])[rival].resampled()
-                    row = replace(row, on_random=resampled.tolist())
+                    row = replace(row, on_random=scores[rivals[parser]].resampled().tolist())
                 yield row
 
     def selection(

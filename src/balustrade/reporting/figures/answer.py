@@ -30,9 +30,11 @@ Marks = dict[str, float]
 def answer_figures(scores: Sequence[ScoreRow], fitted: Sequence[ParserRow]) -> Iterator[Captioned]:
     if tracks := dict(_fitted_tracks(scores, fitted)):
         caption = (
-            "All on the same held-out sentences, with words as leaves. The twin is read by a probe "
-            "of its own."
+            "A row's scores are on the same held-out sentences, with words as leaves. The twin is "
+            "read by a probe of its own."
         )
+        if any(row.protocol.arcs for row in fitted):
+            caption += " Dependencies are scored by UAS."
     else:
         tracks = dict(_paper_tracks(scores))
         caption = f"Under {protocol_title(scores[0].protocol)}."
