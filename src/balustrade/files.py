@@ -22,6 +22,7 @@ StrPath = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 # These stand for a file that the shell has opened, perhaps to append to it.
 _OPEN_FILE = re.compile(r"/dev/std(out|err)|/(dev|proc/[^/]+)/fd/\d+")
+_STANDARD_OUTPUT = re.compile(r"-|/dev/stdout|/(dev|proc/self)/fd/1")
 _NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 
@@ -88,6 +89,10 @@ def atomic_file(path: StrPath) -> Iterator[Path]:
 def _refuse_folder(path: StrPath) -> None:
     if str(path).endswith(("/", "/.")) or Path(path).is_dir():
         raise BalustradeError(f"{path}: is a folder; name a file to write")
+
+
+def is_standard_output(path: StrPath) -> bool:
+    return bool(_STANDARD_OUTPUT.fullmatch(str(path)))
 
 
 def _is_stream(path: StrPath) -> bool:

@@ -155,7 +155,9 @@ def test_the_commands_fit_parse_and_evaluate(toy, tmp_path):
     fitted = json.loads(command("fit", *given, "--first", 8, "-o", "p.json", cwd=tmp_path).stdout)
     scored = command("evaluate", *given, "--parser", "p.json", "--skip", 8, cwd=tmp_path)
     assert json.loads(scored.stdout)["f1"] == fitted["heldout"]["f1"]
-    command("fit", "d.h5", "--protocol", "dependency", "-o", "arcs.json", cwd=tmp_path)
+    piped = command("fit", "d.h5", "--protocol", "dependency", "-o", "-", cwd=tmp_path)
+    assert "heads with the largest weights" in piped.stderr
+    (tmp_path / "arcs.json").write_text(piped.stdout)
     parsed = command("parse", "--parser", "arcs.json", cwd=tmp_path, input="the dog sees.\n")
     rows = [line.split("\t") for line in parsed.stdout.splitlines() if line[:1].isdigit()]
     assert [row[1] for row in rows] == ["the", "dog", "sees", "."]

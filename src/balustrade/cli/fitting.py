@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -24,6 +25,7 @@ from balustrade.cli.options import (
     print_lines,
     print_trees,
 )
+from balustrade.files import is_standard_output
 from balustrade.limits import FITTING_SENTENCES, MAX_LENGTH
 from balustrade.text import STANDARD_INPUT
 
@@ -68,7 +70,9 @@ def fit(
         lines += describe(result.heldout) if result.heldout else ["nothing; lower --first"]
     if result.stability:
         lines += ["", str(result.stability)]
-    print_lines([json.dumps(result.summary())] if as_json else lines)
+    # If the parser went to standard output, nothing may follow it there.
+    with redirect_stdout(sys.stderr if is_standard_output(output) else sys.stdout):
+        print_lines([json.dumps(result.summary())] if as_json else lines)
 
 
 def parse(

@@ -54,7 +54,7 @@ def system_figures(
             yield f"sentence{number}.{name}", figure, f"Sentence {number}. {caption}"
     caption = (
         f"The objective on the sentences that chose the heads, by {PAPERS_WAY}. "
-        "Dots mark the sets kept."
+        "Dots mark the sets kept: the best within `selection.max_heads`, if that is set."
     )
     yield "selection", _curves(selections), f"{caption} {conditions_note(selections)}"
     caption = (
