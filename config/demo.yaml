@@ -2,7 +2,7 @@
 # no config of yours inherits it. Without the Hugging Face hub, the demo goes on without it.
 
 pretrained:
-  - {model: FacebookAI/roberta-base, languages: [en], sentences: 300}
+  - {model: FacebookAI/roberta-base, languages: [en], sentences: 200}
 
 extraction:
   sink: true
