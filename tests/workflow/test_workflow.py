@@ -1,4 +1,5 @@
 import hashlib
+import importlib.metadata
 import json
 import zipfile
 from collections import Counter
@@ -173,7 +174,7 @@ def test_the_results_say_what_they_were_made_from(finished):
     assert read("config.yaml")["selection"]["sentences"] == 10
     assert read("config.yaml")["training"]["label_smoothing"] == 0.1
     assert read("seeds.json") == dict.fromkeys(["split", "rand.init", *PAIRS], 1)
-    assert read("versions.json")["packages"]["torch"] == torch.__version__
+    assert read("versions.json")["packages"]["torch"] == importlib.metadata.version("torch")
     assert f"torch {torch.__version__}" in (finished.results / "logs/train.en-de.log").read_text()
     inputs = [*finished.folder.glob("text.*"), *finished.folder.glob("trees.[de]*")]
     checksums = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in inputs}
