@@ -2,6 +2,7 @@
 
 import tempfile
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import replace
 from types import SimpleNamespace
@@ -9,6 +10,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
+from filelock import FileLock, Timeout
 
 from balustrade import BalustradeError
 from balustrade.devices import claim_device, claim_one
@@ -20,6 +22,11 @@ from helpers.overflow import LAYERS, check_that_an_overflow_skips_the_step
 from helpers.reversal import RECIPE, SHAPE, UNSEEN, VOCABULARY, batch, reversal
 
 
+def in_another_thread(work):
+    with ThreadPoolExecutor(1) as other:
+        return other.submit(work).result()
+
+
 def test_concurrent_claims_differ_and_one_too_many_waits(tmp_path):
     claimed = []
 
@@ -28,11 +35,15 @@ def test_concurrent_claims_differ_and_one_too_many_waits(tmp_path):
             claimed.append(index)
 
     waiting = threading.Thread(target=third)
-    with claim_one(["a", "b"], tmp_path) as first:
-        with claim_one(["a", "b"], tmp_path) as second:
+
+    def second():
+        with claim_one(["a", "b"], tmp_path) as index:
             waiting.start()
             waiting.join(0.2)
-            assert (first, second, claimed) == (0, 1, [])
+            return index, [*claimed]
+
+    with claim_one(["a", "b"], tmp_path) as first:
+        assert (first, in_another_thread(second)) == (0, (1, []))
         waiting.join(10)
         assert claimed == [1]
 
@@ -98,8 +109,24 @@ def test_an_unusable_card_gives_the_cpu_under_auto_and_stops_cuda(cards, caplog,
 
 def test_an_unusable_card_is_passed_over_and_working_ones_are_shared_out(cards):
     cards(OLD_CARD, None, None)
-    with claim_device("cuda", 1) as first, claim_device("cuda", 1) as second:
-        assert (first.index, second.index) == (1, 2)
+
+    def second():
+        with claim_device("cuda", 1) as device:
+            return device.index
+
+    with claim_device("cuda", 1) as first:
+        assert (first.index, in_another_thread(second)) == (1, 2)
+
+
+@pytest.mark.timeout(20)
+def test_two_models_of_one_program_share_its_only_card_until_both_are_done(cards, tmp_path):
+    cards(None)
+    with claim_device("cuda", 1) as first:
+        with claim_device("cuda", 1) as second:
+            assert first == second
+        (lock,) = tmp_path.glob("*/card0.lock")
+        with pytest.raises(Timeout):
+            FileLock(lock).acquire(blocking=False)
 
 
 def test_a_jobs_own_failure_is_not_blamed_on_the_card(cards):

@@ -107,10 +107,11 @@ def _advice() -> str:
 def claim_one(names: Sequence[str], folder: Path) -> Iterator[int]:
     """Yield the index of a name that no other process holds, once there is one.
 
-    A claim is a file lock, so it ends with its process however that dies.
+    A claim is a file lock, so it ends with its process however that dies. A thread may claim
+    again what it holds: a parser of two models would otherwise wait for itself.
     """
     folder.mkdir(parents=True, exist_ok=True)
-    locks = [FileLock(folder / f"{name}.lock") for name in names]
+    locks = [FileLock(folder / f"{name}.lock", is_singleton=True) for name in names]
     if (index := _try_each(locks)) is None:
         log.info("waiting for a free GPU")
     while index is None:
