@@ -19,11 +19,13 @@ min_version("9.27")
 STARTED = time.time()
 
 # Not with `configfile:`, which Snakemake skips when another workflow imports this one as a module.
+DEFAULTS = workflow.source_path("config/config.yaml")
+
 config.pop(jobs.RUNS, None)
 if not config:
-    config.update(demo_config(workflow.source_path("config/demo.yaml")))
+    config.update(demo_config(workflow.source_path("config/demo.yaml"), DEFAULTS))
 try:
-    CONFIGS = load_configs(config, workflow.source_path("config/config.yaml"))
+    CONFIGS = load_configs(config, DEFAULTS)
 except BalustradeError as error:
     sys.exit(f"error: {error}")
 PLAN = Plan(CONFIGS, Site.of_workflow(workflow))

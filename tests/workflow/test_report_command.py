@@ -8,9 +8,7 @@ import pandas as pd
 import pytest
 
 import balustrade
-from balustrade.experiment.demo import demo_config
 from helpers.examples import command, toy_sentences
-from helpers.paths import ROOT
 from helpers.tiny_models import build
 
 
@@ -74,12 +72,3 @@ def test_a_report_is_not_written_over_other_files(tmp_path, write):
     with pytest.raises(balustrade.BalustradeError, match="is no part of a report"):
         balustrade.report("some/model", tmp_path / "out")
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["index.html"]
-
-
-def test_the_demo_goes_on_without_the_hub(monkeypatch, tmp_path, server):
-    monkeypatch.setattr("os.environ", {})
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
-    address = f"{server.url}/{{repo_id}}/{{revision}}/{{filename}}"
-    monkeypatch.setattr("huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE", address)
-    assert "pretrained" not in demo_config(ROOT / "config/demo.yaml")
-    assert server.requested == ["/FacebookAI/roberta-base/main/config.json"]

@@ -7,6 +7,8 @@ from typing import Any
 
 import yaml
 
+from balustrade.experiment.config import Config
+from balustrade.experiment.loading import read_defaults
 from balustrade.files import StrPath
 
 log = logging.getLogger(__name__)
@@ -16,8 +18,14 @@ _HAS_ENCODER = "BALUSTRADE_DEMO_ENCODER"
 TIMEOUT_SECONDS = 10
 
 
-def demo_config(preset: StrPath) -> dict[str, Any]:
-    """Return the preset, less its pretrained model if that cannot be had."""
+def demo_config(preset: StrPath, defaults_file: StrPath) -> dict[str, Any]:
+    """Return the preset, less its pretrained model if that cannot be had.
+
+    An edited `defaults_file` is the user's own config, which the preset must not overrule.
+    """
+    if read_defaults(defaults_file) != Config().model_dump():
+        log.warning("config/config.yaml has been edited, so config/demo.yaml is not laid over it")
+        return {}
     config: dict[str, Any] = yaml.safe_load(Path(preset).read_bytes())
     model = config["pretrained"][0]["model"]
     if _HAS_ENCODER not in os.environ:

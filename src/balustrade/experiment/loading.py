@@ -20,12 +20,8 @@ BASE = "base"
 
 
 def load_configs(given: Mapping[str, Any], defaults_file: StrPath) -> dict[str, Config]:
-    """Return the config as `BASE`, and then each variant of its sweep.
-
-    `defaults_file` is config/config.yaml. It repeats the defaults, unless the user has edited it.
-    """
-    defaults = _merged(Config().model_dump(), yaml.safe_load(Path(defaults_file).read_bytes()))
-    written = _merged(defaults, given)
+    """Return the config as `BASE`, and then each variant of its sweep."""
+    written = _merged(read_defaults(defaults_file), given)
     configs = {BASE: _checked(written, "the config")}
     for name, changes in configs[BASE].sweep.items():
         if changes is None:  # it takes back a variant of an earlier file
@@ -36,6 +32,11 @@ def load_configs(given: Mapping[str, Any], defaults_file: StrPath) -> dict[str, 
             raise _wrong("the config", [f"`sweep.{name}.{fixed[0]}`: a variant cannot change it"])
         configs[name] = _checked(_merged(written, changes) | {"sweep": {}}, f"`sweep.{name}`")
     return configs
+
+
+def read_defaults(file: StrPath) -> dict[str, Any]:
+    """Read config/config.yaml. It repeats the defaults, unless the user has edited it."""
+    return _merged(Config().model_dump(), yaml.safe_load(Path(file).read_bytes()))
 
 
 def schema() -> str:

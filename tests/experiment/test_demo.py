@@ -1,0 +1,40 @@
+"""The config of a run that was given none."""
+
+import pytest
+
+from balustrade.experiment.demo import demo_config
+from balustrade.experiment.loading import BASE, load_configs
+from helpers.paths import ROOT
+
+DEFAULTS = ROOT / "config/config.yaml"
+
+
+@pytest.fixture
+def no_hub(monkeypatch, tmp_path, server):
+    monkeypatch.setattr("os.environ", {})
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    address = f"{server.url}/{{repo_id}}/{{revision}}/{{filename}}"
+    monkeypatch.setattr("huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE", address)
+    return server
+
+
+def config_with(defaults):
+    return load_configs(demo_config(ROOT / "config/demo.yaml", defaults), defaults)[BASE]
+
+
+def test_the_demo_goes_on_without_the_hub(no_hub):
+    assert config_with(DEFAULTS).pretrained == []
+    assert no_hub.requested == ["/FacebookAI/roberta-base/main/config.json"]
+
+
+@pytest.mark.usefixtures("no_hub")
+def test_an_edit_to_the_defaults_is_not_overruled(write, caplog):
+    config = config_with(write("config.yaml", "fitting: {sentences: 50}"))
+    assert (config.fitting.sentences, config.extraction.sink) == (50, False)
+    assert "config/config.yaml has been edited" in caplog.text
+
+
+@pytest.mark.usefixtures("no_hub")
+def test_a_comment_is_no_edit(write):
+    config = config_with(write("config.yaml", f"# mine\n{DEFAULTS.read_text()}"))
+    assert (config.fitting.sentences, config.extraction.sink) == (100, True)
