@@ -34,17 +34,18 @@ class WriteError(BalustradeError, OSError):
 
 
 def refuse_to_overwrite(output: StrPath, *inputs: StrPath | None) -> None:
-    """Refuse an output that is one of the inputs, under any name.
+    """Refuse an output that is one of the inputs, under any name, or that names a folder.
 
     An input is a file, a folder, a glob, or `-` for standard input. A new file may go in a folder.
     """
-    if _is_stream(output) or not Path(output).exists():
+    if _is_stream(output):
         return
-    for given in filter(None, inputs):
-        for path in _paths_in(given):
-            if path.exists() and path.samefile(output):
+    if Path(output).exists():
+        for given in filter(None, inputs):
+            if any(path.exists() and path.samefile(output) for path in _paths_in(given)):
                 through = "" if Path(given) == Path(output) else f", through {given}"
                 raise BalustradeError(f"{output}: is an input{through}; write to another path")
+    _refuse_folder(output)
 
 
 def _paths_in(given: StrPath) -> Iterator[Path]:

@@ -11,8 +11,6 @@ from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from rattler import Channel
-
 from balustrade.corpus import catalogue
 from balustrade.corpus.catalogue import Dataset
 from balustrade.corpus.download import DownloadError, cache_folder, download, holding
@@ -74,6 +72,8 @@ def _downloaded(name: str, cache: Path, nltk_url: str, channel: str) -> Files:
     except DownloadError as error:
         first_failure = error
     log.info("%s. Trying the conda package nltk_data (496 MB) instead.", first_failure)
+    from rattler import Channel  # slow to import
+
     try:
         url = Channel(channel).base_url + catalogue.CONDA_PACKAGE
         package = download(url, f"sha256:{catalogue.CONDA_SHA256}", cache / "nltk_data.tar.bz2")
