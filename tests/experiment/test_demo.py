@@ -38,3 +38,8 @@ def test_an_edit_to_the_defaults_is_not_overruled(write, caplog):
 def test_a_comment_is_no_edit(write):
     config = config_with(write("config.yaml", f"# mine\n{DEFAULTS.read_text()}"))
     assert (config.fitting.sentences, config.extraction.sink) == (100, True)
+
+
+@pytest.mark.usefixtures("no_hub")
+def test_an_emptied_file_leaves_the_defaults(write):
+    assert config_with(write("config.yaml", "# nothing\n")) == config_with(DEFAULTS)

@@ -36,7 +36,7 @@ def load_configs(given: Mapping[str, Any], defaults_file: StrPath) -> dict[str, 
 
 def read_defaults(file: StrPath) -> dict[str, Any]:
     """Read config/config.yaml. It repeats the defaults, unless the user has edited it."""
-    return _merged(Config().model_dump(), yaml.safe_load(Path(file).read_bytes()))
+    return _merged(Config().model_dump(), yaml.safe_load(Path(file).read_bytes()) or {})
 
 
 def schema() -> str:
