@@ -6,6 +6,7 @@ import pytest
 
 from balustrade.induction.methods import BALUSTERS, CHART, COHESION
 from balustrade.protocols.protocol import DEPENDENCY, PAPER, STANDARD
+from balustrade.reporting.figures.fitted import fitted_figures
 from balustrade.reporting.summary import summarise
 from balustrade.reporting.tables.answers import answers_table
 from balustrade.reporting.tables.comparisons import scores_table
@@ -110,6 +111,21 @@ def test_the_tables_name_the_heads_and_have_the_twin_beside_each_score(measured)
     relations = relations_table(arcs).frame.query("system == 'model'")
     assert {*relations["head"]} == {ARC_HEAD}
     assert (relations["accuracy"] > relations["twin"] + 50).all()
+
+
+def test_each_models_curve_has_the_baseline_of_its_own_sentences(tmp_path):
+    fitted, expected = [], []
+    for name, count in ("model", 70), ("limited", 40):
+        each = study(replace(MAIN, name=name, family=name), 3, count)
+        rows, _ = fit_system(each, [STANDARD], FittingSettings(30, [], 2, False), tmp_path / name)
+        fitted += rows
+        expected.append(100 * rows[0].test.baseline_score)
+    assert expected[0] != expected[1]
+    _, figure, _ = next(fitted_figures(fitted, [], []))
+    lines = figure.axes[0].lines
+    colours = [line.get_color() for line in lines if line.get_label() in ("model", "limited")]
+    dotted = {line.get_color(): line.get_ydata() for line in lines if line.get_linestyle() == ":"}
+    assert [dotted[colour][0] for colour in colours] == expected
 
 
 def test_a_carried_probe_is_scored_past_every_sentence_that_any_probe_saw(measured, folder):

@@ -29,7 +29,8 @@ def fitted_figures(
         under = f"under {protocol_title(protocol)}"
         caption = (
             f"Held-out score against the number of trees that a probe was fitted to, {under}, with "
-            "95% intervals. At 0 is the parser that saw no trees. Dashed lines are the twins."
+            "95% intervals. At 0 is the parser that saw no trees. Dashed lines are the twins. "
+            "Systems that were scored on the same sentences share one dotted baseline."
         )
         yield f"curve.{protocol.name}", _curves(rows), caption
         caption = f"Each head's weight in the probe {under}, and in its twin's, on one scale."
@@ -67,8 +68,8 @@ def _curves(rows: Sequence[ParserRow]) -> Figure:
             axes.plot(
                 x, [100 * t.score.value if t else np.nan for t in twins], "--", color=colour, lw=1
             )
-        baseline = 100 * own[0].test.baseline_score
-        axes.axhline(baseline, color="black", linestyle=":", lw=1, label="strongest baseline")
+            axes.axhline(100 * points[0].test.baseline_score, color=colour, linestyle=":", lw=1)
+        axes.plot([], [], ":", color=GREY, lw=1, label="strongest baseline")
         axes.set_xticks(range(len(sizes)), map(str, sizes))
         axes.set(title=language, xlabel="trees", ylabel=f"{TITLES[own[0].protocol.headline]} (%)")
         axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2)
