@@ -1,10 +1,14 @@
 """Tables of worked examples, measured by the code that the workflow runs."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from balustrade import import_arrays
+from balustrade.experiment.config import Config
+from balustrade.experiment.systems import systems
 from balustrade.induction.methods import BALUSTERS
 from balustrade.protocols.protocol import PAPER, STANDARD
 from balustrade.reporting.summary import summarise
@@ -88,6 +92,30 @@ def test_a_table_names_its_reference_and_markup_stays_text(written, tmp_path):
     latex = (tmp_path / "table.tex").read_text()
     assert r"a\_b \textless{}b\textgreater{} 50\% (parsed" in latex
     assert r"100.0\% &" in latex
+
+
+def test_a_table_says_which_models_read_fewer_sentences():
+    limits = {"a": 12, "b": 12, "all": None, "plenty": 40}
+    config = Config(
+        pretrained=[{"model": name, "sentences": limit} for name, limit in limits.items()],
+        pools={"both": ["a", "b"]},
+    )
+    rows = scores(*(replace(study("any", GOOD), system=each) for each in systems(config, "en")))
+    assert (
+        "(parsed; 40 scored, 3 skipped). On en, a read only the first 12. On en, b read only the "
+        "first 12. On en, both read only the first 12. Conditions."
+    ) in paper.trees_table(rows).note
+
+
+@pytest.mark.parametrize(("sizes", "said"), [((10, 10), "10"), ((20, 10), "10 to 20")])
+def test_a_table_says_how_many_sentences_chose_the_heads(sizes, said):
+    selections, heldout = [], []
+    for name, size in zip(("en-de", "my_bert"), sizes, strict=True):
+        each, settings = study(name, GOOD), SearchSettings(size)
+        selections.append(each.selection("add", settings, False))
+        heldout += each.heldout([PAPER], [BALUSTERS], settings)
+    assert f"first {said} sentences" in paper.selection_table(selections).note
+    assert f"trees of {said} other sentences" in comparisons.heldout_table(heldout).note
 
 
 def test_what_a_pretrained_model_was_trained_on_is_not_claimed(written, tmp_path):

@@ -103,15 +103,16 @@ def systems(config: Config, language: str) -> Iterator[System]:
         if plan.source == language:
             role = _role(name, plan)
             yield System(language, name, role, plan.pair, UNTRAINED, (name,), False, plan.percent)
-    readers = [each.name for each in pretrained_models(config) if language in each.languages]
+    readers = {each.name: each for each in pretrained_models(config) if language in each.languages}
     families = {name: [name] for name in readers}
     families |= {
         name: pool for name, pool in config.pools.items() if pool and {*pool} <= {*readers}
     }
     for name, members in families.items():
         twin, twins = f"{name}.{UNTRAINED}", tuple(f"{each}.{UNTRAINED}" for each in members)
-        yield System(language, twin, "untrained", name, twin, twins, True)
-        yield System(language, name, "main", name, twin, tuple(members), True)
+        limit = readers[members[0]].sentences  # a pool's models must have the same
+        yield System(language, twin, "untrained", name, twin, twins, True, limit=limit)
+        yield System(language, name, "main", name, twin, tuple(members), True, limit=limit)
 
 
 def _role(name: str, plan: TranslatorPlan) -> Role:

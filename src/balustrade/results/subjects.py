@@ -21,6 +21,8 @@ class System:
     pretrained: bool
     percent: int = 100
     """Of its training."""
+    limit: int | None = None
+    """If set, it reads only the first so many of its language's sentences."""
 
     @property
     def pooled(self) -> bool:
@@ -45,7 +47,7 @@ class Skipped:
 
 @dataclass(frozen=True)
 class ReferenceSet:
-    """The sentences on which all systems of a language are scored."""
+    """The sentences on which a language's systems are scored, each up to its `limit`."""
 
     name: str
     kind: str

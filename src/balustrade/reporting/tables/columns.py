@@ -76,6 +76,13 @@ def protocols_note(protocols: Iterable[Protocol]) -> str:
     return " ".join(f"Under {protocol_title(each)}: {each.description}" for each in described)
 
 
+def count_range(counts: Iterable[int]) -> str:
+    """Return `100`, or `40 to 100` if the systems' counts differ."""
+    ordered = sorted(counts)
+    fewest, most = ordered[0], ordered[-1]
+    return str(most) if fewest == most else f"{fewest} to {most}"
+
+
 def references_note(rows: Sequence[Measured]) -> str:
     """Name each language's reference, and then the conditions."""
     if not rows:
@@ -84,6 +91,12 @@ def references_note(rows: Sequence[Measured]) -> str:
     for language, each in {row.system.language: row.reference for row in rows}.items():
         counts = f"{each.sentences} scored, {each.skipped.total} skipped"
         sentences.append(f"{language}: {each.name} ({each.kind}; {counts}).")
+    limited = (
+        f"On {row.system.language}, {row.system.family} read only the first {row.system.limit}."
+        for row in rows
+        if row.system.limit and row.system.limit < row.reference.sentences
+    )
+    sentences += dict.fromkeys(limited)
     if any(row.reference.stripped for row in rows):
         sentences.append("The models read no punctuation.")
     return " ".join([*sentences, conditions_note(rows)])

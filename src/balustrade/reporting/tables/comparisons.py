@@ -13,6 +13,7 @@ from balustrade.reporting.tables.columns import (
     STAR,
     Line,
     conditions,
+    count_range,
     interval_format,
     names,
     protocols_note,
@@ -110,8 +111,8 @@ def heldout_table(heldout: Sequence[ScoreRow]) -> Table:
     note = "Every sentence took part in the selection: lower `selection.sentences`."
     if selected_on := [row.chosen.selected_on for row in heldout if row.chosen]:
         note = (
-            f"The reference trees of {max(selected_on)} other sentences chose the heads, whose "
-            f"number is in parentheses. {_notes(heldout)}"
+            f"The reference trees of {count_range(selected_on)} other sentences chose the heads, "
+            f"whose number is in parentheses. {_notes(heldout)}"
         )
     more = "The TSV file names the heads."
     return Table(_judged_frame(heldout), title, _beside_baselines(heldout), 4, note, more)

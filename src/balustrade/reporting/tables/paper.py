@@ -19,6 +19,7 @@ from balustrade.reporting.tables.columns import (
     Line,
     bounds,
     conditions,
+    count_range,
     references_note,
 )
 from balustrade.reporting.tables.formats import Table, cells
@@ -120,8 +121,9 @@ def selection_table(selections: Sequence[SelectionRow]) -> Table:
     named = named.sort_values("direction", kind="stable")
     named["direction"] = named["direction"].map({"add": "addition", "remove": "ablation"})
     objective = selections[0].chosen.objective.replace("f1", "F1")
+    selected_on = count_range(row.chosen.selected_on for row in selections)
     note = (
-        f"Heads were chosen by {objective} on each language's first {frame['selected_on'].max()} "
+        f"Heads were chosen by {objective} on each language's first {selected_on} "
         "sentences. As in the paper, the gains count those too; held-out F1 counts only the "
         f"others. {AS_IN_THE_PAPER} {references_note(selections)}"
     )
