@@ -7,6 +7,10 @@ class BalustradeError(Exception):
     """Bad input or a failed step. The message names the cause and needs no traceback."""
 
 
+class NoTwinError(BalustradeError):
+    """A model's context-free twin cannot be made."""
+
+
 class StoppedError(BalustradeError):
     """Work was stopped from outside. Nothing is wrong with the input, so a second try may do."""
 

@@ -76,12 +76,75 @@ def test_a_stored_parser_of_version_1_gives_the_same_trees(protocol):
     )
 
 
+def test_a_stored_parser_of_version_2_keeps_its_heads_and_its_control():
+    scores = balustrade.evaluate(*planted(20, seed=5), parser=STORED / "parser-2-distance.json")
+    assert "heads:L1H1,L1H2,L1H3|control:distance" in scores.signature
+    assert scores.f1 == pytest.approx(0.3886, abs=1e-4)
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_a_parser_on_some_heads_is_that_of_a_model_with_only_those(tmp_path, protocol):
+    attention, trees = planted(40)
+    layer = int(PROTOCOLS[protocol][1])
+    kept = [(attention.sentence(i), attention.stored(i)[layer - 1 : layer]) for i in range(40)]
+    options = {"first": 20, "protocol": protocol}
+    alone = balustrade.fit(AttentionInMemory(kept, {}), trees, **options)
+    some = balustrade.fit(attention, trees, tmp_path / "p.json", heads=f"L{layer}", **options)
+    assert some.heldout.value() == alone.heldout.value() > 0.85
+    assert {head[:2] for head in some.heads} == {f"L{layer}"}
+    again = balustrade.evaluate(attention, trees, parser=tmp_path / "p.json", skip=20)
+    assert again.value() == some.heldout.value()
+    assert balustrade.fit(attention, trees, heads=f"L{3 - layer}", **options).heldout.value() < 0.45
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_a_probe_finds_nothing_in_a_control_but_all_in_the_mirror_image(protocol):
+    def score(control):
+        fitted = balustrade.fit(*planted(70), first=30, protocol=protocol, control=control)
+        return fitted.heldout.value()
+
+    assert max(map(score, ["random", "uniform", "distance"])) < 0.5
+    assert score("mirrored") == pytest.approx(score(None), abs=0.01)
+    with pytest.raises(BalustradeError, match="unknown control 'far'"):
+        score("far")
+
+
+def test_a_parser_of_a_control_parses_no_text():
+    with pytest.raises(BalustradeError, match="fitted on the control distance"):
+        next(balustrade.parse(STORED / "parser-2-distance.json", sentences=["a b"]))
+
+
+def test_probes_compare_two_models_overall_and_by_layer(tmp_path):
+    (strong, trees), (weak, _) = planted(70), planted(70, strength=0, name="weak")
+    found = balustrade.compare(strong, weak, trees, tmp_path, probe=True, first=30)
+    own = [balustrade.fit(each, trees, first=30).heldout.f1 for each in (strong, weak)]
+    assert ([found.a.f1, found.b.f1], found.sentences) == (own, 40)
+    assert [(each.name, each.significant) for each in found.by_layer] == [
+        ("L1", True),
+        ("L2", False),
+    ]
+    assert found.by_layer[0].a == balustrade.fit(strong, trees, first=30, heads="L1").heldout.f1
+    assert "by_head" not in found.summary()
+    assert "\tprobe\tlayer\tL1\t" in (tmp_path / "changes.tsv").read_text()
+    with pytest.raises(BalustradeError, match="both can score 70 sentences"):
+        balustrade.compare(strong, weak, trees, probe=True)
+    with pytest.raises(BalustradeError, match="compares two dumps"):
+        balustrade.compare(strong, trees, trees, probe=True)
+
+
+def test_a_probes_trees_come_with_a_warning_of_those_that_it_saw(caplog):
+    attention, trees = planted(40)
+    fitted = balustrade.fit(attention, trees, first=5)
+    balustrade.compare(balustrade.extract(attention, parser=fitted), trees, trees)
+    assert "this probe saw 5 trees" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
         (lambda text: text[:300], "is no whole parser"),
         (lambda text: "[]", "JSON of another kind"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "Upgrade"),
         (lambda text: text.replace('"cohesion": [', '"cohesion": [0, '), "one weight for each"),
         (lambda text: text.replace('"cohesion": [', '"cohesion": [NaN, '), "finite"),
         (lambda text: text.replace('"standard"', '"os:system"'), "protocol"),
@@ -140,6 +203,7 @@ def test_a_parser_refuses_another_models_attention(toy):
     for other, message in [
         (attend("bert"), "is of bert.*is for the model gpt2"),
         (attend("gpt2", sink=True, untrained=1), "untrained"),
+        (attend("gpt2", sink=True, context_free=True), "context-free"),
         (attend("gpt2"), "with `sink`"),
     ]:
         with pytest.raises(BalustradeError, match=message):

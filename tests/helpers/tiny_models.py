@@ -109,3 +109,9 @@ def save_random(config, folder, seed=0):
         for weights in model.parameters():
             weights += 0.3 * torch.randn_like(weights)
     model.save_pretrained(folder)
+
+
+def save_twinless(folder):
+    """MobileBERT embeds each subword with its neighbours, so it has no context-free twin."""
+    sizes = {"embedding_size": 8, "intra_bottleneck_size": 8, "num_feedforward_networks": 1}
+    save_random(hf.MobileBertConfig(**SIZES, **POSITIONS, **sizes, vocab_size=340), folder)

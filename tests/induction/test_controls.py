@@ -1,11 +1,13 @@
 """Controls keep the model's mask, and a method that cannot see the attention says so."""
 
+from collections import defaultdict
+
 import numpy as np
 import pytest
 
 import balustrade
 from balustrade.attention.source import Sentence
-from balustrade.induction.controls import controlled
+from balustrade.induction.controls import CONTROLS, Original
 from helpers.planted import in_memory, planted
 
 STEPS = np.arange(6) - np.arange(6)[:, None]
@@ -16,10 +18,31 @@ def test_each_layer_keeps_its_mask_and_a_lone_zero_is_none(control):
     masks = np.stack([STEPS <= 0, abs(STEPS) <= 2, STEPS < 9])[:, None]
     attention = masks.astype(np.float32)
     attention[2, 0, 3, 1] = 0
-    found = controlled(attention, control, Sentence(["w"], [], []), 0)
+    found = CONTROLS[control](Original(attention, Sentence(["w"], [], []), None, 0))
     assert np.array_equal(found > 0, masks)
     assert found.sum(axis=-1) == pytest.approx(1)
     assert (np.ptp(found[2]) == 0) == (control == "uniform")
+
+
+def test_distance_alone_is_each_heads_mean_at_each_signed_distance():
+    attention, _ = planted(6)
+    seen = defaultdict(list)
+    for own in map(attention.stored, range(6)):
+        for row, column in np.ndindex(own.shape[2:]):
+            seen[column - row].append(own[..., row, column])
+    own = attention.stored(2)
+    expected = np.empty_like(own)
+    for row, column in np.ndindex(own.shape[2:]):
+        expected[..., row, column] = np.mean(seen[column - row], axis=0)
+    found = CONTROLS["distance"](Original(own, attention.sentence(2), attention, 0))
+    np.testing.assert_allclose(found, expected / expected.sum(-1, keepdims=True), atol=1e-6)
+
+
+def test_a_hardened_dump_has_no_distance_alone(tmp_path):
+    attention, trees = planted(3)
+    attention.save(tmp_path / "small.h5", hardened=True)
+    with pytest.raises(balustrade.BalustradeError, match="is hardened"):
+        balustrade.evaluate(tmp_path / "small.h5", trees, control="distance")
 
 
 def causal(count):

@@ -1,44 +1,36 @@
 """What counts as a win, and how the answer is put."""
 
+import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from balustrade.induction.methods import BALUSTERS, CHART, COHESION
-from balustrade.protocols.protocol import DEPENDENCY, PAPER, STANDARD
+import balustrade
+from balustrade.protocols.protocol import PAPER, STANDARD, WORDS
+from balustrade.reporting.figures.answer import answer_figures
 from balustrade.reporting.figures.fitted import fitted_figures
 from balustrade.reporting.summary import summarise
-from balustrade.reporting.tables.answers import answers_table
+from balustrade.reporting.tables.answers import answers_table, verdicts_table
 from balustrade.reporting.tables.comparisons import scores_table
 from balustrade.reporting.tables.fitted import parsers_table, relations_table, transfer_table
+from balustrade.reporting.tables.probes import constructions_table, probe_layers_table
 from balustrade.reporting.terms import Glossary
+from balustrade.results.answers import answers, verdicts_by_language
 from balustrade.results.fitted import FittingSettings, carry_over, fit_system
-from balustrade.results.study import Study
-from balustrade.results.subjects import ReferenceSet, Skipped, System
-from balustrade.results.verdicts import MethodJudge
-from balustrade.syntax.reference import References
+from balustrade.results.rivals import MethodJudge
 from helpers.planted import ARC_HEAD, PHRASE_HEAD, planted
-
-MAIN = System("en", "model", "main", "model", "twin", ("model",), True)
-TWIN = replace(MAIN, name="twin", role="untrained")
+from helpers.studies import CONTEXT_FREE, MAIN, TWIN, measure_all, study_of
 
 
 def study(system, strength, count=70):
-    attention, trees = planted(count, strength=strength, name=system.name)
-    reference = ReferenceSet("toy", "annotated", count, Skipped(0, 0, 0), False, None)
-    return Study(system, attention, References(trees, "toy", "toy"), reference, 256, 1)
+    return study_of(system, *planted(count, strength=strength, name=system.name))
 
 
-def measure(folder, strength, twins_strength=0, count=70):
-    """The rows of all heads, of the parsers, and of the arcs."""
-    scores, fitted, arcs = [], [], []
-    for system, own in (TWIN, twins_strength), (MAIN, strength):
-        each, controls = study(system, own, count), ["random"] if system == TWIN else []
-        scores += each.scores([PAPER, STANDARD], [BALUSTERS, CHART, COHESION], controls, False)
-        settings = FittingSettings(30, [5], 2, bool(controls))
-        rows = fit_system(each, [STANDARD, DEPENDENCY], settings, folder / system.name)
-        fitted, arcs = fitted + rows[0], arcs + rows[1]
-    return scores, fitted, arcs
+def measure(folder, strength, twins_strength=0, count=70, words_strength=0):
+    strengths = {TWIN: twins_strength, MAIN: strength, CONTEXT_FREE: words_strength}
+    studies = [study(each, own, count) for each, own in strengths.items() if own is not None]
+    return measure_all(studies, folder)
 
 
 @pytest.fixture(scope="module")
@@ -55,21 +47,98 @@ def first_sentence(scores, fitted):
     return " ".join(" ".join(summarise(scores, [], fitted)).split()).partition("Trees were")[0]
 
 
-def test_planted_syntax_is_a_yes_with_its_margin_and_interval(measured):
-    scores, fitted, _ = measured
-    claims = answers_table(scores, fitted).frame
+def test_planted_syntax_is_beyond_words_with_its_margin_and_interval(measured):
+    scores, rows = measured
+    claims = answers_table(scores, rows.parsers).frame
     assert [*claims["reading"]] == ["the paper's method", *["no trees", "probe"] * 2]
     assert {*claims["tests"]} == {5}
-    best = claims[claims["reading"] != "probe"].sort_values("margin").iloc[-1]
-    sentence = first_sentence(scores, fitted)
-    assert sentence.startswith("- **Yes, there is syntax in the attention of model on English:**")
-    assert f"+{best.margin:.1f} points [{best.margin_low:.1f}, {best.margin_high:.1f}]" in sentence
-    assert "the best of 3 readings" in sentence
-    assert "probe" not in sentence
+    arcs, said = claims.iloc[-1], first_sentence(scores, rows.parsers)
+    assert said.startswith("- **model's attention on English holds syntax beyond what its words")
+    lead = f"{arcs.margin:.1f} points [{arcs.margin_low:.1f}, {arcs.margin_high:.1f}]"
+    assert f"A probe reads {arcs.score:.1f} UAS from it, {lead} above" in said
+    assert "It shows without help: " in said
+    verdict = verdicts_by_language(answers(scores, rows.parsers))["en"]["model"]
+    assert (verdict["verdict"], verdict["protocol"]) == ("beyond-words", "dependency")
+    assert [*verdict["rivals"]] == ["baseline", "untrained", "distance", "context-free"]
+    assert 100 * verdict["margin"] == pytest.approx(arcs.margin)
+
+
+def test_what_the_words_give_alone_is_only_present(tmp_path):
+    scores, rows = measure(tmp_path, strength=3, words_strength=4)
+    said = first_sentence(scores, rows.parsers)
+    assert "holds syntax, but more than its words give is not shown" in said
+    assert "without context comes too close" in said
+    probe = answers_table(scores, rows.parsers).frame.iloc[-1]
+    assert (probe.rival, probe.wins) == ("context-free", False)
+
+
+def test_a_missing_twin_is_named_and_is_never_beyond_words(measured):
+    scores, rows = measured
+    kept = [[r for r in each if r.system != CONTEXT_FREE] for each in (scores, rows.parsers)]
+    assert "One rival is missing: the model has no context-free twin" in first_sentence(*kept)
+    line = verdicts_table(*kept).frame.iloc[0]
+    assert (line.verdict, line.isna().context_free) == ("present", True)
+    probes = [row for row in rows.probes if row.system != CONTEXT_FREE]
+    assert probe_layers_table(probes).frame["lead"].isna().all()
+    assert len([*answer_figures(*kept, probes)]) == 3
+
+
+def test_several_seeds_give_their_range_and_the_weakest_verdict(tmp_path):
+    main = replace(MAIN, name="fr-en", family="fr-en", pretrained=False)
+    seed = replace(main, name="fr-en.seed2", role="seed")
+    twins = [replace(each, name=each.context_free, role="context-free") for each in (main, seed)]
+    strengths = {replace(TWIN, pretrained=False): 0, main: 3, seed: 0} | dict.fromkeys(twins, 0)
+    scores, rows = measure_all([study(*each) for each in strengths.items()], tmp_path)
+    table = verdicts_table(scores, rows.parsers).frame
+    assert [*table["verdict"]] == ["beyond-words", "none"]
+    said = first_sentence(scores, rows.parsers)
+    assert said.startswith("- **No syntax was found in fr→en's attention.** Over 2 seeds")
+    assert f"reads {table.score[1]:.1f} to {table.score[0]:.1f}" in said
+    assert "The paper's own test fails" in said
+
+
+@pytest.mark.parametrize(
+    ("gains", "said"),
+    [
+        ({PAPER: 1, WORDS: 1}, r"holds \(.* above .*\); over words it leads"),
+        ({PAPER: 1, WORDS: -1}, r"holds .*; over words it has no sure lead \(.* below "),
+        ({PAPER: -1}, "fails .*; it was not tried over words"),
+    ],
+)
+def test_a_translator_meets_the_papers_own_test(measured, gains, said):
+    scores = []
+    for row in (row for row in measured[0] if row.protocol in gains):
+        gain = gains[row.protocol] * (row.system == MAIN and row.reads_the_model)
+        translator = replace(row.system, pretrained=False)
+        scores.append(replace(row, system=translator, resampled=np.add(row.resampled, gain)))
+    assert re.search(
+        f"No probe was fitted. The paper's own test {said}", first_sentence(scores, [])
+    )
+
+
+def test_each_layers_probe_shows_where_the_syntax_was_planted(measured):
+    table = probe_layers_table(measured[1].probes).frame.set_index(["protocol", "layer"])
+    assert [*(table["lead_low"] > 20)] == [True, False, False, True]
+    alone = balustrade.fit(*planted(70, name="model"), first=30, heads="L1").heldout.f1
+    assert table["score"]["standard", "L1"] == pytest.approx(100 * alone)
+
+
+def test_recall_by_construction_adds_up_and_stands_beside_the_strongest_rival(measured):
+    scores, rows = measured
+    table = constructions_table(rows.parsers, rows.probes).frame
+    claim = answers_table(scores, rows.parsers).frame.iloc[-1]
+    relations, lengths = (table[table["kind"] == kind] for kind in ("relation", "length"))
+    assert {*relations["rival"]} == {claim.rival}
+    for column, whole in ("recall", claim.score), ("rival_recall", claim.rival_score):
+        assert np.average(relations[column], weights=relations["count"]) == pytest.approx(whole)
+    heads = [tree.arcs.heads for tree in planted(70)[1][30:]]
+    far = [abs(head - word) for own in heads for word, head in enumerate(own, 1) if head]
+    counts = dict(zip(lengths["name"], lengths["count"], strict=True))
+    assert [counts["1"], counts["4-6"]] == [far.count(1), sum(4 <= each <= 6 for each in far)]
 
 
 def test_beating_the_baselines_is_no_win_if_the_twin_does_as_well(tmp_path):
-    scores, _, _ = measure(tmp_path, strength=3, twins_strength=3.5)
+    scores, _ = measure(tmp_path, strength=3, twins_strength=3.5)
     frame = scores_table(scores).frame.query("role == 'main' and method == 'cohesion'").iloc[-1]
     assert frame.p_value < 0.01
     assert frame.difference > 0
@@ -77,32 +146,29 @@ def test_beating_the_baselines_is_no_win_if_the_twin_does_as_well(tmp_path):
 
 
 def test_noise_is_a_no(tmp_path):
-    scores, fitted, _ = measure(tmp_path, strength=0)
-    assert first_sentence(scores, fitted).startswith("- **No syntax was found")
+    scores, rows = measure(tmp_path, strength=0)
+    assert first_sentence(scores, rows.parsers).startswith("- **No syntax was found")
 
 
 def test_random_attention_is_a_rival_and_p_is_corrected_for_the_methods(measured):
     rows = [row for row in measured[0] if row.protocol == STANDARD]
     own = next(row for row in rows if row.system == MAIN and row.method == "cohesion")
-    verdict = MethodJudge(rows).verdict(own)
-    assert verdict.wins
-    assert (verdict.tests, verdict.margin.p_value) == (
-        3,
-        3 * MethodJudge(rows).verdict(own, 1).margin.p_value,
-    )
+    contest, single = (MethodJudge(rows).contest(own, tests) for tests in (None, 1))
+    assert (contest.wins, contest.tests) == (True, 3)
+    assert contest.strongest().margin.p_value == 3 * single.strongest().margin.p_value
     lucky = [value + 0.004 for value in own.resampled]
     raised = [replace(row, resampled=lucky) if row.control else row for row in rows]
-    verdict = MethodJudge(raised).verdict(own)
-    assert (verdict.rival, verdict.wins) == ("random", False)
+    contest = MethodJudge(raised).contest(own)
+    assert (contest.strongest().name, contest.wins) == ("random", False)
 
 
 def test_few_sentences_give_no_verdict(tmp_path):
-    scores, fitted, _ = measure(tmp_path, strength=3, count=12)
-    assert first_sentence(scores, fitted).startswith("- **No verdict")
+    scores, rows = measure(tmp_path, strength=3, count=12)
+    assert first_sentence(scores, rows.parsers).startswith("- **There is no verdict")
 
 
 def test_the_tables_name_the_heads_and_have_the_twin_beside_each_score(measured):
-    _, fitted, arcs = measured
+    fitted, arcs = measured[1].parsers, measured[1].arcs
     frame = parsers_table(fitted).frame.query("control == 'none' and parser == 'probe'")
     own, twins = (frame[frame["system"] == name] for name in ("model", "twin"))
     assert [*own["trees"]] == [30, 5, 30, 5]
@@ -117,7 +183,7 @@ def test_each_models_curve_has_the_baseline_of_its_own_sentences(tmp_path):
     fitted, expected = [], []
     for name, count in ("model", 70), ("limited", 40):
         each = study(replace(MAIN, name=name, family=name), 3, count)
-        rows, _ = fit_system(each, [STANDARD], FittingSettings(30, [], 2, False), tmp_path / name)
+        rows = fit_system(each, [STANDARD], FittingSettings(30, [], 2, []), tmp_path / name).parsers
         fitted += rows
         expected.append(100 * rows[0].test.baseline_score)
     assert expected[0] != expected[1]

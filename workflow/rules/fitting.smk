@@ -9,6 +9,7 @@ rule fit_parsers:
     output:
         parsers=directory(f"{OUT}/parsers/{{language}}/{{system}}"),
         rows=f"{OUT}/fitted/{{language}}/{{system}}.jsonl",
+        probes=f"{OUT}/probes/{{language}}/{{system}}.jsonl",
         arcs=f"{OUT}/arcs/{{language}}/{{system}}.jsonl",
     log:
         f"{OUT}/logs/fit_parsers.{{language}}.{{system}}.log",

@@ -32,6 +32,7 @@ rule summary:
         unpack(PLAN.inputs(report_stages.summary)),
     output:
         report(f"{OUT}/summary.md", category="Summary"),
+        f"{OUT}/verdicts.json",
     log:
         f"{OUT}/logs/summary.log",
     localrule: True

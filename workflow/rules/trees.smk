@@ -14,7 +14,7 @@ rule dump:
     log:
         f"{OUT}/logs/dump.{{language}}.{{system}}.log",
     wildcard_constraints:
-        system=PLAN.any_of(lambda run: [UNTRAINED, *run.translators]),
+        system=PLAN.any_of(lambda run: [each.name for each in run.systems if not each.pretrained]),
     conda:
         ENVIRONMENT
     threads: PLAN.threads(Sizes.dumping)

@@ -14,7 +14,7 @@ $defs:
       controls:
         default: [random, mirrored]
         items:
-          enum: [random, mirrored, uniform]
+          enum: [random, mirrored, uniform, distance]
           type: string
         title: Controls
         type: array

@@ -1,13 +1,13 @@
-from balustrade.experiment.jobs import logged
+from balustrade.experiment.jobs import empty_if_no_twin, logged
 from balustrade.experiment.studies import open_study
 from balustrade.protocols.protocol import find_protocol
 from balustrade.results.fitted import carry_over
 from balustrade.results.rows import ParserRow
 from balustrade.results.storage import read_records, write_records
 
-with logged(snakemake.log[0]), open_study(snakemake) as study:
+with logged(snakemake.log[0]), empty_if_no_twin(snakemake), open_study(snakemake) as study:
     settings, files = snakemake.params.settings, snakemake.input
     protocols = [*map(find_protocol, settings["protocols"])]
     folders = dict(zip(settings["languages"], files.parsers, strict=True))
-    reached = max((row.reached for row in read_records(ParserRow, *files.rows)), default=0)
+    reached = max((row.reached for row in read_records(ParserRow, *files.fitted)), default=0)
     write_records(snakemake.output[0], ParserRow, carry_over(study, protocols, folders, reached))

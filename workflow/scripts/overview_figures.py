@@ -17,7 +17,8 @@ with logged(snakemake.log[0]):
     curves = {Path(path).stem: pd.read_csv(path, sep="\t") for path in snakemake.input.curves}
     overview = overview_figures(scores, heads, curves, variants)
     fitted, arcs, carried = (read_results(snakemake, k) for k in ("fitted", "arcs", "carried"))
-    first = chain(answer_figures(scores, fitted), fitted_figures(fitted, arcs, carried))
+    probes = read_results(snakemake, "probes")
+    first = chain(answer_figures(scores, fitted, probes), fitted_figures(fitted, arcs, carried))
     changes = changes_figures(read_results(snakemake, "comparisons"))
     masking = masking_figures(read_results(snakemake, "trials"))
     write_figures(snakemake.output[0], chain(first, overview, changes, masking))

@@ -52,6 +52,11 @@ def extract(
     with open_attention(dump) as source:
         chosen = options.for_source(source)
         _warn(chosen.blindness(source))
+        if isinstance(chosen, FittedParser) and (seen := len(chosen.fitted_on.keys)):
+            _warn(
+                f"this probe saw {seen} trees of {chosen.fitted_on.reference}. If you score or "
+                "compare its trees of those sentences, leave them out with `skip`."
+            )
         yield from chosen.parse(source, threads)
 
 

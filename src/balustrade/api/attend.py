@@ -40,6 +40,7 @@ class _Options(TypedDict, total=False):
     sink: bool
     strip_punctuation: bool
     untrained: int | None
+    context_free: bool
     revision: str | None
     tokeniser: StrPath | None
     precision: str
@@ -71,6 +72,7 @@ def attend(
     sink: bool = False,
     strip_punctuation: bool = False,
     untrained: int | None = None,
+    context_free: bool = False,
     revision: str | None = None,
     tokeniser: StrPath | None = None,
     precision: str = "float32",
@@ -86,6 +88,7 @@ def attend(
     The model reads `sentences`, the lines of `text`, or the words of the trees in `reference`.
     Spaces separate words, unless `tokenise` names the language of raw text. A sentence that is
     empty or too long keeps its place, without attention. `untrained` is a seed for random weights.
+    With `context_free`, every layer attends from the first layer's input.
     """
     trees = given_sentences(sentences, text, reference, tokenise, encoding, language)
     if output is not None:
@@ -102,6 +105,7 @@ def attend(
         language=language or tokenise,
         sink=sink,
         untrained=untrained,
+        context_free=context_free,
         precision=precision,
     )
     with open_model(model, settings, device, threads) as opened:

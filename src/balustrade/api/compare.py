@@ -1,6 +1,7 @@
 """Tests the difference between two models, two parsers, or one of each."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
@@ -10,8 +11,11 @@ from balustrade.api.parsers import ParserOptions, protocol_over_words
 from balustrade.attention.heads import HeadNames
 from balustrade.errors import BalustradeError
 from balustrade.files import STANDARD_STREAM, StrPath
+from balustrade.fitting.comparing import compare_probes
+from balustrade.fitting.kinds import PROBE
 from balustrade.induction.methods import method_under
-from balustrade.limits import MAX_LENGTH
+from balustrade.limits import FITTING_SENTENCES, MAX_LENGTH
+from balustrade.protocols.protocol import PAPER, STANDARD, Protocol, find_protocol
 from balustrade.results.compared import comparison_row
 from balustrade.scoring.comparison import Comparison, compare_sides
 from balustrade.scoring.scorer import Scorer
@@ -24,6 +28,8 @@ def compare(
     reference: Trees,
     output: StrPath | None = None,
     *,
+    probe: bool = False,
+    first: int = FITTING_SENTENCES,
     heads: HeadNames | None = None,
     method: GivenMethod | None = None,
     protocol: GivenProtocol | None = None,
@@ -34,32 +40,42 @@ def compare(
 ) -> Comparison:
     """Test A - B on the sentences that both can score. Each is attention, or any parser's trees.
 
-    The protocol is by default `paper` for two dumps, and else `standard`. Two models of one shape
-    also get their change by layer and by head. `output` is a folder for a table and a figure.
+    With `probe`, each dump is read by a probe that is fitted on the `first` sentences. Without it,
+    the protocol of two dumps is by default `paper`. Otherwise it is `standard`. Two models of one
+    shape also get their change by layer. `output` is a folder for a table and a figure.
     """
     if output is not None and (Path(output).is_file() or str(output) == STANDARD_STREAM):
         raise BalustradeError(f"{output}: is no folder; name one for the table and the figure")
     dumps = [is_attention(a), is_attention(b)]
-    if not any(dumps):
-        protocol = ParserOptions(method=method, protocol=protocol, heads=heads).without_attention()
-    elif not all(dumps):
-        protocol = protocol_over_words(protocol)
-    options = ParserOptions(method=method, protocol=protocol, heads=heads)
     references = held(reference, encoding)
     with ExitStack() as stack:
 
-        def side(given: Dumps | Trees) -> Side:
+        def scorer(given: Dumps | Trees, under: Protocol) -> Scorer:
+            source = stack.enter_context(open_attention(cast(Dumps, given)))
+            return Scorer(source, references, under, max_length, threads)
+
+        def side(given: Dumps | Trees, under: Protocol) -> Side:
             if not is_attention(given):
                 trees = given_trees(cast(Trees, given), encoding)
-                return Side.of_trees(trees, references, protocol_over_words(protocol), max_length)
-            source = stack.enter_context(open_attention(cast(Dumps, given)))
-            parser = options.by_method(source)
-            return Side(Scorer(source, references, parser.protocol, max_length, threads), parser)
+                return Side.of_trees(trees, references, under, max_length)
+            own = scorer(given, under)
+            return Side(own, replace(options, protocol=under).by_method(own.source))
 
-        comparison = compare_sides(side(a), side(b), skip)
+        options = ParserOptions(method=method, protocol=protocol, heads=heads)
+        if probe:
+            if method or not all(dumps):
+                raise BalustradeError("`probe` compares two dumps, and takes no method")
+            under = find_protocol(protocol or STANDARD)
+            comparison = compare_probes(scorer(a, under), scorer(b, under), first, skip, heads)
+        else:
+            if all(dumps):
+                under = find_protocol(protocol or PAPER)
+            else:
+                under = protocol_over_words(protocol) if any(dumps) else options.without_attention()
+            comparison = compare_sides(side(a, under), side(b, under), skip)
     if output is not None:
         from balustrade.reporting.changes import write_changes  # loads matplotlib
 
         name = method_under(comparison.a.protocol, method).name if any(dumps) else ""
-        write_changes(output, comparison_row(comparison, name))
+        write_changes(output, comparison_row(comparison, PROBE if probe else name))
     return comparison

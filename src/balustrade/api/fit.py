@@ -8,9 +8,10 @@ from balustrade.api.arguments import (
     open_attention,
     open_references,
 )
+from balustrade.attention.heads import HeadNames, choose_heads
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath, refuse_to_overwrite
-from balustrade.fitting.fitter import Fit, fit_and_score, fit_without_trees
+from balustrade.fitting.fitter import Fit, Fitter, fit_and_score
 from balustrade.limits import FITTING_SENTENCES, MAX_LENGTH
 from balustrade.protocols.protocol import find_protocol
 from balustrade.scoring.scorer import Scorer
@@ -24,6 +25,8 @@ def fit(
     *,
     first: int = FITTING_SENTENCES,
     protocol: GivenProtocol = "standard",
+    heads: HeadNames | None = None,
+    control: str | None = None,
     repeats: int = 0,
     seed: int = 1,
     max_length: int = MAX_LENGTH,
@@ -34,6 +37,7 @@ def fit(
 
     With a reference it is a probe, and is scored on the other sentences. With none it uses no
     trees. `repeats` fits a probe so many more times, on sentences that are drawn with `seed`.
+    It reads only the named `heads`, and with a `control`, that in the place of the attention.
     """
     protocol, draws = find_protocol(protocol), Draws(repeats, seed)
     if first < 1:
@@ -44,12 +48,14 @@ def fit(
         if output is not None:
             dumps = dump if isinstance(dump, list | tuple) else [dump]
             refuse_to_overwrite(output, as_path(reference), *map(as_path, dumps))
+        fitter = Fitter(source, protocol, threads, control)
+        chosen = None if heads is None else choose_heads(source.heads, heads)
         if reference is None:
-            result = Fit(fit_without_trees(source, protocol, first, max_length, threads), None)
+            result = Fit(fitter.without_trees(first, max_length, chosen), None)
         else:
             references = open_references(reference, encoding)
             scorer = Scorer(source, references, protocol, max_length, threads)
-            result = fit_and_score(scorer, first, draws)
+            result = fit_and_score(scorer, fitter, first, chosen, draws)
     if output is not None:
         result.save(output)
     return result

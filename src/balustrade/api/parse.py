@@ -40,6 +40,11 @@ def parse(
     loads its own model, unless `model` says where that is now. A skipped sentence has no leaves.
     """
     fitted = fitted_parser(parser)
+    if fitted.control:
+        raise BalustradeError(
+            f"the parser was fitted on the control {fitted.control}, which is made from a dump. "
+            "Apply it to one, with `extract --parser`."
+        )
     if sentences is not None and tokenise is None:
         lines = [sentences] if isinstance(sentences, str) else sentences
         sentences = (split_edges(each.split()) if isinstance(each, str) else each for each in lines)
@@ -85,5 +90,5 @@ def _tree(parser: FittedParser, read: Read, given: Reference) -> Tree:
     leaves = parser.protocol.leaves(sentence, given)
     if not (leaves and all(each.subwords for each, _ in read)):
         return parser.no_tree()
-    attention = LeafAttention(read, leaves, control=None, layer_means=False)
+    attention = LeafAttention(read, leaves)
     return parser.as_tree(sentence, leaves, parser.tree_of(attention))

@@ -1,6 +1,7 @@
 """An attention head, and the names and patterns by which users choose heads."""
 
 import re
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -11,6 +12,8 @@ from balustrade.errors import BalustradeError
 HeadNames = str | Iterable["str | Head"]
 
 PATTERN = r"(?:(.+):)?[Ll]([1-9][0-9]*)(?:[Hh]([1-9][0-9]*))?"
+# A signature names more heads than these by their number and a hash.
+NAMED_HEADS = 8
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,20 @@ def choose_heads(heads: Sequence[Head], names: HeadNames) -> tuple[Head, ...]:
 def join_heads(heads: Iterable[Head]) -> str:
     """Return the heads as `--heads` takes them."""
     return ",".join(map(str, heads))
+
+
+def short_names(heads: Sequence[Head]) -> str:
+    """Return the heads as a signature names them."""
+    names = join_heads(heads)
+    return names if len(heads) <= NAMED_HEADS else f"{len(heads)}#{zlib.crc32(names.encode()):08x}"
+
+
+def by_layer(heads: Iterable[Head]) -> dict[str, list[Head]]:
+    """Return each layer's heads, by the layer's name: `L2`, or in a pool `MODEL:L2`."""
+    layers: dict[str, list[Head]] = {}
+    for head in heads:
+        layers.setdefault(str(head).rpartition("H")[0], []).append(head)
+    return layers
 
 
 def _available(heads: Sequence[Head]) -> str:

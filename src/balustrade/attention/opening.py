@@ -26,7 +26,7 @@ def load_model(settings: ModelSettings, device: torch.device) -> Model:
             )
         if settings.revision or settings.tokeniser or settings.precision != "float32":
             raise BalustradeError(f"{path}: a translator takes no revision, tokeniser or precision")
-        return TranslatorModel(Translator.load(path, device), str(path))
+        return TranslatorModel(Translator.load(path, device), str(path), settings.context_free)
     from balustrade.attention.pretrained import PretrainedModel  # loads transformers
 
     return PretrainedModel.load(replace(settings, model=str(path)), device)

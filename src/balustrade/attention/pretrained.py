@@ -12,6 +12,7 @@ import torch
 import transformers
 
 from balustrade.attention import networks
+from balustrade.attention.context_free import ContextFree, check_context_free
 from balustrade.attention.model import Model, weights_hash
 from balustrade.attention.products import QuickProducts
 from balustrade.attention.settings import ModelSettings
@@ -32,7 +33,10 @@ class PretrainedModel(Model):
         self._aligner, self._name = aligner, name
         self._products = QuickProducts()
         self._encoder.set_attn_implementation("eager")
+        self._twin = ContextFree(name, self._encoder) if settings.context_free else None
         sample = self._attention([aligner.encode(["a", "b", "c"]).ids])[0]
+        if self._twin:
+            self._check_twin()
         self.layers, self.heads = len(sample), sample.shape[0] * sample.shape[1]
         sink = settings.sink and not np.triu(sample, 1).any()  # only a causal model needs one
         if sink:
@@ -45,6 +49,13 @@ class PretrainedModel(Model):
             "weights": weights_hash(weights),
             "layer_numbers": networks.attending_layers(name, self._encoder, len(sample)),
         }
+
+    def _check_twin(self) -> None:
+        encoded = self._aligner.encode(["a", "b", "c", "d"])
+        ids, first = encoded.ids, encoded.kept[0]
+        other = [*ids[:first], 0 if ids[first] else 1, *ids[first + 1 :]]
+        tolerance = max(ROUNDING, 2 * torch.finfo(self._encoder.dtype).eps)
+        check_context_free(self._name, self._attention([ids, other]), first, tolerance)
 
     @classmethod
     def load(cls, settings: ModelSettings, device: torch.device) -> Self:
@@ -99,6 +110,8 @@ class PretrainedModel(Model):
         """Return sentences x layers x heads x n x n, for sentences of n ids each."""
         networks.check_ids(self._name, self._encoder, max(map(max, batch)))
         ids, size = torch.tensor(batch, device=self._encoder.device), len(batch[0])
+        if self._twin:
+            self._twin.forget()
         with self._products:
             outputs = self._encoder(input_ids=ids, output_attentions=True)
         layers = [each for each in getattr(outputs, "attentions", None) or () if each is not None]

@@ -24,6 +24,7 @@ class ModelSettings:
     sink: bool = False
     untrained: int | None = None
     precision: str = "float32"
+    context_free: bool = False
 
     def __post_init__(self) -> None:
         check_choice("precision", self.precision, get_args(Precision))
@@ -51,11 +52,14 @@ class Identity(ModelSettings):
     def __str__(self) -> str:
         name = self.name or PurePath(self.model).name or "unnamed"
         name += "" if self.untrained is None else f", untrained {self.untrained}"
+        name += ", context-free" if self.context_free else ""
         return f"{name}#{self.weights}" if self.weights else name
 
     def is_same_model(self, other: "Identity") -> bool:
         """Compare the weights where both are known, and else the names."""
         if (self.layers, self.per_layer) != (other.layers, other.per_layer):
+            return False
+        if self.context_free != other.context_free:
             return False
         if self.weights and other.weights:
             return self.weights == other.weights

@@ -129,6 +129,21 @@ class ModelAttention(AttentionSource):
                 return not np.triu(self.attention(index), 1).any()
         return False
 
+    @cached_property
+    def mean_by_distance(self) -> Attention:
+        """Layers x heads x distances: the mean attention from far behind to as far ahead."""
+        sizes = [len(self.sentence(index).subwords) for index in range(len(self))]
+        middle = max(sizes) - 1
+        sums = np.zeros((self.layers, self.per_layer, 2 * middle + 1))
+        cells = np.zeros(2 * middle + 1)
+        for index in np.flatnonzero(sizes).tolist():
+            attention, size = self.attention(index), sizes[index]
+            for row in range(size):
+                distances = slice(middle - row, middle - row + size)
+                sums[..., distances] += attention[:, :, row]
+                cells[distances] += 1
+        return (sums / cells).astype(np.float32)
+
     @property
     def short_title(self) -> str:
         return self.title

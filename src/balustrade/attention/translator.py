@@ -4,20 +4,25 @@ from collections.abc import Sequence
 
 import torch
 
+from balustrade.attention.context_free import ContextFree
 from balustrade.attention.model import Model, weights_hash
 from balustrade.attention.source import EOS_TEXT, Attention, Sentence
 from balustrade.nmt.translator import Translator
 
 
 class TranslatorModel(Model):
-    def __init__(self, translator: Translator, folder: str = "") -> None:
+    def __init__(
+        self, translator: Translator, folder: str = "", context_free: bool = False
+    ) -> None:
         self._network, self._subwords = translator.model, translator.subwords
+        self._twin = ContextFree(folder, self._network.encoder) if context_free else None
         self.layers = self._network.shape.encoder_layers
         self.heads = self.layers * self._network.shape.heads
         self.origin = {
             "kind": "translator",
             **translator.about,
             "model": folder,
+            "context_free": context_free,
             "weights": weights_hash(self._network.named_parameters()),
         }
 
@@ -34,5 +39,7 @@ class TranslatorModel(Model):
         ids = subwords.encode(words)
         word_of = [index for index, word in enumerate(words) for _ in subwords.encode_word(word)]
         pieces = [*map(subwords.piece, ids[:-1]), EOS_TEXT]
+        if self._twin:
+            self._twin.forget()
         attention = network.encoder_attention(torch.tensor([ids], device=network.device))
         return Sentence(list(words), pieces, [*word_of, None]), attention[0].cpu().numpy()

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 import balustrade
 from balustrade.cli.options import (
+    Control,
     Dumps,
     Encoding,
     Heads,
@@ -73,9 +74,7 @@ def evaluate(
     protocol: Protocol = None,
     parser: ParserFile = None,
     skip: Skip = 0,
-    control: Annotated[
-        str | None, Option(help="Use random, uniform or mirrored attention, and not the dump's.")
-    ] = None,
+    control: Control = None,
     versus: Annotated[
         bool, Option("--versus", help="Add a paired test against the strongest baseline.")
     ] = False,

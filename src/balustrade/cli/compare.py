@@ -20,7 +20,7 @@ from balustrade.cli.options import (
     Threads,
     print_lines,
 )
-from balustrade.limits import MAX_LENGTH
+from balustrade.limits import FITTING_SENTENCES, MAX_LENGTH
 
 if TYPE_CHECKING:
     from balustrade.scoring.comparison import Comparison
@@ -38,11 +38,19 @@ def compare(
         Path | None,
         Option("--output", "-o", metavar="DIR", help="Write a table and a figure in this folder."),
     ] = None,
+    probe: Annotated[
+        bool, Option("--probe", help="Fit a probe on each dump, and compare those.")
+    ] = False,
+    first: Annotated[
+        int, Option(min=1, help="Fit the probes on this many sentences.")
+    ] = FITTING_SENTENCES,
     heads: Heads = None,
     method: Method = None,
     protocol: Annotated[
         str | None,
-        Option(help="paper (the default for two dumps), standard (else), words or dependency."),
+        Option(
+            help="standard, paper (the default for two dumps without --probe), words or dependency."
+        ),
     ] = None,
     skip: Skip = 0,
     max_length: MaxLength = MAX_LENGTH,
@@ -52,13 +60,15 @@ def compare(
 ) -> None:
     """Test the difference A - B; for two models of one shape, also by layer and by head.
 
-    Example: balustrade compare tuned.h5 base.h5 --reference trees.mrg -o changes
+    Example: balustrade compare tuned.h5 base.h5 --reference trees.mrg --probe -o changes
     """
     comparison = balustrade.compare(
         a,
         b,
         reference,
         output,
+        probe=probe,
+        first=first,
         heads=heads,
         method=method,
         protocol=protocol,
@@ -87,7 +97,7 @@ def _describe(comparison: "Comparison") -> Iterator[str]:
     yield f"{'sentences':16}{counts}; under the protocol {protocol.name}"
     yield f"{'signature of A':16}{comparison.a.signature}"
     yield f"{'signature of B':16}{comparison.b.signature}"
-    if not comparison.by_head:
+    if not comparison.by_layer:
         return
 
     def show(change: "Change") -> str:
@@ -96,6 +106,8 @@ def _describe(comparison: "Comparison") -> Iterator[str]:
 
     yield from ("", "A - B for each layer's own trees, corrected for the number of layers:")
     yield from map(show, comparison.by_layer)
+    if not comparison.by_head:
+        return
     changed = [each for each in comparison.by_head if each.significant]
     changed.sort(key=lambda each: -abs(each.difference.value))
     count = f"{len(changed)} of {len(comparison.by_head)} heads differ"

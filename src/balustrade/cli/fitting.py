@@ -11,13 +11,14 @@ from typer import Option
 import balustrade
 from balustrade.cli.options import (
     REFERENCE_HELP,
+    Control,
     Device,
     Dumps,
     Encoding,
+    Heads,
     Json,
     Language,
     MaxLength,
-    Output,
     Repeats,
     Seed,
     Threads,
@@ -32,12 +33,17 @@ from balustrade.text import STANDARD_INPUT
 
 def fit(
     dumps: Dumps,
-    output: Output,
+    output: Annotated[
+        str | None,
+        Option("--output", "-o", metavar="PATH", help="The file to write; - for standard output."),
+    ] = None,
     reference: Annotated[
         Path | None, Option(help=f"{REFERENCE_HELP} Without it, no trees are used.")
     ] = None,
     first: Annotated[int, Option(min=1, help="Fit on this many sentences.")] = FITTING_SENTENCES,
     protocol: Annotated[str, Option(help="standard (phrases) or dependency.")] = "standard",
+    heads: Heads = None,
+    control: Control = None,
     repeats: Repeats = 0,
     seed: Seed = 1,
     max_length: MaxLength = MAX_LENGTH,
@@ -57,13 +63,16 @@ def fit(
         output,
         first=first,
         protocol=protocol,
+        heads=heads,
+        control=control,
         repeats=repeats,
         seed=seed,
         max_length=max_length,
         encoding=encoding,
         threads=threads,
     )
-    print(f"wrote {output}", file=sys.stderr)
+    if output:
+        print(f"wrote {output}", file=sys.stderr)
     lines = [str(result.parser), f"heads with the largest weights: {','.join(result.heads)}"]
     if reference:
         lines += ["", "the probe, held out:"]
@@ -71,7 +80,7 @@ def fit(
     if result.stability:
         lines += ["", str(result.stability)]
     # If the parser went to standard output, nothing may follow it there.
-    with redirect_stdout(sys.stderr if is_standard_output(output) else sys.stdout):
+    with redirect_stdout(sys.stderr if output and is_standard_output(output) else sys.stdout):
         print_lines([json.dumps(result.summary())] if as_json else lines)
 
 

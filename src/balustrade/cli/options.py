@@ -19,6 +19,10 @@ Output = Annotated[
     str, Option("--output", "-o", metavar="PATH", help="The file to write; - for standard output.")
 ]
 Heads = Annotated[str | None, Option(help="Use these heads, such as L1H2,L3H4 or the layer L3.")]
+Control = Annotated[
+    str | None,
+    Option(help="In the attention's place: random, uniform, mirrored, or distance alone."),
+]
 LayerMeans = Annotated[
     bool, Option("--layer-means", help="Add each layer's mean as a head, like the authors' script.")
 ]

@@ -51,6 +51,9 @@ def attend(
     untrained: Annotated[
         int | None, Option(metavar="SEED", min=0, help="Give the model random weights: a control.")
     ] = None,
+    context_free: Annotated[
+        bool, Option("--context-free", help="Let every layer attend from the embeddings: a rival.")
+    ] = False,
     hardened: Hardened = False,
     name: Annotated[str | None, Option(help="The model's name in pooled heads.")] = None,
     max_length: MaxLength = MAX_LENGTH,
@@ -77,6 +80,7 @@ def attend(
         prefix=prefix,
         strip_punctuation=strip_punctuation,
         untrained=untrained,
+        context_free=context_free,
         hardened=hardened,
         name=name,
         max_length=max_length,

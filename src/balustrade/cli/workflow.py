@@ -1,5 +1,6 @@
 """The commands that set up and run the workflow."""
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Annotated
 from typer import Context, Option
 
 import balustrade
-from balustrade.cli.options import Device, Encoding, Threads
+from balustrade.cli.options import Device, Encoding, Json, Threads
 from balustrade.limits import REPORT_SENTENCES
 
 
@@ -29,6 +30,7 @@ def report(
     encoding: Encoding = "utf-8",
     device: Device = "auto",
     threads: Threads = None,
+    as_json: Json = False,
 ) -> None:
     """Say how much syntax is in a model's attention, and write a page with the evidence.
 
@@ -46,7 +48,7 @@ def report(
         device=device,
         threads=threads,
     )
-    print(done)
+    print(json.dumps({"models": done.models}) if as_json else done)
 
 
 def init(

@@ -141,7 +141,10 @@ class Extraction(Section):
 class Analysis(Section):
     protocols: list[NamedProtocol] = Field(default_factory=lambda: [*PROTOCOLS.values()])
     methods: list[NamedMethod] = Field(default_factory=lambda: [*METHODS.values()])
-    controls: Distinct[Literal["random", "mirrored", "uniform"]] = ["random", "mirrored"]
+    controls: Distinct[Literal["random", "mirrored", "uniform", "distance"]] = [
+        "random",
+        "mirrored",
+    ]
 
 
 class Selection(Section):

@@ -10,6 +10,7 @@ from balustrade.results.rows import (
     BleuRow,
     HeadsRow,
     ParserRow,
+    ProbeRow,
     ScoreRow,
     SelectionRow,
     Variant,
@@ -30,6 +31,7 @@ ResultKind = Literal[
     "trials",
     "comparisons",
     "fitted",
+    "probes",
     "arcs",
     "carried",
 ]
@@ -44,6 +46,7 @@ _ROW_TYPES: dict[ResultKind, type] = {
     "trials": TrialRow,
     "comparisons": ComparisonRow,
     "fitted": ParserRow,
+    "probes": ProbeRow,
     "arcs": ArcHeadsRow,
     "carried": ParserRow,
 }

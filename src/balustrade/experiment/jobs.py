@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from balustrade.errors import BalustradeError, StoppedError, cause
+from balustrade.errors import BalustradeError, NoTwinError, StoppedError, cause
 from balustrade.experiment.fingerprint import PACKAGE
 from balustrade.files import StrPath
 from balustrade.garbage import rare_collections
@@ -74,6 +74,18 @@ def logged(path: StrPath) -> Iterator[None]:
         else:
             log.exception("%sunexpected %s", ERROR, type(error).__name__)
         sys.exit(1)
+
+
+@contextmanager
+def empty_if_no_twin(job: Any) -> Iterator[None]:
+    """Leave a job's outputs empty if it is of a context-free twin that cannot be made."""
+    try:
+        yield
+    except NoTwinError as error:
+        logging.getLogger(__name__).warning("%s", error)
+        for path in job.output:
+            make = Path.mkdir if path == job.output.get("parsers") else Path.touch
+            make(Path(path))
 
 
 def announce_plan(config_name: str, submitting: bool) -> None:

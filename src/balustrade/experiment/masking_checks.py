@@ -18,7 +18,7 @@ def masking_problems(config: Config) -> Iterator[str]:
 
 def _systems(config: Config) -> Iterator[str]:
     scored = (each for language in reference_sources(config) for each in systems(config, language))
-    known = dict.fromkeys(s.name for s in scored if s.role != "untrained" and not s.pooled)
+    known = dict.fromkeys(s.name for s in scored if s.trained and not s.pooled)
     names = [entry.name for entry in config.masking.systems]
     for entry in config.masking.systems:
         name = entry.name

@@ -16,10 +16,11 @@ from balustrade.errors import BalustradeError
 from balustrade.experiment import jobs
 from balustrade.experiment.loading import load_configs
 from balustrade.experiment.packaged import snakefile
-from balustrade.files import StrPath, atomic, write_lines
+from balustrade.files import StrPath, atomic, read_json, write_lines
 from balustrade.limits import REPORT_SENTENCES
 from balustrade.reporting.names import UNDETERMINED
 from balustrade.reporting.page import EVIDENCE
+from balustrade.results.verdicts import VerdictSummary
 from balustrade.threads import thread_count
 
 NAME, WORK = "report", "work"
@@ -33,7 +34,9 @@ _JOB_SAYS = re.compile(r"\[[a-z_]+(\.[^\]]*)?\] ")
 class Report:
     page: Path
     answer: str
-    """A sentence for each model."""
+    """A paragraph for each model."""
+    models: dict[str, VerdictSummary]
+    """Each model's verdict, as `--json` prints it."""
 
     def __repr__(self) -> str:
         return f"{self.answer}\n\n{self.page} has the evidence, the figures and the explorers."
@@ -88,7 +91,8 @@ def report(
     for part in sorted((results / "report").iterdir(), key=Path.is_file):
         with atomic(folder / part.name) as temporary:
             (shutil.copyfile if part.is_file() else shutil.copytree)(part, temporary)
-    return Report(folder / "index.html", _answer(results / "summary.md"))
+    verdicts = read_json(results / "verdicts.json")[language]
+    return Report(folder / "index.html", _answer(results / "summary.md"), verdicts)
 
 
 def _anywhere(model: StrPath) -> str:

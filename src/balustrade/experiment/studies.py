@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from balustrade.api.arguments import open_attention
+from balustrade.errors import NoTwinError
 from balustrade.results.storage import read_records
 from balustrade.results.study import Study
 from balustrade.results.subjects import ReferenceSet
@@ -16,6 +18,8 @@ from balustrade.syntax.treebank import Treebank
 def open_study(job: Any) -> Iterator[Study]:
     """`job` is a script's `snakemake` object, for a job from `stages.trees.study`."""
     files, settings = job.input, job.params.settings
+    if empty := [path for path in files.dumps if not Path(path).stat().st_size]:
+        raise NoTwinError(f"{empty[0]}: is empty, since its model has no context-free twin")
     (reference_set,) = read_records(ReferenceSet, files.reference_set)
     trees = list(Treebank(files.references))  # most jobs go through them several times
     references = References(trees, files.references, reference_set.name)

@@ -8,7 +8,7 @@ from pathlib import Path
 from balustrade.experiment.config import Config
 from balustrade.induction.methods import BALUSTERS, Method
 from balustrade.protocols.protocol import PAPER, Protocol
-from balustrade.results.subjects import Role, System
+from balustrade.results.subjects import CONTEXT_FREE, Role, System
 
 UNTRAINED = "rand.init"
 
@@ -96,7 +96,21 @@ def pretrained_models(config: Config) -> list[Pretrained]:
 
 
 def systems(config: Config, language: str) -> Iterator[System]:
-    """Yield all that read the language, each family after its untrained twin."""
+    """Yield all that read the language. Each trained one has its context-free twin after it."""
+    for system in _models(config, language):
+        yield system
+        if system.trained and not config.extraction.hardened:
+            dumps = tuple(name + CONTEXT_FREE for name in system.dumps)
+            yield replace(system, name=system.context_free, role="context-free", dumps=dumps)
+
+
+def model_of(system: str) -> str:
+    """Return the name of the pretrained model behind one of its twins, or behind itself."""
+    return system.removesuffix(f".{UNTRAINED}").removesuffix(CONTEXT_FREE)
+
+
+def _models(config: Config, language: str) -> Iterator[System]:
+    """Yield each family after its untrained twin."""
     if config.translators:
         yield System(language, UNTRAINED, "untrained", UNTRAINED, UNTRAINED, (UNTRAINED,), False)
     for name, plan in translators(config).items():
@@ -151,5 +165,7 @@ def controls_for(config: Config, system: System) -> list[str]:
     """
     if config.extraction.hardened:
         return []
-    own = {"main": ["mirrored"], "untrained": ["random", "uniform"]}.get(system.role, [])
+    own = {"main": ["mirrored", "distance"], "untrained": ["random", "uniform"]}.get(
+        system.role, []
+    )
     return [control for control in own if control in config.analysis.controls]

@@ -15,6 +15,7 @@ from balustrade.reporting.tables import (
     layers,
     masking,
     paper,
+    probes,
     sweep,
     training,
 )
@@ -64,6 +65,9 @@ def _has_transfer(config: Config) -> bool:
 
 
 TABLES = {
+    "verdicts": TablePlan(answers.verdicts_table, ["scores", "fitted"]),
+    "probe_layers": TablePlan(probes.probe_layers_table, ["probes"], _has_fitting),
+    "constructions": TablePlan(probes.constructions_table, ["fitted", "probes"], _has_fitting),
     "answers": TablePlan(answers.answers_table, ["scores", "fitted"]),
     "bleu": TablePlan(paper.bleu_table, ["bleu"], _has_translators),
     "trees": TablePlan(paper.trees_table, ["paper_scores"]),

@@ -1,12 +1,18 @@
 """The features of arcs, and the probability of a word's head: a softmax over the candidates."""
 
+from collections.abc import Sequence
+from copy import copy
+from typing import Self
+
 import numpy as np
 from ufal.chu_liu_edmonds import chu_liu_edmonds
 
-from balustrade.fitting.features import Features, Target, Weights
+from balustrade.fitting.features import Features, Target, Weights, rows_of_heads
 from balustrade.induction.evidence import ArcEvidence
 from balustrade.induction.kernels.chart import Floats, Integers
 from balustrade.induction.leaf_attention import LeafAttention
+from balustrade.induction.parser import flipped
+from balustrade.protocols.protocol import DEPENDENCY
 from balustrade.scoring.gold import GoldSentence
 
 # The dependent and the head, each with the step to the word that is read in its place.
@@ -48,10 +54,18 @@ class ArcFeatures(Features):
         moves = np.eye(size, dtype=np.float32)[stepped]
         self._dependents, self._heads = moves[:, 0], moves[:, 1]
 
+    def of_heads(self, heads: Sequence[int]) -> Self:
+        fewer, count = copy(self), len(self._pairs)
+        fewer._pairs = rows_of_heads(self._pairs, count, heads)
+        fewer._distances = rows_of_heads(self._distances, count, heads)
+        fewer._words = rows_of_heads(self._words, count, heads)
+        return fewer
+
     @staticmethod
-    def target(gold: GoldSentence) -> Target:
+    def target(gold: GoldSentence, mirrored: bool = False) -> Target:
         assert gold.arcs is not None
-        return np.array(gold.arcs.heads)
+        heads = np.array(gold.arcs.heads)
+        return flipped(heads, DEPENDENCY) if mirrored else heads
 
     def first_guess(self) -> Target:
         attention = self._pairs.reshape(-1, self._size, self._size).astype(np.float64)

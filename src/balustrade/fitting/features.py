@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,10 +38,14 @@ class Features(ABC):
     @abstractmethod
     def __init__(self, attention: LeafAttention) -> None: ...
 
+    @abstractmethod
+    def of_heads(self, heads: Sequence[int]) -> Self:
+        """Return the features of the heads at these places alone."""
+
     @staticmethod
     @abstractmethod
-    def target(gold: GoldSentence) -> Target:
-        """Return what the reference tree asks for."""
+    def target(gold: GoldSentence, mirrored: bool = False) -> Target:
+        """Return what the reference tree asks for, or what its mirror image does."""
 
     @abstractmethod
     def first_guess(self) -> Target:
@@ -61,6 +65,12 @@ class Features(ABC):
 
 
 Examples = Sequence[tuple[Features, Target]]
+
+
+def rows_of_heads(values: NDArray[Any], count: int, heads: Sequence[int]) -> NDArray[Any]:
+    """Return the heads' rows of (features x `count` heads) x anything."""
+    width = values.shape[1]
+    return values.reshape(-1, count, width)[:, heads].reshape(-1, width)
 
 
 def fit_to_trees(examples: Examples, heads: int, threads: int | None) -> Weights:

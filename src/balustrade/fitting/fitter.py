@@ -1,19 +1,23 @@
 """Fits a parser to the first sentences of a source, and scores it on the others."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
 from balustrade.attention.heads import Head
 from balustrade.attention.settings import Identity
 from balustrade.attention.source import AttentionSource
-from balustrade.errors import BalustradeError
+from balustrade.errors import BalustradeError, check_choice
 from balustrade.files import StrPath
-from balustrade.fitting.features import Features, Target, fit_to_own_trees, fit_to_trees
+from balustrade.fitting.features import Features, Weights, fit_to_own_trees, fit_to_trees
 from balustrade.fitting.parser import FEATURES, FittedOn, FittedParser
 from balustrade.fitting.stored import write_parser
+from balustrade.induction.controls import CONTROLS
 from balustrade.induction.leaf_attention import SentenceAttention
+from balustrade.protocols.leaves import Leaves
 from balustrade.protocols.protocol import Protocol
 from balustrade.scoring.gold import GoldSentence
 from balustrade.scoring.scorer import Scorer
@@ -24,6 +28,8 @@ from balustrade.threads import ordered_map
 
 # So many of the heads with the largest weights count as chosen.
 STRONGEST = 10
+# None stands for all.
+Heads = Sequence[Head] | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,64 +63,92 @@ class Fit:
         return summary
 
 
-def fit_and_score(scorer: Scorer, first: int, draws: Draws) -> Fit:
+class Fitter:
+    """Fits parsers to a source, or to a control in its place; on some heads, or on all."""
+
+    def __init__(
+        self,
+        source: AttentionSource,
+        protocol: Protocol,
+        threads: int | None,
+        control: str | None = None,
+    ) -> None:
+        if control is not None:
+            check_choice("control", control, CONTROLS)
+        self._source, self._protocol, self._control = source, protocol, control
+        self._kind, self._threads = _features(source, protocol), threads
+        # By the sentence's index and its leaves' words, so that several fits share them.
+        self._made: dict[tuple[int, tuple[int, ...]], Features] = {}
+
+    def probe(
+        self, sentences: Sequence[GoldSentence], reference: str, heads: Heads = None
+    ) -> FittedParser:
+        """Fit a parser to the trees of the sentences. `reference` is their treebank's name."""
+        features = self._features_of([(gold.index, gold.leaves) for gold in sentences], heads)
+        targets = (self._kind.target(gold, self._control == "mirrored") for gold in sentences)
+        examples = list(zip(features, targets, strict=True))
+        weights = fit_to_trees(examples, len(heads or self._source.heads), self._threads)
+        keys = tuple(gold.key for gold in sentences)
+        return self._parser(weights, heads, FittedOn(reference, len(sentences), keys))
+
+    def without_trees(self, first: int, max_length: int, heads: Heads = None) -> FittedParser:
+        """Fit a parser to its own trees. It reads a mirrored sentence as the mirrored tree."""
+        if not (sentences := list(islice(self._readable(max_length), first))):
+            raise BalustradeError(
+                f"{self._source.title}: has no sentence of two words or more to fit on"
+            )
+        features = self._features_of(sentences, heads)
+        weights = fit_to_own_trees(features, len(heads or self._source.heads), self._threads)
+        return self._parser(weights, heads, FittedOn(None, len(sentences)))
+
+    def forget(self) -> None:
+        """Free the features of the sentences so far."""
+        self._made.clear()
+
+    def _readable(self, max_length: int) -> Iterator[tuple[int, Leaves]]:
+        for index in range(len(self._source)):
+            sentences = self._source.sentences(index)
+            leaves = self._protocol.leaves(sentences[0])
+            if len(leaves) > 1 and all(0 < len(each.subwords) <= max_length for each in sentences):
+                yield index, leaves
+
+    def _features_of(self, sentences: Iterable[tuple[int, Leaves]], heads: Heads) -> list[Features]:
+        def features(sentence: tuple[int, Leaves]) -> Features:
+            index, leaves = sentence
+            key = index, tuple(leaves.word_of)
+            if key not in self._made:
+                attention = SentenceAttention(self._source, index, leaves)
+                self._made[key] = self._kind(attention.between_leaves(self._control))
+            every_head = self._made[key]
+            return every_head.of_heads(self._source.indices(heads)) if heads else every_head
+
+        return list(ordered_map(features, sentences, self._threads))
+
+    def _parser(self, weights: Weights, heads: Heads, fitted_on: FittedOn) -> FittedParser:
+        """The heads that it was not fitted on get no weight."""
+        source = self._source
+        everywhere = np.zeros((len(weights), len(source.heads)), np.float32)
+        everywhere[:, source.indices(heads or source.heads)] = weights
+        return FittedParser(self._protocol, _models(source), everywhere, fitted_on, self._control)
+
+
+def fit_and_score(scorer: Scorer, fitter: Fitter, first: int, heads: Heads, draws: Draws) -> Fit:
     """Fit a probe on the `first` sentences that can be scored, and score it on the others."""
-    gold = scorer.gold()
+    gold, reference = scorer.gold(), scorer.references.name
     # All of them now, so that a fault in the last tree does not wait for the fit.
     scored = list(gold)
-    parser, rest = fit_probe(scorer, scored[:first]), scored[first:]
+    parser, rest = fitter.probe(scored[:first], reference, heads), scored[first:]
     heldout = scorer.score_and_test(rest, [parser])[parser] if rest else None
     result = Fit(parser, heldout and replace(heldout, skipped=gold.skipped))
 
     def choose(drawn: Sequence[GoldSentence]) -> tuple[FittedParser, list[Head]]:
-        found = fit_probe(scorer, drawn)
+        fitter.forget()
+        found = fitter.probe(drawn, reference, heads)
         return found, found.strongest_heads(STRONGEST)
 
     if draws.repeats:
         return replace(result, stability=Stability.of(scorer, scored, first, choose, draws))
     return result
-
-
-def fit_probe(
-    scorer: Scorer, sentences: Sequence[GoldSentence], control: str | None = None
-) -> FittedParser:
-    source, kind = scorer.source, _features(scorer.source, scorer.protocol)
-
-    def example(gold: GoldSentence) -> tuple[Features, Target]:
-        return kind(scorer.attention(gold).between_leaves(control)), kind.target(gold)
-
-    examples = list(ordered_map(example, sentences, scorer.threads))
-    weights = fit_to_trees(examples, len(source.heads), scorer.threads)
-    keys = tuple(gold.key for gold in sentences)
-    fitted_on = FittedOn(scorer.references.name, len(sentences), keys)
-    return FittedParser(scorer.protocol, _models(source), weights, fitted_on, control)
-
-
-def fit_without_trees(
-    source: AttentionSource,
-    protocol: Protocol,
-    first: int,
-    max_length: int,
-    threads: int | None,
-    control: str | None = None,
-) -> FittedParser:
-    """Fit a parser to its own trees. It reads a mirrored sentence as the mirrored tree."""
-    kind = _features(source, protocol)
-
-    def readable(index: int) -> SentenceAttention | None:
-        sentences = source.sentences(index)
-        leaves = protocol.leaves(sentences[0])
-        fits = all(0 < len(each.subwords) <= max_length for each in sentences)
-        return SentenceAttention(source, index, leaves) if fits and len(leaves) > 1 else None
-
-    def example(sentence: SentenceAttention) -> Features:
-        return kind(sentence.between_leaves(control))
-
-    sentences = islice(filter(None, map(readable, range(len(source)))), first)
-    if not (examples := list(ordered_map(example, sentences, threads))):
-        raise BalustradeError(f"{source.title}: has no sentence of two words or more to fit on")
-    weights = fit_to_own_trees(examples, len(source.heads), threads)
-    return FittedParser(protocol, _models(source), weights, FittedOn(None, len(examples)), control)
 
 
 def _features(source: AttentionSource, protocol: Protocol) -> type[Features]:

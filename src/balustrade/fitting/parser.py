@@ -2,10 +2,11 @@
 
 import zlib
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from balustrade.attention.heads import Head, all_heads
+from balustrade.attention.heads import Head, all_heads, short_names
 from balustrade.attention.settings import Identity
 from balustrade.attention.source import AttentionSource
 from balustrade.errors import BalustradeError
@@ -15,7 +16,7 @@ from balustrade.fitting.kinds import NO_TREES, PROBE
 from balustrade.fitting.phrases import SpanFeatures
 from balustrade.induction.kernels.chart import Floats, Integers
 from balustrade.induction.leaf_attention import LeafAttention, SentenceAttention
-from balustrade.induction.parser import AnyParser
+from balustrade.induction.parser import AnyParser, flipped
 from balustrade.protocols.protocol import DEPENDENCY, STANDARD, Protocol
 
 FEATURES: dict[Protocol, type[Features]] = {STANDARD: SpanFeatures, DEPENDENCY: ArcFeatures}
@@ -40,7 +41,7 @@ class FittedParser(AnyParser):
     weights: Weights
     fitted_on: FittedOn
     control: str | None = None
-    """A parser that was fitted on a control reads that control, and is never stored."""
+    """A parser that was fitted on a control reads that control."""
 
     def __repr__(self) -> str:
         what = "a probe, fitted to the trees of" if self.is_probe else "fitted with no trees, on"
@@ -64,13 +65,19 @@ class FittedParser(AnyParser):
             for head in all_heads(model.layers, model.per_layer, model.name if pooled else "")
         ]
 
+    @cached_property
+    def _used(self) -> list[int]:
+        """The places of the heads that it was fitted on. The others weigh nothing."""
+        weighted = np.flatnonzero(self.weights.any(axis=0)).tolist()
+        return weighted or list(range(self.weights.shape[1]))
+
     def head_weights(self) -> Floats:
         """Return the length of each head's vector of weights."""
         return np.asarray(np.linalg.norm(self.weights, axis=0), np.float64)
 
     def strongest_heads(self, count: int) -> list[Head]:
         heads, order = self.heads, np.argsort(-self.head_weights(), kind="stable")
-        return [heads[index] for index in order[:count]]
+        return [heads[index] for index in order[: min(count, len(self._used))]]
 
     def check(self, source: AttentionSource) -> None:
         source.require_full_matrices()
@@ -93,16 +100,31 @@ class FittedParser(AnyParser):
                     f"{title}: the parser was fitted on attention {how} `sink`; dump this {how} it"
                 )
 
+    def blindness(self, source: AttentionSource) -> str | None:
+        if not self.is_probe and all(member.causal for member in source.members):
+            return (
+                "a parser that sees no trees cannot see a causal model's attention: the mask alone "
+                "decides its trees. Fit a probe instead."
+            )
+        return None
+
     def tree(self, sentence: SentenceAttention) -> Integers:
-        return self.tree_of(sentence.between_leaves(self.control))
+        tree = self.tree_of(sentence.between_leaves(self.control))
+        return flipped(tree, self.protocol) if self.control == "mirrored" else tree
 
     def tree_of(self, attention: LeafAttention) -> Integers:
-        return FEATURES[self.protocol](attention).tree(self.weights)
+        attention.features = attention.features or FEATURES[self.protocol](attention)
+        features: Features = attention.features
+        if len(self._used) < self.weights.shape[1]:
+            return features.of_heads(self._used).tree(self.weights[:, self._used])
+        return features.tree(self.weights)
 
     def signature(self, source: AttentionSource) -> dict[str, str | None]:
+        heads = self.heads
+        used = [heads[index] for index in self._used]
         return {
             "method": self.kind,
-            "heads": f"all {self.weights.shape[1]}",
+            "heads": f"all {len(heads)}" if used == heads else short_names(used),
             "control": self.control,
             "weights": f"{zlib.crc32(self.weights.tobytes()):08x}",
             "fitted on": f"{self.fitted_on.sentences} of {self.fitted_on.reference or 'a text'}",

@@ -1,10 +1,13 @@
 """The features of spans, and the probability of a binary tree: the softmax of its spans' scores."""
 
+from collections.abc import Sequence
+from copy import copy
 from itertools import product
+from typing import Self
 
 import numpy as np
 
-from balustrade.fitting.features import Features, Target, Weights
+from balustrade.fitting.features import Features, Target, Weights, rows_of_heads
 from balustrade.fitting.kernels.ends import read_ends, spread_to_ends
 from balustrade.fitting.kernels.inside_outside import inside_outside, tree_loss
 from balustrade.induction.kernels import chart
@@ -35,9 +38,18 @@ class SpanFeatures(Features):
         self._inside = np.concatenate(inside, dtype=np.float32)  # (3 x heads) x spans
         self._pairs = np.sqrt(matrices, dtype=np.float32).reshape(len(matrices), -1) / 2
 
+    def of_heads(self, heads: Sequence[int]) -> Self:
+        fewer, count = copy(self), len(self._pairs)
+        fewer._inside = rows_of_heads(self._inside, count, heads)
+        fewer._pairs = rows_of_heads(self._pairs, count, heads)
+        return fewer
+
     @staticmethod
-    def target(gold: GoldSentence) -> Target:
-        return _allowed(len(gold.leaves), gold.reference)
+    def target(gold: GoldSentence, mirrored: bool = False) -> Target:
+        size, spans = len(gold.leaves), gold.reference
+        return _allowed(
+            size, np.ascontiguousarray(size - 1 - spans[:, ::-1]) if mirrored else spans
+        )
 
     def first_guess(self) -> Target:
         """Leave plain cohesion out: heads that all attend to one word would lead it astray."""

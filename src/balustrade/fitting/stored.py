@@ -11,10 +11,11 @@ from balustrade.attention.settings import Identity
 from balustrade.errors import BalustradeError, check_version, first_line
 from balustrade.files import StrPath, write_lines
 from balustrade.fitting.parser import FEATURES, FittedOn, FittedParser
+from balustrade.induction.controls import CONTROLS
 from balustrade.protocols.protocol import BUILT_IN
 from balustrade.text import read_lines
 
-FORMAT, VERSION = "balustrade parser", 1
+FORMAT, VERSION = "balustrade parser", 2
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class _Record:
     fitted_on: FittedOn
     weights: dict[str, list[FiniteFloat]]
     """Each feature's weight for each head."""
+    control: str | None = None
+    """Version 1 has none."""
 
 
 def write_parser(path: StrPath, parser: FittedParser) -> None:
@@ -38,6 +41,7 @@ def write_parser(path: StrPath, parser: FittedParser) -> None:
         "protocol": parser.protocol.name,
         "models": [vars(model) for model in parser.models],
         "fitted_on": vars(parser.fitted_on),
+        "control": parser.control,
         # `str` gives the fewest digits that lead back to the same float32.
         "weights": {
             name: [float(str(weight)) for weight in row]
@@ -71,5 +75,7 @@ def _parser(record: _Record) -> FittedParser:
         names, heads
     ):
         raise ValueError("it has not one weight for each feature and head")
+    if record.control not in (None, *CONTROLS):
+        raise ValueError(f"it names an unknown control, {record.control!r}")
     weights = np.array([record.weights[name] for name in names], np.float32)
-    return FittedParser(protocol, record.models, weights, record.fitted_on)
+    return FittedParser(protocol, record.models, weights, record.fitted_on, record.control)

@@ -1,27 +1,62 @@
 """Attention that stands in for a model's own, to show what a score owes to the model."""
 
 import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from balustrade.attention.source import Attention, Sentence
-
-CONTROLS = ("random", "mirrored", "uniform")
+from balustrade.attention.source import Attention, ModelAttention, Sentence
 
 
-def controlled(attention: Attention, control: str, sentence: Sentence, member: int) -> Attention:
-    """Return what the control puts in the place of the attention of a pool's `member`."""
-    if control == "mirrored":
-        return np.ascontiguousarray(attention[..., ::-1, ::-1])
-    if control == "random":  # the softmax of standard normal logits, seeded by the sentence
-        generator = np.random.default_rng([member, zlib.crc32(" ".join(sentence.words).encode())])
-        weights = np.exp(generator.standard_normal(attention.shape, np.float32))
-    else:
-        weights = np.ones_like(attention)
-    weights *= _mask(attention)
+@dataclass(frozen=True)
+class Original:
+    """The attention that a control takes the place of."""
+
+    attention: Attention
+    sentence: Sentence
+    model: ModelAttention
+    member: int
+    """The model's place in its pool."""
+
+
+def random(original: Original) -> Attention:
+    """The softmax of standard normal logits, seeded by the sentence."""
+    seed = [original.member, zlib.crc32(" ".join(original.sentence.words).encode())]
+    logits = np.random.default_rng(seed).standard_normal(original.attention.shape, np.float32)
+    return _normalised(np.exp(logits) * _mask(original.attention))
+
+
+def mirrored(original: Original) -> Attention:
+    return np.ascontiguousarray(original.attention[..., ::-1, ::-1])
+
+
+def uniform(original: Original) -> Attention:
+    return _normalised(np.ones_like(original.attention) * _mask(original.attention))
+
+
+def distance(original: Original) -> Attention:
+    """Each head's mean attention at each signed distance, over all of the model's sentences."""
+    means = original.model.mean_by_distance
+    no_distance = means.shape[-1] // 2
+    return _normalised(means.take(no_distance + _steps(original.attention), axis=-1))
+
+
+CONTROLS: dict[str, Callable[[Original], Attention]] = {
+    control.__name__: control for control in (random, mirrored, uniform, distance)
+}
+
+
+def _normalised(weights: Attention) -> Attention:
     weights /= weights.sum(axis=-1, keepdims=True)
     return weights
+
+
+def _steps(attention: Attention) -> NDArray[np.int64]:
+    """Return n x n: how far each column lies ahead of each row."""
+    positions = np.arange(attention.shape[-1])
+    return positions - positions[:, None]
 
 
 def _mask(attention: Attention) -> NDArray[np.bool]:
@@ -30,8 +65,7 @@ def _mask(attention: Attention) -> NDArray[np.bool]:
     That is as far back and as far ahead as any of its heads does, which covers causal masks and
     windows. A lone zero is no mask: it comes from rounding, and would give the real attention away.
     """
-    positions = np.arange(attention.shape[-1])
-    steps = positions - positions[:, None]
+    steps = _steps(attention)
     taken = np.where(attention.any(axis=1, keepdims=True), steps, 0)
     back, ahead = taken.min(axis=(2, 3), keepdims=True), taken.max(axis=(2, 3), keepdims=True)
     return np.asarray((back <= steps) & (steps <= ahead))

@@ -2,12 +2,13 @@
 
 import zlib
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from balustrade.attention.source import Attention, AttentionSource, RowMaxima, Sentence
-from balustrade.induction.controls import controlled
+from balustrade.induction.controls import CONTROLS, Original
 from balustrade.induction.kernels.chart import Floats
 from balustrade.induction.kernels.distances import hellinger, inside_means
 from balustrade.induction.kernels.merging import merge
@@ -32,13 +33,25 @@ class SentenceAttention:
             members, index = self.source.members, self.index
             self._read = [(each.sentence(index), each.stored(index)) for each in members]
         if (control, layer_means) not in self._made:
-            made = LeafAttention(self._read, self.leaves, control, layer_means)
+            read = self._under(control) if control else self._read
+            made = LeafAttention(read, self.leaves, control == "mirrored", layer_means)
             self._made[control, layer_means] = made
         return self._made[control, layer_means]
 
+    def _under(self, control: str) -> Read:
+        read = []
+        for member, (sentence, attention) in enumerate(self._read):
+            original = Original(
+                np.asarray(attention), sentence, self.source.members[member], member
+            )
+            read.append((sentence, CONTROLS[control](original)))
+        return read
+
 
 class LeafAttention:
-    def __init__(self, read: Read, leaves: Leaves, control: str | None, layer_means: bool) -> None:
+    def __init__(
+        self, read: Read, leaves: Leaves, mirrored: bool = False, layer_means: bool = False
+    ) -> None:
         self.size = len(leaves)
         # Heads x leaves x leaves from each member, and then the layer means.
         self.parts: list[NDArray[np.floating] | RowMaxima] = []
@@ -46,17 +59,17 @@ class LeafAttention:
         # By hand, since in Python 3.11 all threads would share a `cached_property`'s lock.
         self._distances: Floats | None = None
         self._costs: Floats | None = None
+        self.features: Any = None
+        """Kept here by the first fitted parser that reads this, for the others."""
         means = []
-        for member, (sentence, attention) in enumerate(read):
+        for sentence, attention in read:
             if isinstance(attention, RowMaxima):
                 self.parts.append(attention)
                 continue
-            if control:
-                attention = controlled(attention, control, sentence, member)
             self._unmerged.append(attention.reshape(-1, *attention.shape[2:]))
             heads: NDArray[np.floating] = self._unmerged[-1]
             if leaves.merged:
-                heads = _merged(self._unmerged[-1], leaves, sentence, control == "mirrored")
+                heads = _merged(self._unmerged[-1], leaves, sentence, mirrored)
             self.parts.append(heads)
             if layer_means:
                 by_layer = heads.reshape(len(attention), -1, self.size, self.size)

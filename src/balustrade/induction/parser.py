@@ -1,6 +1,5 @@
 """What gives a sentence its tree: a method on some heads, or a baseline."""
 
-import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from balustrade.attention.heads import Head, join_heads
+from balustrade.attention.heads import Head, short_names
 from balustrade.attention.source import AttentionSource, Sentence
 from balustrade.errors import BalustradeError, check_choice
 from balustrade.induction.baselines import BASELINES, CHAINS, baseline_spans, chain_heads
@@ -22,9 +21,6 @@ from balustrade.protocols.leaves import Leaves
 from balustrade.protocols.protocol import PAPER, Protocol
 from balustrade.spans import Span
 from balustrade.threads import ordered_map
-
-# A signature names more heads than these by their number and a hash.
-NAMED_HEADS = 8
 
 
 class AnyParser(ABC):
@@ -95,19 +91,12 @@ class Parser(AnyParser):
 
     def tree(self, sentence: SentenceAttention) -> Integers:
         heads = sentence.source.indices(self.heads) if self.heads else None
-        tree, size = self.evidence(sentence).tree(heads), len(sentence.leaves)
-        if self.control != "mirrored":
-            return tree
-        # It is flipped back, so that it can be scored.
-        if self.protocol.arcs:
-            return np.where(tree == 0, 0, size + 1 - tree)[::-1]
-        return size - 1 - tree[:, [1, 0]]
+        tree = self.evidence(sentence).tree(heads)
+        return flipped(tree, self.protocol) if self.control == "mirrored" else tree
 
     def signature(self, source: AttentionSource) -> dict[str, str | None]:
         if self.heads:
-            heads = join_heads(source.heads[index] for index in source.indices(self.heads))
-            if len(self.heads) > NAMED_HEADS:
-                heads = f"{len(self.heads)}#{zlib.crc32(heads.encode()):08x}"
+            heads = short_names([source.heads[index] for index in source.indices(self.heads)])
         else:
             heads = f"all {len(source.heads)}" + (" and layer means" if self.layer_means else "")
         return {"method": self.method.name, "heads": heads, "control": self.control}
@@ -150,6 +139,13 @@ class Baseline(AnyParser):
 
 def baselines(protocol: Protocol) -> list[Baseline]:
     return [Baseline(name, protocol) for name in (CHAINS if protocol.arcs else BASELINES)]
+
+
+def flipped(tree: Integers, protocol: Protocol) -> Integers:
+    """Return the mirror image of a binary tree's spans, or of a dependency tree's heads."""
+    if protocol.arcs:
+        return np.where(tree == 0, 0, len(tree) + 1 - tree)[::-1]
+    return len(tree) - tree[:, [1, 0]]
 
 
 def as_spans(pairs: Integers) -> list[Span]:

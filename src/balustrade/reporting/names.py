@@ -1,7 +1,7 @@
 """What tables, figures and sentences call things. Files and TSV columns keep the short names."""
 
 from balustrade.protocols.protocol import PAPER, Protocol
-from balustrade.results.subjects import System
+from balustrade.results.subjects import CONTEXT_FREE, System
 
 PAPERS_WAY = "the paper's method under the paper's protocol"
 # The code for a language that is not known.
@@ -16,12 +16,21 @@ _BASELINES = {
     "next": "the next word",
     "previous": "the previous word",
 }
+_RIVALS = {
+    "twin": "the untrained model",
+    "random": "random attention",
+    "distance": "distance alone",
+    "context-free": "the same model without context",
+}
 
 
 def system_title(system: System) -> str:
     """Return a name such as `en→de`, `en→de (seed 7)`, `roberta-base` or `untrained translator`."""
     if system.role == "untrained":
         return f"untrained {system.family if system.pretrained else 'translator'}"
+    if system.role == "context-free":
+        model = system.name.removesuffix(CONTEXT_FREE)
+        return f"{model if system.pretrained else translator_title(model)} without context"
     if system.pretrained:
         return system.name
     return translator_title(system.name)
@@ -51,6 +60,10 @@ def reader_title(system: System, language: str | None = None) -> str:
 def method_title(name: str) -> str:
     """Return `left-balanced` for the baseline `lbal`. A method's name stays as it is."""
     return _BASELINES.get(name, name)
+
+
+def rival_title(name: str) -> str:
+    return _RIVALS.get(name) or method_title(name)
 
 
 def under(method: str, protocol: Protocol) -> str:

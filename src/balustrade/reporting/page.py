@@ -20,7 +20,7 @@ EVIDENCE = "**The evidence.**"
 # Longer tables start folded.
 OPEN_LINES = 34
 # The first figure has these in its key.
-_IN_THE_KEY = "F1 baseline twin paper's method no trees probe ceiling"
+_IN_THE_KEY = "F1 baseline untrained distance alone context-free"
 
 
 class _Page:

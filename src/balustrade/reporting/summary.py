@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 
-from balustrade.reporting.names import protocol_title, reader_title
+from balustrade.reporting.names import protocol_title, reader_title, rival_title
 from balustrade.reporting.page import EVIDENCE
 from balustrade.reporting.tables.columns import conditions_note
 from balustrade.reporting.tables.formats import escape_markdown, wrap
-from balustrade.reporting.wording import claim_sentence, headline, rival_title
-from balustrade.results.answers import Answer, answers
+from balustrade.reporting.wording import claim_sentence, headline
+from balustrade.results.answers import Answer, answers, with_seeds
+from balustrade.results.rivals import MethodJudge
 from balustrade.results.rows import ParserRow, ScoreRow
-from balustrade.results.verdicts import MethodJudge
 
 RULES = (
-    "A reading wins if it beats the strongest of three rivals: the best baseline, the untrained "
-    "twin, and random attention, both read in the same way. The test is a paired bootstrap over "
-    "sentences, with p < 0.05 after Bonferroni's correction for the readings or methods that were "
-    "tried on the model. It leaves out the spread between trainings."
+    "Each reading has these rivals: the best baseline, and the same reading of the untrained twin, "
+    "of random attention, of distance alone and of the context-free twin. The verdict is the "
+    "probe's: a lead is clear if its interval lies above 2 points, and over the context-free twin, "
+    "above 5. Another reading wins with p < 0.05, after Bonferroni's correction for the readings "
+    "or methods that were tried. The intervals leave out the spread between trainings."
 )
 
 
@@ -23,9 +24,10 @@ def summarise(
     scores: Sequence[ScoreRow], heldout: Sequence[ScoreRow], fitted: Sequence[ParserRow]
 ) -> Iterator[str]:
     """Yield lines of Markdown."""
-    found = answers(scores, fitted)
-    for answer in found:
-        short, ground = map(escape_markdown, headline(answer))
+    families = with_seeds(answers(scores, fitted))
+    found = [answer for seeds in families for answer in seeds]
+    for seeds in families:
+        short, ground = map(escape_markdown, headline(seeds))
         yield wrap(f"- **{short}** {ground}", "  ")
     yield from ("", wrap(escape_markdown(_what_was_run(found))), "")
     yield from (wrap(f"{EVIDENCE} {RULES}"), "")
@@ -51,7 +53,7 @@ def summarise(
 
 def _what_was_run(found: Sequence[Answer]) -> str:
     references = {each.system.language: each.claims[0].row.reference for each in found}
-    models = len({each.system.name for each in found})
+    models = len({each.system.family for each in found})
     named = "; ".join(each.name for each in references.values())
     most = max(claim.row.sentences for each in found for claim in each.claims)
     return (
@@ -64,12 +66,13 @@ def _winners(rows: Sequence[ScoreRow]) -> str:
     """Name each main system that has a win, with its best method."""
     judge, best = MethodJudge(rows), {}
     for row in sorted(rows, key=lambda row: row.f1.value):
-        if row.system.role == "main" and (verdict := judge.verdict(row)) and verdict.wins:
-            among = f", the best of {verdict.tests} methods," if verdict.tests > 1 else ""
+        if row.system.role == "main" and (contest := judge.contest(row)) and contest.wins:
+            among = f", the best of {contest.tests} methods," if contest.tests > 1 else ""
+            rival = contest.strongest()
             best[row.system] = (
                 f"{reader_title(row.system)} wins with {row.method}{among} by "
-                f"{100 * row.f1.value:.1f} against {100 * verdict.rival_score:.1f} for "
-                f"{rival_title(verdict)}"
+                f"{100 * row.f1.value:.1f} against {100 * rival.score:.1f} for "
+                f"{rival_title(rival.name)}"
             )
     in_order = dict.fromkeys(row.system for row in rows if row.system in best)
     return "; ".join(best[system] for system in in_order) or "no system wins"

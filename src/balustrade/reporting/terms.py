@@ -10,7 +10,13 @@ TERMS = [
     ("[low, high]", r"\[-?\d", "A 95% interval, from resampling the sentences."),
     ("reference", r"reference", "The trees that count as right, from a treebank or a parser."),
     ("baseline", r"baseline", "A tree of a fixed shape, made without looking at the attention."),
-    ("twin", r"twin|untrained", "The same model with random weights, read in the same way."),
+    ("untrained twin", r"untrained", "The same model with random weights, read in the same way."),
+    (
+        "context-free twin",
+        r"context-free|without context",
+        "The trained model, but every layer attends from the embeddings: what words alone give.",
+    ),
+    ("distance alone", r"distance alone", "Each head's mean attention at each distance."),
     ("reading", r"readings?\b", "A way to get trees from attention."),
     (
         "the paper's method",
@@ -62,7 +68,11 @@ TERMS = [
         "paper's.",
     ),
     ("balustrade", r"balustrade", "A head that is full of balusters."),
-    ("distance", r"\bdistance\b", "The method that splits where neighbours attend least alike."),
+    (
+        "distance",
+        r"\bdistance\b(?! alone)",
+        "The method that splits where neighbours attend least alike.",
+    ),
     ("chart", r"\bchart\b", "The method that prefers phrases whose words attend alike."),
     ("vote", r"\bvote\b", "The method in which each head votes for its own tree's phrases."),
     ("cohesion", r"cohesion", "The method that prefers phrases whose attention stays inside them."),

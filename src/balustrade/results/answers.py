@@ -1,16 +1,34 @@
 """Does a model's attention hold syntax? The claims behind the answer, each one tested."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from balustrade.fitting.kinds import NO_TREES, PROBE
-from balustrade.protocols.protocol import PAPER, Protocol
-from balustrade.results.rows import Measured, ParserRow, ScoreRow
+from balustrade.protocols.protocol import PAPER, WORDS, Protocol
+from balustrade.results.rivals import (
+    CONTEXT_FREE,
+    DISTANCE,
+    TWIN,
+    Contest,
+    MethodJudge,
+    Rival,
+    judge_parser,
+)
+from balustrade.results.rows import BASELINE, Measured, ParserRow, ScoreRow
 from balustrade.results.subjects import System
-from balustrade.results.verdicts import MethodJudge, Verdict, judge_parser
-from balustrade.scoring.estimates import Estimate
+from balustrade.results.verdicts import WEAKEST_FIRST, Verdict, VerdictSummary, verdict_of
+from balustrade.scoring.estimates import Difference, Estimate
 
 PAPERS_METHOD = "the paper's method"
+# The rivals, by the names that the verdict's table and JSON give them.
+NAMED_RIVALS = {
+    "baseline": BASELINE,
+    "untrained": TWIN,
+    "distance": DISTANCE,
+    "context-free": CONTEXT_FREE,
+}
 
 
 @dataclass(frozen=True)
@@ -19,62 +37,115 @@ class Claim:
 
     reading: str
     """`PAPERS_METHOD`, `NO_TREES` or `PROBE`."""
-    protocol: Protocol
     trees: int
     score: Estimate
-    ceiling: float
-    verdict: Verdict
-    row: Measured
-
-    @property
-    def is_probe(self) -> bool:
-        return self.reading == PROBE
+    contest: Contest
+    row: ScoreRow | ParserRow
 
 
 @dataclass(frozen=True)
 class Answer:
     system: System
     claims: list[Claim]
+    papers_test: dict[Protocol, list[Rival]]
+    """For a translator: what the paper's method has to beat, under `paper` and under `words`."""
 
     @property
-    def deciding(self) -> tuple[Claim, int]:
-        """The claim that the answer rests on, and the number of which it is the best.
+    def probe(self) -> Claim | None:
+        """The probe that decides: the one of arcs if there is one, and else that of phrases."""
+        probes = (claim for claim in self.claims if claim.reading == PROBE)
+        return max(probes, key=lambda claim: claim.row.protocol.arcs, default=None)
 
-        A probe decides only where nothing wins without trees, since the trees teach it a part.
-        """
-        unaided = [claim for claim in self.claims if not claim.is_probe]
-        probes = [claim for claim in self.claims if claim.is_probe]
-        for group in unaided, probes:
-            if winners := [claim for claim in group if claim.verdict.wins]:
-                return max(winners, key=_margin), len(group)
-        return max(self.claims, key=_margin), len(self.claims)
+    @property
+    def unaided(self) -> list[Claim]:
+        return [claim for claim in self.claims if claim.reading != PROBE]
 
+    @property
+    def verdict(self) -> Verdict:
+        return verdict_of(self.probe.contest if self.probe else None)
 
-def _margin(claim: Claim) -> float:
-    return claim.verdict.margin.value
+    @property
+    def measured(self) -> Measured:
+        return (self.probe or self.claims[0]).row
+
+    def summary(self) -> VerdictSummary:
+        probe = self.probe
+        rivals = probe.contest.rivals if probe else {}
+        strongest = probe.contest.strongest() if probe else None
+        return {
+            "verdict": self.verdict,
+            "protocol": probe.row.protocol.name if probe else None,
+            "score": probe.score.value if probe else None,
+            "ceiling": probe.row.ceiling if probe else None,
+            "rivals": {
+                title: rivals[name].score if name in rivals else None
+                for title, name in NAMED_RIVALS.items()
+            },
+            "rival": strongest.name if strongest else None,
+            "margin": strongest.margin.value if strongest else None,
+            "interval": [*strongest.margin.interval] if strongest else None,
+        }
 
 
 def answers(scores: Sequence[ScoreRow], fitted: Sequence[ParserRow]) -> list[Answer]:
-    """Return an answer for each main system, the pretrained ones first."""
+    """Return an answer for each trained system, the pretrained ones first."""
     judge, found = MethodJudge(scores), []
     all_parsers = [row for row in fullest(fitted) if row.kind in (NO_TREES, PROBE)]
-    for system in dict.fromkeys(row.system for row in scores if row.system.role == "main"):
+    for system in dict.fromkeys(row.system for row in scores if row.system.trained):
         own = [row for row in scores if row.system == system and row.by_the_papers_method]
         # A pool has no subwords of its own, and so cannot be scored under the paper's protocol.
         papers = [row for row in own if row.protocol == PAPER] or own[:1]
         parsers = [row for row in all_parsers if row.system == system]
         tests, claims = len(papers) + len(parsers), []
         for paper in papers:
-            if verdict := judge.verdict(paper, tests):
-                measured = paper.f1, paper.ceiling, verdict, paper
-                claims.append(Claim(PAPERS_METHOD, paper.protocol, 0, *measured))
+            if contest := judge.contest(paper, tests):
+                claims.append(Claim(PAPERS_METHOD, 0, paper.f1, contest, paper))
         for row in parsers:
-            verdict = judge_parser(row, fitted, tests)
             claims.append(
-                Claim(row.kind, row.protocol, row.trees, row.score, row.ceiling, verdict, row)
+                Claim(row.kind, row.trees, row.score, judge_parser(row, fitted, tests), row)
             )
-        found.append(Answer(system, claims))
+        tested = [row for row in own if row.protocol in (PAPER, WORDS) and not system.pretrained]
+        papers_test = {row.protocol: list(_papers_rivals(row, scores)) for row in tested}
+        found.append(Answer(system, claims, papers_test))
     return sorted(found, key=lambda answer: not answer.system.pretrained)
+
+
+def _papers_rivals(own: ScoreRow, scores: Sequence[ScoreRow]) -> Iterator[Rival]:
+    """Yield `rbal`, `lbal` and the untrained twin. Over words, every baseline counts."""
+    for row in scores:
+        if (row.system.language, row.protocol) != (own.system.language, own.protocol):
+            continue
+        if row.system.name == own.system.untrained and row.by_the_papers_method:
+            name = TWIN
+        elif row.system == own.system and row.is_baseline:
+            name = row.method
+        else:
+            continue
+        if name in ("rbal", "lbal", TWIN) or own.protocol == WORDS:
+            margin = Difference.tested(np.subtract(own.resampled, row.resampled), own.sentences)
+            yield Rival(name, row.f1.value, margin)
+
+
+def with_seeds(found: Sequence[Answer]) -> list[list[Answer]]:
+    """Return the answers of each main system and its other seeds, the weakest first."""
+    families: dict[tuple[str, str], list[Answer]] = {}
+    for answer in found:
+        if answer.system.role in ("main", "seed"):
+            families.setdefault((answer.system.language, answer.system.family), []).append(answer)
+    return [sorted(seeds, key=_strength) for seeds in families.values()]
+
+
+def verdicts_by_language(found: Sequence[Answer]) -> dict[str, dict[str, VerdictSummary]]:
+    """Return each main system's verdict, which is that of its weakest seed."""
+    verdicts: dict[str, dict[str, VerdictSummary]] = {}
+    for weakest, *_ in with_seeds(found):
+        verdicts.setdefault(weakest.system.language, {})[weakest.system.family] = weakest.summary()
+    return verdicts
+
+
+def _strength(answer: Answer) -> tuple[int, float]:
+    margin = answer.probe.contest.strongest().margin.value if answer.probe else 0
+    return WEAKEST_FIRST.index(answer.verdict), margin
 
 
 def fullest(fitted: Sequence[ParserRow]) -> list[ParserRow]:

@@ -1,19 +1,29 @@
 """Fits one system's parsers, and scores them all on the same held-out sentences."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
-from balustrade.attention.heads import Head
+from balustrade.attention.heads import Head, by_layer
 from balustrade.files import StrPath, atomic
-from balustrade.fitting.fitter import fit_probe, fit_without_trees
+from balustrade.fitting.fitter import Fitter
+from balustrade.fitting.kinds import NO_TREES, PROBE
 from balustrade.fitting.parser import FittedParser
 from balustrade.fitting.stored import read_parser, write_parser
 from balustrade.induction.methods import method_under
-from balustrade.induction.parser import AnyParser, Parser
+from balustrade.induction.parser import AnyParser, Baseline, Parser
 from balustrade.protocols.protocol import Protocol
-from balustrade.results.rows import ALL_HEADS, SELECTED_HEADS, ArcHeadsRow, ParserRow
+from balustrade.results.rows import (
+    ALL_HEADS,
+    BASELINE,
+    SELECTED_HEADS,
+    ArcHeadsRow,
+    ParserRow,
+    ProbeRow,
+)
 from balustrade.results.study import Study
+from balustrade.scoring.constructions import tally
 from balustrade.scoring.relations import relation_heads
 from balustrade.scoring.scores import Scores
 from balustrade.scoring.selection import SearchSettings, find_heads, own_scores
@@ -24,7 +34,15 @@ class FittingSettings:
     sentences: int
     curve: Sequence[int]
     max_heads: int | None
-    with_random: bool
+    controls: Sequence[str]
+    """Parsers are fitted on these too."""
+
+
+@dataclass
+class FittedRows:
+    parsers: list[ParserRow] = field(default_factory=list)
+    probes: list[ProbeRow] = field(default_factory=list)
+    arcs: list[ArcHeadsRow] = field(default_factory=list)
 
 
 class FittedStudy:
@@ -36,43 +54,52 @@ class FittedStudy:
         count = min(settings.sentences, len(scored) // 2)
         self.first, self._rest = scored[:count], scored[count:]
 
-    def fit(self, control: str | None = None) -> list[FittedParser]:
-        """Return the parser that uses no trees, and the probe."""
-        scorer = self._scorer
-        sizes = len(self.first), scorer.max_length, scorer.threads
-        no_trees = fit_without_trees(scorer.source, scorer.protocol, *sizes, control)
-        return [no_trees, fit_probe(scorer, self.first, control)]
-
-    def rows(self, fitted: Sequence[FittedParser]) -> list[ParserRow]:
-        """Score those parsers, the plain ones, and the probes on fewer trees."""
-        parsers: list[AnyParser] = [*self._plain(None), *fitted]
-        fewer = sorted(size for size in self._settings.curve if size < len(self.first))
-        parsers += [fit_probe(self._scorer, self.first[:size]) for size in fewer]
-        if self._settings.with_random:
-            parsers += [*self._plain("random"), *self.fit("random")]
-        scores = self._scorer.score_and_test(self._rest, parsers)
+    def measure(self, rows: FittedRows) -> list[FittedParser]:
+        """Add to the `rows`, and return the parser that uses no trees and the probe."""
+        parsers, layers = self._fit(None)
+        own = [parsers[NO_TREES], parsers[PROBE]]
+        everything, probes = [*parsers.values()], {PROBE: parsers[PROBE]}
+        for control in self._settings.controls:
+            parsers = self._fit(control)[0]
+            everything += parsers.values()
+            probes[control] = parsers[PROBE]
+        scores = self._scorer.score_and_test(self._rest, [*everything, *layers.values()])
         reached = self.first[-1].index + 1 + self._study.reference_set.skipped.total
         language = self._study.system.language
-        return [
+        rows.parsers += [
             _row(self._study, each, scores[each], self._trees_seen(each), language, reached)
-            for each in parsers
+            for each in everything
         ]
-
-    def arc_heads(self, row: ParserRow) -> ArcHeadsRow:
-        """`row` is any of the same sentences."""
-        uuas = zip(self._scorer.source.heads, own_scores(self._scorer, self._rest), strict=True)
-        relations = relation_heads(self._scorer, self.first, self._rest)
+        row, protocol = rows.parsers[-1], self._scorer.protocol
         measured = row.system, row.reference, row.sentences, row.split_words
-        return ArcHeadsRow(*measured, list(uuas), relations)
+        readers = probes | {BASELINE: Baseline(row.test.baseline, protocol)}
+        found = {name: tally(self._rest, scores[each].found) for name, each in readers.items()}
+        by_layers = {name: scores[each].resampled().tolist() for name, each in layers.items()}
+        rows.probes.append(ProbeRow(*measured, protocol, by_layers, tally(self._rest), found))
+        if protocol.arcs and row.system.main_or_twin:
+            uuas = zip(self._scorer.source.heads, own_scores(self._scorer, self._rest), strict=True)
+            relations = relation_heads(self._scorer, self.first, self._rest)
+            rows.arcs.append(ArcHeadsRow(*measured, list(uuas), relations))
+        return [each for each in own if isinstance(each, FittedParser)]
 
-    def _plain(self, control: str | None) -> list[Parser]:
-        """Return the protocol's default method on all heads; for arcs, also on selected ones."""
-        protocol = self._scorer.protocol
-        everything = Parser(method_under(protocol, None), protocol, control=control)
-        if not protocol.arcs:
-            return [everything]
-        search = SearchSettings(len(self.first), max_heads=self._settings.max_heads)
-        return [everything, find_heads(self._scorer, self.first, everything, "add", search)[0]]
+    def _fit(self, control: str | None) -> tuple[dict[str, AnyParser], dict[str, AnyParser]]:
+        """Return the parsers that read all layers, by their kinds; and each layer's probe."""
+        scorer, first, system = self._scorer, self.first, self._study.system
+        fitter = Fitter(scorer.source, scorer.protocol, scorer.threads, control)
+        probe = partial(fitter.probe, reference=scorer.references.name)
+        plain = Parser(method_under(scorer.protocol, None), scorer.protocol, control=control)
+        parsers: dict[str, AnyParser] = {ALL_HEADS: plain}
+        if scorer.protocol.arcs and system.main_or_twin and control != "distance":
+            search = SearchSettings(len(first), max_heads=self._settings.max_heads)
+            parsers[SELECTED_HEADS] = find_heads(scorer, first, plain, "add", search)[0]
+        parsers[NO_TREES] = fitter.without_trees(len(first), scorer.max_length)
+        parsers[PROBE] = probe(first)
+        if control:
+            return parsers, {}
+        fewer = sorted(size for size in self._settings.curve if size < len(first))
+        parsers |= {f"{size} trees": probe(first[:size]) for size in fewer}
+        layers = {} if system.role == "untrained" else by_layer(scorer.source.heads)
+        return parsers, {name: probe(first, heads=heads) for name, heads in layers.items()}
 
     def _trees_seen(self, parser: AnyParser) -> int:
         if isinstance(parser, FittedParser):
@@ -82,24 +109,17 @@ class FittedStudy:
 
 def fit_system(
     study: Study, protocols: Sequence[Protocol], settings: FittingSettings, folder: StrPath
-) -> tuple[list[ParserRow], list[ArcHeadsRow]]:
+) -> FittedRows:
     """Write the parsers to `folder`, as PROTOCOL.probe.json and PROTOCOL.no-trees.json."""
-    rows: list[ParserRow] = []
-    arc_rows = []
+    rows = FittedRows()
     with atomic(folder) as temporary:
         temporary.mkdir()
         for protocol in _possible(study, protocols):
             own = FittedStudy(study, protocol, settings)
-            if not own.first:
-                continue
-            fitted = own.fit()
-            for parser in fitted:
+            for parser in own.measure(rows) if own.first else ():
                 name = f"{protocol.name}.{parser.kind.replace(' ', '-')}.json"
                 write_parser(temporary / name, parser)
-            rows += own.rows(fitted)
-            if protocol.arcs:
-                arc_rows.append(own.arc_heads(rows[-1]))
-    return rows, arc_rows
+    return rows
 
 
 def carry_over(
@@ -156,4 +176,5 @@ def _row(
         weights=weights,
         reached=reached,
         signature=scores.signature,
+        blind=scores.blind,
     )

@@ -9,6 +9,7 @@ from balustrade.attention.heads import Head
 from balustrade.induction.methods import BALUSTERS
 from balustrade.protocols.protocol import Protocol, find_protocol
 from balustrade.results.subjects import ReferenceSet, System
+from balustrade.scoring.constructions import Tallies
 from balustrade.scoring.estimates import BaselineTest, Bleu, Difference, Estimate, Part, Relation
 from balustrade.scoring.patterns import HeadPatterns, OverallPatterns
 
@@ -22,6 +23,7 @@ StoredProtocol = Annotated[
 Resampled = list[float]
 # The kinds of `ParserRow` that were not fitted.
 ALL_HEADS, SELECTED_HEADS = "all heads", "selected heads"
+BASELINE = "baseline"
 
 
 @dataclass(frozen=True)
@@ -72,9 +74,9 @@ class ScoreRow(Measured):
     signature: str
     ceiling: float
     resampled: Resampled
-    """Of F1. Empty for a baseline."""
-    on_random: Resampled
-    """For a twin's chosen heads: the same search on random attention. Otherwise empty."""
+    """Of F1."""
+    on_controls: dict[str, Resampled]
+    """The same on those controls that are needed as rivals, whether or not they have rows."""
     blind: str | None
 
     @property
@@ -158,11 +160,25 @@ class ParserRow(Measured):
     reached: int
     """No tree that it has seen lies past so many of the treebank's sentences."""
     signature: str
+    blind: str | None
 
     @property
     def recipe(self) -> tuple[Protocol, str, int, str]:
-        """What it shares with its twin."""
+        """What it shares with its rivals."""
         return self.protocol, self.kind, self.trees, self.fitted_in
+
+
+@dataclass(frozen=True)
+class ProbeRow(Measured):
+    """Where a system's probes find syntax, and of which kinds, on the same held-out sentences."""
+
+    protocol: StoredProtocol
+    layers: dict[str, Resampled]
+    """The score of a probe on each layer alone. Empty for an untrained twin."""
+    constructions: Tallies
+    """How many of each the reference has."""
+    found: dict[str, Tallies]
+    """How many of them were found: by the `PROBE`, the `BASELINE`, or a control's probe."""
 
 
 @dataclass(frozen=True)

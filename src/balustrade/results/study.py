@@ -35,7 +35,10 @@ class Study:
         controls: Sequence[str],
         layer_means: bool,
     ) -> Iterator[ScoreRow]:
-        """Score all heads: with each method, with each under each control, and each baseline."""
+        """Score all heads: with each method, with each under each control, and each baseline.
+
+        A trained system's verdict needs the paper's method on distance alone, so its row has that.
+        """
         for protocol in protocols:
             scorer = self.scorer(protocol)
             parsers = [
@@ -43,8 +46,16 @@ class Study:
                 for control in (None, *controls)
                 for method in methods
             ]
-            for parser, scores in scorer.score_and_test(scorer.gold(), parsers).items():
-                yield self._row(parser, scores)
+            rival = None
+            if self.system.trained and not self.source.members[0].maxima_only:
+                rival = self._all_heads(BALUSTERS, protocol, layer_means, "distance")
+            unasked = [rival] if rival and rival not in parsers else []
+            scores = scorer.score_and_test(scorer.gold(), [*parsers, *unasked])
+            for parser in (each for each in scores if each not in unasked):
+                row = self._row(parser, scores[parser])
+                if rival and row.by_the_papers_method:
+                    row = replace(row, on_controls={"distance": scores[rival].resampled().tolist()})
+                yield row
 
     def heldout(
         self,
@@ -70,7 +81,8 @@ class Study:
             for parser in parsers:
                 row = self._row(parser, scores[parser], _chosen(parser, first, settings))
                 if with_random:
-                    row = replace(row, on_random=scores[rivals[parser]].resampled().tolist())
+                    resampled = scores[rivals[parser]].resampled().tolist()
+                    row = replace(row, on_controls={"random": resampled})
                 yield row
 
     def selection(
@@ -142,8 +154,8 @@ class Study:
             test=scores.test,
             signature=scores.signature,
             ceiling=scores.ceiling,
-            resampled=[] if isinstance(parser, Baseline) else scores.resampled().tolist(),
-            on_random=[],
+            resampled=scores.resampled().tolist(),
+            on_controls={},
             blind=scores.blind,
         )
 

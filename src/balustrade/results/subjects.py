@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Role = Literal["main", "untrained", "seed", "snapshot"]
+Role = Literal["main", "untrained", "seed", "snapshot", "context-free"]
+# A context-free twin's name is its model's with this ending.
+CONTEXT_FREE = ".context-free"
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,16 @@ class System:
     @property
     def pooled(self) -> bool:
         return len(self.dumps) > 1
+
+    @property
+    def trained(self) -> bool:
+        """Whether it is a trained model as it is, and so no rival."""
+        return self.role in ("main", "seed", "snapshot")
+
+    @property
+    def context_free(self) -> str:
+        """The name of its context-free twin."""
+        return self.name + CONTEXT_FREE
 
     @property
     def main_or_twin(self) -> bool:

@@ -16,6 +16,7 @@ from balustrade.scoring.counts import SentenceCounts, count_sentence
 from balustrade.scoring.estimates import Change, Difference
 from balustrade.scoring.gold import GoldSentence
 from balustrade.scoring.measures import resampled_measures
+from balustrade.scoring.scorer import Scorer
 from balustrade.scoring.scores import Scores, warn_if_few
 from balustrade.scoring.sides import Side
 from balustrade.scoring.skipping import after
@@ -53,7 +54,7 @@ class Comparison:
     """A - B, in the protocol's main measure."""
     by_layer: list[Change]
     by_head: list[Change]
-    """Both are empty, unless the sides are two models of one shape."""
+    """Both are empty, unless the sides are two models of one shape. Probes have no `by_head`."""
 
     def __repr__(self) -> str:
         low, high = self.interval
@@ -96,8 +97,9 @@ class Comparison:
             "a": self.a.summary(),
             "b": self.b.summary(),
         }
-        if self.by_head:
+        if self.by_layer:
             summary["by_layer"] = {each.name: _summary(each) for each in self.by_layer}
+        if self.by_head:
             summary["by_head"] = {each.name: _summary(each) for each in self.by_head}
         return summary
 
@@ -115,13 +117,14 @@ def _summary(change: Change) -> ChangeSummary:
 
 def compare_sides(a: Side, b: Side, skip: int = 0) -> Comparison:
     """Both sides have the same protocol, and the same reference."""
-    in_a, in_b = _shared_sentences(a, b, skip)
+    in_a, in_b = shared_sentences(a.scorer, b.scorer, skip)
     skipped = max(len(side.scorer.source) for side in (a, b)) - len(in_a)
     scores_a, scores_b = _scores(a, in_a, skipped), _scores(b, in_b, skipped)
     warn_if_few(len(in_a))
     by_layer: list[Change] = []
     by_head: list[Change] = []
-    if _of_one_shape(a, b):
+    by_methods = isinstance(a.parser, Parser) and isinstance(b.parser, Parser)
+    if by_methods and of_one_shape(a.scorer, b.scorer):
         heads = a.scorer.source.heads
         layers = [*dict.fromkeys(f"L{head.layer}" for head in heads)]
         names, count = [*layers, *map(str, heads)], len(layers)
@@ -132,10 +135,14 @@ def compare_sides(a: Side, b: Side, skip: int = 0) -> Comparison:
     return Comparison((a.title, b.title), scores_a, scores_b, tested, by_layer, by_head)
 
 
-def _shared_sentences(a: Side, b: Side, skip: int) -> tuple[list[GoldSentence], list[GoldSentence]]:
-    ours, theirs = ({gold.index: gold for gold in side.scorer.gold()} for side in (a, b))
+def shared_sentences(
+    a: Scorer, b: Scorer, skip: int
+) -> tuple[list[GoldSentence], list[GoldSentence]]:
+    ours, theirs = ({gold.index: gold for gold in scorer.gold()} for scorer in (a, b))
     if not (shared := [index for index in ours if index in theirs]):
-        raise BalustradeError(f"{a.title} and {b.title} have no scored sentence in common")
+        raise BalustradeError(
+            f"{a.source.title} and {b.source.title} have no scored sentence in common"
+        )
     if len(shared) < max(len(ours), len(theirs)):
         log.warning(
             "comparing the %d sentences that both scored, of %d and %d",
@@ -157,10 +164,9 @@ def _scores(side: Side, sentences: Sequence[GoldSentence], skipped: int) -> Scor
     return replace(scores, skipped=skipped)
 
 
-def _of_one_shape(a: Side, b: Side) -> bool:
+def of_one_shape(a: Scorer, b: Scorer) -> bool:
     """Whether each is one model, and both have the same layers and heads."""
-    models = all(isinstance(s.parser, Parser) and len(s.scorer.source.members) == 1 for s in (a, b))
-    return models and a.scorer.source.heads == b.scorer.source.heads
+    return len(a.source.members) == len(b.source.members) == 1 and a.source.heads == b.source.heads
 
 
 def _own_scores(side: Side, sentences: Sequence[GoldSentence], names: Sequence[str]) -> Floats:

@@ -7,28 +7,30 @@ from balustrade.results.subjects import System
 
 
 def fitted_systems(run: Run) -> list[System]:
-    return [each for each in run.systems if each.main_or_twin and fitted_protocols(run.config)]
+    return run.systems if fitted_protocols(run.config) else []
 
 
 def fit_parsers(run: Run, language: str, system: str) -> Job:
-    config = run.config
+    config, subject = run.config, run.system(language, system)
+    controls = [each for each in controls_for(config, subject) if each == "random"]
     fitting = {
         "sentences": config.fitting.sentences,
         "curve": config.fitting.curve,
         "max_heads": config.selection.max_heads,
-        "with_random": "random" in controls_for(config, run.system(language, system)),
+        "controls": ["distance"] if subject.trained else controls,
     }
     settings = {"protocols": fitted_protocols(config), "fitting": fitting}
     return trees.study(run, language, system, settings)
 
 
 def fitted_files(run: Run, system: System) -> dict[str, str]:
-    """Return the paths of the system's `parsers`, its `rows` and its `arcs`."""
+    """Return the paths of the system's `parsers`, and of its `fitted`, `probes` and `arcs`."""
     folder = run.folder_of(fit_parsers, language=system.language, system=system.name)
     place = f"{system.language}/{system.name}"
     return {
         "parsers": f"{folder}/parsers/{place}",
-        "rows": f"{folder}/fitted/{place}.jsonl",
+        "fitted": f"{folder}/fitted/{place}.jsonl",
+        "probes": f"{folder}/probes/{place}.jsonl",
         "arcs": f"{folder}/arcs/{place}.jsonl",
     }
 
@@ -45,7 +47,7 @@ def carried_systems(run: Run) -> list[System]:
 def carry_probes(run: Run, language: str, system: str) -> Job:
     sources = _in_each_language(run, system)
     inputs: dict[str, str | list[str]] = {
-        kind: [fitted_files(run, each)[kind] for each in sources] for kind in ("parsers", "rows")
+        kind: [fitted_files(run, each)[kind] for each in sources] for kind in ("parsers", "fitted")
     }
     languages = [each.language for each in sources]
     settings = {"protocols": fitted_protocols(run.config), "languages": languages}

@@ -42,7 +42,8 @@ def _result_files(run: Run, kind: ResultKind) -> list[str]:
         case "selections":
             return [path for system in _main(run) for path in _selection_rows(run, system)]
         case "heads":
-            described = [] if run.config.extraction.hardened else _single(run)
+            described = [each for each in _single(run) if each.role != "context-free"]
+            described = [] if run.config.extraction.hardened else described
             return [trees.heads_row(run, each.language, each.name) for each in described]
         case "bleu":
             return [translation.bleu_row(run, name) for name in run.trainings]
@@ -50,10 +51,8 @@ def _result_files(run: Run, kind: ResultKind) -> list[str]:
             return [translation.bleu_row(run, name) for name in run.translators]
         case "trials":
             return masking.trial_rows(run)
-        case "fitted":
-            return [fitting.fitted_files(run, each)["rows"] for each in fitting.fitted_systems(run)]
-        case "arcs":
-            return [fitting.fitted_files(run, each)["arcs"] for each in fitting.fitted_systems(run)]
+        case "fitted" | "probes" | "arcs":
+            return [fitting.fitted_files(run, each)[kind] for each in fitting.fitted_systems(run)]
         case "carried":
             return [fitting.carried_rows(run, each) for each in fitting.carried_systems(run)]
         case "comparisons":
@@ -69,7 +68,7 @@ def _variant_files(run: Run) -> list[VariantFiles]:
         return []
     found = []
     for each in run.everyone:
-        compared = [system for system in each.systems if system.role != "snapshot"]
+        compared = [system for system in each.systems if system.percent == 100]
         bleu = [translation.bleu_row(each, s.name) for s in compared if s.name in each.trainings]
         scores, heldout = _score_rows(each, compared), _result_files(each, "heldout")
         found.append(VariantFiles(each.name, scores, heldout, bleu))
@@ -93,7 +92,15 @@ def summary(run: Run) -> Job:
 
 def overview_figures(run: Run) -> Job:
     curves = [translation.curve(run, name) for name in run.trainings]
-    optional: list[ResultKind] = ["variants", "trials", "comparisons", "fitted", "arcs", "carried"]
+    optional: list[ResultKind] = [
+        "variants",
+        "trials",
+        "comparisons",
+        "fitted",
+        "probes",
+        "arcs",
+        "carried",
+    ]
     return _gathering(run, "scores", "heads", *optional, curves=curves)
 
 
@@ -135,6 +142,7 @@ def report(run: Run) -> Job:
     places = [f"{system.language}/{system.name}" for system in pictured]
     inputs = {
         "summary": f"{folder}/summary.md",
+        "verdicts": f"{folder}/verdicts.json",
         "tables": [f"{stem}.md" for stem in tables],
         "other_formats": [f"{stem}.{suffix}" for stem in tables for suffix in ("tsv", "tex")],
         "figures": [f"{folder}/figures/{place}" for place in ("overview", *places)],

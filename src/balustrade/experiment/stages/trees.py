@@ -7,7 +7,14 @@ from balustrade.experiment.model_size import model_size
 from balustrade.experiment.runs import Job, Run
 from balustrade.experiment.sizes import Sizes
 from balustrade.experiment.stages import references, translation
-from balustrade.experiment.systems import UNTRAINED, controls_for, methods_for, protocols_for
+from balustrade.experiment.systems import (
+    UNTRAINED,
+    controls_for,
+    methods_for,
+    model_of,
+    protocols_for,
+)
+from balustrade.results.subjects import CONTEXT_FREE
 
 
 def sizes_for(run: Run, wildcards: Mapping[str, str]) -> Sizes:
@@ -21,26 +28,32 @@ def sizes_for(run: Run, wildcards: Mapping[str, str]) -> Sizes:
         return run.sizes
     if not system.pretrained:
         return run.sizes.of_system([])
-    models = [run.pretrained[name.removesuffix(f".{UNTRAINED}")] for name in system.dumps]
+    models = [run.pretrained[model_of(name)] for name in system.dumps]
     sizes = [model_size(references.place(run, each)) for each in models]
     return run.sizes.of_system(sizes, models[0].precision)
 
 
-def _dump_options(run: Run) -> dict[str, object]:
-    return run.config.extraction.model_dump(include={"max_length", "strip_punctuation", "hardened"})
+def _dump_options(run: Run, system: str) -> dict[str, object]:
+    shared = run.config.extraction.model_dump(
+        include={"max_length", "strip_punctuation", "hardened"}
+    )
+    return shared | {"context_free": system.endswith(CONTEXT_FREE)}
 
 
 def dump(run: Run, language: str, system: str) -> Job:
     trees = references.chosen(run, language)["references"]
-    inputs = {"model": translation.model(run, system), "references": trees}
-    return Job(inputs, {"options": _dump_options(run)})
+    inputs = {
+        "model": translation.model(run, system.removesuffix(CONTEXT_FREE)),
+        "references": trees,
+    }
+    return Job(inputs, {"options": _dump_options(run, system)})
 
 
 def dump_pretrained(run: Run, language: str, system: str) -> Job:
-    model = run.pretrained[system.removesuffix(f".{UNTRAINED}")]
+    model = run.pretrained[model_of(system)]
     files, where = references.pretrained_files(run, model, language)
-    untrained = None if system == model.name else run.config.seed
-    options = _dump_options(run) | {
+    untrained = run.config.seed if system.endswith(f".{UNTRAINED}") else None
+    options = _dump_options(run, system) | {
         "name": model.name,
         "untrained": untrained,
         "precision": model.precision,

@@ -22,7 +22,7 @@ FONT_SIZE = 8
 # Inches from one subword to the next, and around a figure.
 ROW, MARGIN = 0.16, 0.12
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#777777"
-PANEL = 2.6
+PANEL, COLUMNS = 2.6, 4
 DPI, MAX_PIXELS = 130, 5000
 
 
@@ -56,6 +56,13 @@ def place(figure: Figure, left: float, top: float, width: float, height: float) 
     """Add axes at a place in inches, from the figure's upper left corner."""
     wide, high = figure.get_size_inches()
     return figure.add_axes((left / wide, 1 - (top + height) / high, width / wide, height / high))
+
+
+def panels(count: int, height: float = PANEL) -> tuple[Figure, list[Axes]]:
+    """Return a figure with so many panels, in rows."""
+    columns, rows = min(count, COLUMNS), -(-count // COLUMNS)
+    figure = Figure((max(PANEL * columns, 4.5), height * rows + 0.4), layout="constrained")
+    return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
 
 
 def write_figures(folder: StrPath, figures: Iterable[Captioned]) -> None:

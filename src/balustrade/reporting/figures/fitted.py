@@ -4,21 +4,18 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from balustrade.fitting.kinds import NO_TREES, PROBE
 from balustrade.protocols.metric import TITLES
-from balustrade.reporting.figures.canvas import BLUE, GREY, ORANGE, PANEL, Captioned
+from balustrade.reporting.figures.canvas import BLUE, GREY, ORANGE, PANEL, Captioned, panels
 from balustrade.reporting.figures.overview import COLOURS, MARKERS
 from balustrade.reporting.names import protocol_title, reader_title, system_title
 from balustrade.reporting.tables.fitted import SHOWN_RELATIONS, twin_row
 from balustrade.results.answers import fullest
+from balustrade.results.rivals import CONTEXT_FREE, TWIN, rival_rows
 from balustrade.results.rows import ArcHeadsRow, ParserRow
-from balustrade.results.verdicts import twin_of
-
-COLUMNS = 4
 
 
 def fitted_figures(
@@ -29,11 +26,13 @@ def fitted_figures(
         under = f"under {protocol_title(protocol)}"
         caption = (
             f"Held-out score against the number of trees that a probe was fitted to, {under}, with "
-            "95% intervals. At 0 is the parser that saw no trees. Dashed lines are the twins. "
-            "Systems that were scored on the same sentences share one dotted baseline."
+            "95% intervals. At 0 is the parser that saw no trees. Dashed lines are the "
+            "context-free twins. A dotted line is the strongest baseline."
         )
         yield f"curve.{protocol.name}", _curves(rows), caption
-        caption = f"Each head's weight in the probe {under}, and in its twin's, on one scale."
+        caption = (
+            f"Each head's weight in the probe {under}, and in its untrained twin's, on one scale."
+        )
         yield f"weights.{protocol.name}", _weights(rows), caption
         if moved := [row for row in carried if row.protocol == protocol]:
             caption = f"A probe fitted in one language and scored in each, {under}."
@@ -43,17 +42,11 @@ def fitted_figures(
         yield "relations", _relations(arcs), caption
 
 
-def _panels(count: int, height: float = PANEL) -> tuple[Figure, list[Axes]]:
-    columns, rows = min(count, COLUMNS), -(-count // COLUMNS)
-    figure = Figure((max(PANEL * columns, 4.5), height * rows + 0.4), layout="constrained")
-    return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
-
-
 def _curves(rows: Sequence[ParserRow]) -> Figure:
     """Draw a panel for each language."""
     languages = list(dict.fromkeys(row.system.language for row in rows))
-    figure, panels = _panels(len(languages), PANEL + 0.4)
-    for axes, language in zip(panels, languages, strict=True):
+    figure, all_axes = panels(len(languages), PANEL + 0.4)
+    for axes, language in zip(all_axes, languages, strict=True):
         own = [r for r in rows if r.system.language == language and r.kind in (NO_TREES, PROBE)]
         sizes = sorted({row.trees for row in own})
         systems = dict.fromkeys(row.system for row in own if row.system.role == "main")
@@ -64,10 +57,9 @@ def _curves(rows: Sequence[ParserRow]) -> Figure:
             y = [100 * row.score.value for row in points]
             axes.plot(x, y, marker=marker, ms=3.5, color=colour, label=system_title(system))
             axes.fill_between(x, low, high, color=colour, alpha=0.2, lw=0)
-            twins = [twin_of(row, rows) for row in points]
-            axes.plot(
-                x, [100 * t.score.value if t else np.nan for t in twins], "--", color=colour, lw=1
-            )
+            twins = [rival_rows(row, rows).get(CONTEXT_FREE) for row in points]
+            without_context = [100 * twin.score.value if twin else np.nan for twin in twins]
+            axes.plot(x, without_context, "--", color=colour, lw=1)
             axes.axhline(100 * points[0].test.baseline_score, color=colour, linestyle=":", lw=1)
         axes.plot([], [], ":", color=GREY, lw=1, label="strongest baseline")
         axes.set_xticks(range(len(sizes)), map(str, sizes))
@@ -78,9 +70,9 @@ def _curves(rows: Sequence[ParserRow]) -> Figure:
 
 def _weights(rows: Sequence[ParserRow]) -> Figure:
     probes = [row for row in fullest(rows) if row.kind == PROBE and row.system.role == "main"]
-    figure, panels = _panels(2 * len(probes), 2.2)
-    for probe, *pair in zip(probes, panels[::2], panels[1::2], strict=True):
-        both = [row for row in (probe, twin_of(probe, rows)) if row]
+    figure, all_axes = panels(2 * len(probes), 2.2)
+    for probe, *pair in zip(probes, all_axes[::2], all_axes[1::2], strict=True):
+        both = [row for row in (probe, rival_rows(probe, rows).get(TWIN)) if row]
         top = max(weight for row in both for _, weight in row.weights)
         for axes, row in zip(pair, both, strict=False):
             layers = list(dict.fromkeys((head.model, head.layer) for head, _ in row.weights))
@@ -102,8 +94,8 @@ def _weights(rows: Sequence[ParserRow]) -> Figure:
 def _transfer(rows: Sequence[ParserRow]) -> Figure:
     by_system = {row.system.name: system_title(row.system) for row in rows}
     languages = list(dict.fromkeys(row.system.language for row in rows))
-    figure, panels = _panels(len(by_system))
-    for axes, (name, title) in zip(panels, by_system.items(), strict=True):
+    figure, all_axes = panels(len(by_system))
+    for axes, (name, title) in zip(all_axes, by_system.items(), strict=True):
         grid = np.full((len(languages),) * 2, np.nan)
         for row in rows:
             if row.system.name == name and row.fitted_in in languages:
@@ -120,9 +112,9 @@ def _transfer(rows: Sequence[ParserRow]) -> Figure:
 
 def _relations(arcs: Sequence[ArcHeadsRow]) -> Figure:
     shown = [row for row in arcs if row.system.role == "main"]
-    figure, panels = _panels(len(shown))
+    figure, all_axes = panels(len(shown))
     legend = {}
-    for axes, row in zip(panels, shown, strict=True):
+    for axes, row in zip(all_axes, shown, strict=True):
         relations = row.relations[:SHOWN_RELATIONS]
         twins = {each.name: each.accuracy for each in twin_row(row, arcs).relations}
         for label, estimates, marker, colour in (

@@ -1,12 +1,12 @@
 """The columns and notes that several tables share. Scores become percentages here."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import nan
 
 from balustrade.protocols.protocol import Protocol
 from balustrade.reporting.names import method_title, protocol_title, system_title
+from balustrade.results.rivals import CONTEXT_FREE, DISTANCE, Contest, Rival
 from balustrade.results.rows import Measured, ScoreRow
-from balustrade.results.verdicts import Verdict
 from balustrade.scoring.estimates import Estimate
 
 # One line of a table, by its columns' names.
@@ -16,8 +16,8 @@ KEYS = ["language", "system", "protocol"]
 CONDITIONS = ["split_words", "in_corpus"]
 INTERVALS = "Brackets hold 95% bootstrap intervals over sentences."
 STAR = (
-    "A star marks a win over the strongest of the baselines, the untrained twin and random "
-    "attention, in a paired test (p < 0.05, corrected for the number of methods)."
+    "A star marks a win over the strongest of the baselines and of the rivals that were read in "
+    "the same way, in a paired test (p < 0.05, corrected for the number of methods)."
 )
 MISSING = Estimate(nan, nan, nan)
 
@@ -54,14 +54,20 @@ def interval_format(name: str) -> str:
     return f"{{{name}:.1f}} [{{{name}_low:.1f}}, {{{name}_high:.1f}}]"
 
 
-def verdict_columns(verdict: Verdict) -> Line:
-    line: Line = {"rival": verdict.rival, "rival_score": 100 * verdict.rival_score}
-    line |= with_intervals(margin=verdict.margin)
+def contest_columns(contest: Contest) -> Line:
+    rival = contest.strongest()
+    line: Line = {"rival": rival.name, "rival_score": 100 * rival.score}
+    line |= with_intervals(margin=rival.margin)
     return line | {
-        "p_corrected": verdict.margin.p_value,
-        "tests": verdict.tests,
-        "wins": verdict.wins,
+        "p_corrected": rival.margin.p_value,
+        "tests": contest.tests,
+        "wins": contest.wins,
     }
+
+
+def rival_columns(rivals: Mapping[str, Rival]) -> Line:
+    named = {"distance": rivals.get(DISTANCE), "context_free": rivals.get(CONTEXT_FREE)}
+    return {column: 100 * rival.score if rival else nan for column, rival in named.items()}
 
 
 def conditions(row: Measured) -> Line:

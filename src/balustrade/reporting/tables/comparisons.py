@@ -1,6 +1,6 @@
 """The tables that say how far a score can be trusted: other protocols, baselines and controls."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
 
@@ -13,18 +13,19 @@ from balustrade.reporting.tables.columns import (
     STAR,
     Line,
     conditions,
+    contest_columns,
     count_range,
     interval_format,
     names,
     protocols_note,
     references_note,
+    rival_columns,
     titles,
-    verdict_columns,
     with_intervals,
 )
 from balustrade.reporting.tables.formats import Table, frame_of, grouped, spread
+from balustrade.results.rivals import MethodJudge
 from balustrade.results.rows import ScoreRow
-from balustrade.results.verdicts import MethodJudge
 from balustrade.scoring.estimates import Part
 
 SHOWN_PARTS = 6
@@ -47,18 +48,25 @@ def score_line(row: ScoreRow) -> Line:
 
 
 def _judged_frame(rows: Sequence[ScoreRow]) -> pd.DataFrame:
-    """Return all the columns: the score's own, its ceiling, and its verdict."""
-    judge = MethodJudge(rows)
-    verdicts = (verdict_columns(each) if each else {} for each in map(judge.verdict, rows))
+    """Return all the columns: the score's own, its ceiling, its lead, and two rivals' scores."""
+    judge, rows = MethodJudge(rows), without_context_free(rows)
+    contests = [judge.contest(row) for row in rows]
+    leads = pd.DataFrame(contest_columns(each) if each else {} for each in contests)
+    rivals = pd.DataFrame(rival_columns(each.rivals if each else {}) for each in contests)
     further = pd.DataFrame({"ceiling": 100 * row.ceiling, "blind": row.blind} for row in rows)
     own = frame_of(map(score_line, rows), [*KEYS, "method", "control", "role", "f1"])
-    return pd.concat([own, further, pd.DataFrame(verdicts)], axis=1)
+    return pd.concat([own, further, leads, rivals], axis=1)
+
+
+def without_context_free(rows: Iterable[ScoreRow]) -> list[ScoreRow]:
+    """Those twins get no lines of their own. Their scores stand in their models' lines."""
+    return [row for row in rows if row.system.role != "context-free"]
 
 
 def starred_f1(row: ScoreRow, judge: MethodJudge) -> str:
     """Return the F1 with its interval, a star if it is a win, and any count of heads."""
-    verdict = judge.verdict(row)
-    text = "*" if verdict and verdict.wins else ""
+    contest = judge.contest(row)
+    text = "*" if contest and contest.wins else ""
     text += interval_format("f1").format_map(with_intervals(f1=row.f1))
     text += "†" if row.blind else ""
     return f"{text} ({len(row.chosen.heads)})" if row.chosen else text
@@ -134,6 +142,7 @@ def controls_table(scores: Sequence[ScoreRow]) -> Table:
             ("untrained", system.untrained, None),
             ("random", system.untrained, "random"),
             ("uniform", system.untrained, "uniform"),
+            ("distance", system.name, "distance"),
         ):
             if other := found.get((system.language, owner, row.protocol, row.method, control)):
                 line = names(row) | {"attention": attention}
@@ -192,7 +201,7 @@ def _breakdown(
     name, count, measure = columns
     last = [row.protocol for row in scores if row.system == scores[0].system][-1]
     lines, shown = [], []
-    for row in scores:
+    for row in without_context_free(scores):
         own = [
             names(row)
             | {name: part.name, count: part.count}

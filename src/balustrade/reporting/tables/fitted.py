@@ -1,4 +1,4 @@
-"""The tables of fitted parsers, and of dependencies. Each score has its twin's beside it."""
+"""The tables of fitted parsers, and of dependencies. Each score has its rivals' beside it."""
 
 from collections.abc import Sequence
 from math import nan
@@ -21,8 +21,8 @@ from balustrade.reporting.tables.columns import (
 )
 from balustrade.reporting.tables.formats import Table, frame_of, spread
 from balustrade.results.answers import fullest
+from balustrade.results.rivals import CONTEXT_FREE, DISTANCE, RANDOM, TWIN, rival_rows
 from balustrade.results.rows import ArcHeadsRow, Measured, ParserRow
-from balustrade.results.verdicts import twin_of
 
 NAMED_HEADS, SHOWN_RELATIONS = 5, 12
 NO_ARCS = "No reference has dependency trees."
@@ -34,14 +34,14 @@ def _names(row: Measured) -> Line:
 
 def parser_line(row: ParserRow, rows: Sequence[ParserRow]) -> Line:
     """Return all the columns of a parser's score. `score` is F1, or UAS."""
-    twin, random = twin_of(row, rows), twin_of(row, rows, "random")
+    rivals = {name: 100 * each.score.value for name, each in rival_rows(row, rows).items()}
     strongest = [head for head, _ in sorted(row.weights, key=lambda each: -each[1])[:NAMED_HEADS]]
     line = _names(row) | {"protocol": row.protocol.name, "parser": row.kind, "trees": row.trees}
     line |= {"fitted_in": row.fitted_in, "control": row.control or "none"}
     line |= with_intervals(score=row.score, uuas=row.uuas or MISSING)
     return line | {
-        "twin": 100 * twin.score.value if twin else nan,
-        "random": 100 * random.score.value if random else nan,
+        "twin": rivals.get(TWIN, nan),
+        "random": rivals.get(RANDOM, nan),
         "baseline": row.test.baseline,
         "baseline_score": 100 * row.test.baseline_score,
         "ceiling": 100 * row.ceiling,
@@ -49,6 +49,8 @@ def parser_line(row: ParserRow, rows: Sequence[ParserRow]) -> Line:
         "sentences": row.sentences,
         "signature": row.signature,
         **conditions(row),
+        "distance": rivals.get(DISTANCE, nan),
+        "context_free": rivals.get(CONTEXT_FREE, nan),
     }
 
 
@@ -62,7 +64,7 @@ def parsers_table(fitted: Sequence[ParserRow]) -> Table:
     for row in sorted(
         fitted, key=lambda row: (row.system.language, row.system.name, row.protocol.arcs, row.trees)
     ):
-        if row.system.role == "main":
+        if row.system.role == "main" and not row.control:
             line = parser_line(row, fitted)
             shown.append(
                 {
@@ -72,7 +74,9 @@ def parsers_table(fitted: Sequence[ParserRow]) -> Table:
                     "strongest heads": str(line["heads"]).replace(",", ", "),
                     "score": interval_format("score").format_map(line),
                     "UUAS": f"{100 * row.uuas.value:.1f}" if row.uuas else "n/a",
-                    "twin": f"{line['twin']:.1f}",
+                    "untrained": f"{line['twin']:.1f}",
+                    "distance": f"{line['distance']:.1f}".replace("nan", "n/a"),
+                    "context-free": f"{line['context_free']:.1f}".replace("nan", "n/a"),
                     "baseline": f"{method_title(row.test.baseline)} {line['baseline_score']:.1f}",
                     "ceiling": f"{line['ceiling']:.1f}",
                 }
@@ -80,7 +84,7 @@ def parsers_table(fitted: Sequence[ParserRow]) -> Table:
     frame = frame_of((parser_line(row, fitted) for row in fitted), [*KEYS, "parser", "score"])
     note = (
         "All heads are read with the paper's method for phrases, and as a spanning tree for "
-        f"dependencies. The twin is untrained, and fitted alike. {INTERVALS} {_notes(fitted)}"
+        f"dependencies. The rivals are fitted alike. {INTERVALS} {_notes(fitted)}"
     )
     title = "Fitted parsers, by the number of trees that they saw, on held-out sentences."
     return Table(frame, title, pd.DataFrame(shown), 4, note)
@@ -94,7 +98,7 @@ def weights_table(fitted: Sequence[ParserRow]) -> Table:
         | {"share": 100 * weight / (sum(each for _, each in row.weights) or nan)}
         | {"title": reader_title(row.system)}
         for row in fullest(fitted)
-        if row.kind in (PROBE, NO_TREES)
+        if row.kind in (PROBE, NO_TREES) and row.system.main_or_twin
         for head, weight in row.weights
     ]
     frame = frame_of(lines, [*KEYS, "parser", "head", "layer", "weight", "share", "title"])
@@ -120,11 +124,11 @@ def transfer_table(carried: Sequence[ParserRow]) -> Table:
         for row, line in zip(carried, lines, strict=True)
         if row.system.role == "main"
     )
-    cells = spread(
-        shown, ["system", "protocol", "fitted in"], "language", "{score:.1f} ({twin:.1f})"
-    )
+    text = "{score:.1f} ({context_free:.1f}, {twin:.1f})"
+    cells = spread(shown, ["system", "protocol", "fitted in"], "language", text)
     note = (
-        "The twin's score is in parentheses. In case the treebanks are translations of each other, "
+        "In parentheses are the scores of the context-free twin and of the untrained one. In case "
+        "the treebanks are translations of each other, "
         f"each leaves out as many first sentences as any probe took. {_notes(carried)}"
     )
     title = "A probe fitted in one language, and scored in each."

@@ -8,10 +8,15 @@ import pandas as pd
 
 from balustrade.reporting.names import system_title
 from balustrade.reporting.tables.columns import INTERVALS, STAR, Line, protocols_note
-from balustrade.reporting.tables.comparisons import score_line, starred_f1, strongest_baseline
+from balustrade.reporting.tables.comparisons import (
+    score_line,
+    starred_f1,
+    strongest_baseline,
+    without_context_free,
+)
 from balustrade.reporting.tables.formats import Table
+from balustrade.results.rivals import MethodJudge
 from balustrade.results.rows import ScoreRow, Variant
-from balustrade.results.verdicts import MethodJudge
 
 
 @dataclass(frozen=True)
@@ -74,7 +79,7 @@ def sweep_table(variants: Sequence[Variant]) -> Table:
 
 def _lines(variant: Variant) -> Iterator[Line]:
     bleus = {row.system: row.bleu.score.value for row in variant.bleu}
-    for row in (*variant.scores, *variant.heldout):
+    for row in without_context_free([*variant.scores, *variant.heldout]):
         if row.control is None:
             line: Line = {"variant": variant.name} | score_line(row)
             yield line | {

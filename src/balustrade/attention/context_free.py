@@ -1,0 +1,57 @@
+"""The context-free twin: the trained weights, but every layer attends from the first one's input.
+
+A logit then depends only on the two subwords and on their positions.
+"""
+
+from typing import Any
+
+import numpy as np
+from torch import Tensor, nn
+
+from balustrade.attention.source import Attention
+from balustrade.errors import NoTwinError
+
+
+class ContextFree:
+    """Hooks into an encoder for good, and gives each layer the input of the first that ran."""
+
+    def __init__(self, name: str, encoder: nn.Module) -> None:
+        self._first: Tensor | None = None
+        for layer in _layers(name, encoder):
+            layer.register_forward_pre_hook(self._swap_input, with_kwargs=True)
+
+    def forget(self) -> None:
+        """Call this before each pass through the encoder."""
+        self._first = None
+
+    def _swap_input(self, layer: nn.Module, args: Any, kwargs: Any) -> tuple[Any, Any]:
+        if self._first is None:
+            self._first = (args[0] if args else kwargs["hidden_states"]).clone()
+        states = self._first.clone()  # a layer may change its input in place
+        if args:
+            return (states, *args[1:]), kwargs
+        return args, kwargs | {"hidden_states": states}
+
+
+def _layers(name: str, encoder: nn.Module) -> list[nn.Module]:
+    """Return the members of the outermost list of modules that has attention in it."""
+    for module in encoder.modules():
+        attends = ("Attention" in type(part).__name__ for part in module.modules())
+        if isinstance(module, nn.ModuleList) and any(attends):
+            return list(module)
+    raise NoTwinError(f"{name}: has no context-free twin, since its layers stand in no list")
+
+
+def check_context_free(name: str, pair: Attention, changed: int, tolerance: float) -> None:
+    """Refuse a twin in which a third subword moves the odds between two others.
+
+    `pair` is the attention over two sentences that differ only at the position `changed`.
+    """
+    one, other = np.delete(np.delete(pair, changed, axis=-1), changed, axis=-2)
+    # Each row is scaled by the other's sum, so equal odds give equal values.
+    moved = one * other.sum(axis=-1, keepdims=True) - other * one.sum(axis=-1, keepdims=True)
+    if np.abs(moved).max() > tolerance:
+        raise NoTwinError(
+            f"{name}: has no context-free twin, since its attention depends on the context even "
+            "where every layer reads the embeddings"
+        )

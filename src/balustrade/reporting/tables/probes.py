@@ -1,0 +1,83 @@
+"""The tables of where a probe finds syntax, and of which kinds."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from balustrade.fitting.kinds import PROBE
+from balustrade.reporting.names import method_title, reader_title
+from balustrade.reporting.tables.columns import (
+    INTERVALS,
+    KEYS,
+    MISSING,
+    Line,
+    conditions,
+    interval_format,
+    references_note,
+    with_intervals,
+)
+from balustrade.reporting.tables.formats import Table, frame_of
+from balustrade.results.answers import fullest
+from balustrade.results.findings import Gap, construction_gaps, layer_gaps
+from balustrade.results.rivals import judge_parser
+from balustrade.results.rows import ParserRow, ProbeRow
+
+SHOWN_OF_A_KIND = 8
+
+
+def _line(row: ProbeRow, names: Line, gap: Gap, own: str, rival: str) -> Line:
+    """`own` and `rival` are the headings of the two scores."""
+    system = row.system
+    line: Line = {"language": system.language, "system": system.name, "protocol": row.protocol.name}
+    scores = {own: gap.own, rival: gap.rival or MISSING, "lead": gap.lead or MISSING}
+    return line | names | with_intervals(**scores) | conditions(row)
+
+
+def _cells(row: ProbeRow, names: Line, gap: Gap, rival: str) -> Line:
+    lead = interval_format("lead").format_map(with_intervals(lead=gap.lead or MISSING))
+    return {
+        "system": reader_title(row.system),
+        **names,
+        "probe": f"{100 * gap.own.value:.1f}",
+        rival: f"{100 * gap.rival.value:.1f}" if gap.rival else "n/a",
+        "lead": lead if gap.lead else "n/a",
+    }
+
+
+def probe_layers_table(probes: Sequence[ProbeRow]) -> Table:
+    lines, shown = [], []
+    for row in (row for row in probes if row.system.trained):
+        for gap in layer_gaps(row, probes):
+            lines.append(_line(row, {"layer": gap.name}, gap, "score", "context_free"))
+            if row.system.role == "main":
+                names: Line = {"protocol": row.protocol.name, "layer": gap.name}
+                shown.append(_cells(row, names, gap, "context-free"))
+    note = (
+        "The score is F1, or UAS for dependencies. The first layer that attends has no context "
+        f"yet, so it equals its twin. {INTERVALS} {references_note(probes)}"
+    )
+    title = "A probe on each layer alone, beside that on the same layer of the context-free twin."
+    frame = frame_of(lines, [*KEYS, "layer", "score", "context_free", "lead"])
+    return Table(frame, title, pd.DataFrame(shown), 3, note)
+
+
+def constructions_table(fitted: Sequence[ParserRow], probes: Sequence[ProbeRow]) -> Table:
+    whole = {(row.system, row.protocol): row for row in fullest(fitted) if row.kind == PROBE}
+    lines, shown = [], []
+    for row in (row for row in probes if row.system.trained):
+        rival = judge_parser(whole[row.system, row.protocol], fitted).strongest().name
+        kinds = []
+        for kind, count, gap in construction_gaps(row, probes, rival):
+            names: Line = {"kind": kind, "name": gap.name, "count": count, "rival": rival}
+            lines.append(_line(row, names, gap, "recall", "rival_recall"))
+            kinds.append(kind)
+            if row.system.role == "main" and kinds.count(kind) <= SHOWN_OF_A_KIND:
+                names = {"strongest rival": method_title(rival), "of": f"{kind} {gap.name}"}
+                shown.append(_cells(row, names | {"count": str(count)}, gap, "rival"))
+    note = (
+        "Recall is the share of the reference's phrases or arcs that were found. An arc's length "
+        f"is in words. {INTERVALS} {references_note(probes)}"
+    )
+    title = "The probe's recall of each construction, beside that of its strongest rival."
+    frame = frame_of(lines, [*KEYS, "kind", "name", "count", "rival", "recall", "rival_recall"])
+    return Table(frame, title, pd.DataFrame(shown), 3, note, "The TSV file has the rarer ones too.")

@@ -1,0 +1,67 @@
+"""Where a probe finds syntax, and of which kinds, beside its rivals."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from balustrade.fitting.kinds import PROBE
+from balustrade.protocols.metric import ratio
+from balustrade.results.rivals import rivals_of
+from balustrade.results.rows import BASELINE, ProbeRow
+from balustrade.scoring import bootstrap
+from balustrade.scoring.constructions import LENGTH, LENGTH_NAMES, Tallies
+from balustrade.scoring.estimates import Estimate
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The probe's score on one layer or construction, beside a rival's."""
+
+    name: str
+    own: Estimate
+    rival: Estimate | None
+    lead: Estimate | None
+
+    @classmethod
+    def of(cls, name: str, own: bootstrap.Floats, rival: bootstrap.Floats | None) -> "Gap":
+        if rival is None:
+            return cls(name, Estimate.of(own), None, None)
+        return cls(name, Estimate.of(own), Estimate.of(rival), Estimate.of(own - rival))
+
+
+def layer_gaps(row: ProbeRow, rows: Sequence[ProbeRow]) -> list[Gap]:
+    """Set each layer's probe against that of the same layer of the context-free twin."""
+    twin = _row_of(row.system.context_free, row, rows)
+    # By their order, since a pool's layers are named after their dumps.
+    theirs = [*map(np.array, twin.layers.values())] if twin else [None] * len(row.layers)
+    pairs = zip(row.layers.items(), theirs, strict=True)
+    return [Gap.of(name, np.array(own), rival) for (name, own), rival in pairs]
+
+
+def construction_gaps(
+    row: ProbeRow, rows: Sequence[ProbeRow], rival: str
+) -> Iterator[tuple[str, int, Gap]]:
+    """Yield each construction's kind and count, and its recall beside that of the named rival."""
+    theirs = _found_by(rival, row, rows)
+    for kind, by_name in row.constructions.items():
+        most_frequent = sorted(by_name, key=lambda name: (-sum(by_name[name]), name))
+        for name in [n for n in LENGTH_NAMES if n in by_name] if kind == LENGTH else most_frequent:
+            counts = [by_name[name], row.found[PROBE][kind][name], theirs[kind][name]]
+            total, *found = bootstrap.totals(np.transpose(counts)).T
+            own, other = (ratio(each, total, empty=np.nan) for each in found)
+            yield kind, int(total[0]), Gap.of(name, own, other)
+
+
+def _found_by(rival: str, row: ProbeRow, rows: Sequence[ProbeRow]) -> Tallies:
+    if rival not in rivals_of(row.system):
+        return row.found[BASELINE]
+    system, control = rivals_of(row.system)[rival]
+    owner = _row_of(system, row, rows)
+    assert owner is not None
+    return owner.found[control or PROBE]
+
+
+def _row_of(system: str, like: ProbeRow, rows: Sequence[ProbeRow]) -> ProbeRow | None:
+    wanted = like.system.language, system, like.protocol
+    return next((r for r in rows if (r.system.language, r.system.name, r.protocol) == wanted), None)

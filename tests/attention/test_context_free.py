@@ -1,0 +1,83 @@
+"""In a context-free twin, a logit depends only on the two subwords and their positions."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import transformers as hf
+
+from balustrade import BalustradeError, attend
+from balustrade.nmt.model import seeded_transformer
+from balustrade.nmt.translator import Translator
+from helpers import tiny_models
+from helpers.paths import STORED
+from helpers.tiny_models import POSITIONS, SEQUENCE_SIZES, SIZES, save_random
+
+DECODER = SIZES | POSITIONS | {"vocab_size": 340, "num_key_value_heads": 2, "pad_token_id": 1}
+FOUR_LAYERS = DECODER | {"num_hidden_layers": 4}
+# These read with GPT-2's tokeniser.
+CONFIGS = {
+    "albert": hf.AlbertConfig(**DECODER, embedding_size=8),
+    "deberta": hf.DebertaV2Config(**DECODER),
+    "distilbert": hf.DistilBertConfig(vocab_size=340, dim=16, n_layers=2, n_heads=2, hidden_dim=16),
+    "gpt-neox": hf.GPTNeoXConfig(**DECODER),
+    "gpt-oss": hf.GptOssConfig(**DECODER, num_local_experts=2, num_experts_per_tok=1, head_dim=8),
+    "jamba": hf.JambaConfig(**FOUR_LAYERS, attn_layer_period=2, attn_layer_offset=1, num_experts=1),
+    "lfm2": hf.Lfm2Config(**FOUR_LAYERS, layer_types=["conv", "full_attention"] * 2),
+    "llama": hf.LlamaConfig(**DECODER),
+    "m2m": hf.M2M100Config(vocab_size=340, **SEQUENCE_SIZES),
+    "modernbert": hf.ModernBertConfig(**DECODER),
+    "opt": hf.OPTConfig(**DECODER, ffn_dim=16, word_embed_proj_dim=16),
+}
+HYBRIDS = "jamba", "lfm2"
+
+
+@pytest.fixture(scope="module")
+def gpt2(tmp_path_factory):
+    return tiny_models.build("gpt2", tmp_path_factory.mktemp("twins") / "gpt2")
+
+
+def moved_odds(model, **options):
+    """Change the first word. Return the first layer, and how far the others' odds move."""
+    sentences = [f"{first} the old farmer sees the dog" for first in "tsdkwob"]
+    found = attend(model, sentences=sentences, threads=1, **options)
+    one, *others = range(len(sentences))
+    other = next(i for i in others if found.sentence(i).word_of == found.sentence(one).word_of)
+    rest = found.sentence(one).word_of.index(1)
+    kept = np.stack([found.attention(i)[..., rest:, rest:] for i in (one, other)]).astype(float)
+    return found.attention(one)[0], np.ptp(kept / kept.sum(-1, keepdims=True), axis=0).max()
+
+
+@pytest.mark.parametrize("family", [*tiny_models.FAMILIES, *CONFIGS, "translator"])
+def test_a_third_word_leaves_the_odds_between_two_others(family, gpt2, tmp_path):
+    model, options = tmp_path / "model", {}
+    if family in CONFIGS:
+        save_random(CONFIGS[family], model)
+        options = {"tokeniser": gpt2}
+    elif family == "translator":
+        model = two_layer_translator(model)
+    else:
+        tiny_models.build(family, model)
+    first_layer, moved = moved_odds(model, **options)
+    twins_first_layer, in_twin = moved_odds(model, context_free=True, **options)
+    assert in_twin < 1e-5 < 1e-4 < moved
+    assert np.array_equal(first_layer, twins_first_layer) == (family not in HYBRIDS)
+
+
+def two_layer_translator(folder):
+    stored = Translator.load(STORED / "translator-1")
+    shape = replace(stored.model.shape, encoder_layers=2)
+    Translator(seeded_transformer(shape, len(stored.subwords), 1), stored.subwords, {}).save(folder)
+    return folder
+
+
+def test_a_loaded_model_keeps_its_context_after_its_twin_is_made(gpt2):
+    loaded = hf.AutoModel.from_pretrained(gpt2), hf.AutoTokenizer.from_pretrained(gpt2)
+    assert moved_odds(loaded, context_free=True)[1] < 1e-5 < moved_odds(loaded)[1]
+
+
+def test_a_model_whose_embeddings_mix_neighbours_has_no_twin(gpt2, tmp_path):
+    tiny_models.save_twinless(tmp_path)
+    assert moved_odds(tmp_path, tokeniser=gpt2)[1] > 0
+    with pytest.raises(BalustradeError, match="has no context-free twin, since"):
+        moved_odds(tmp_path, tokeniser=gpt2, context_free=True)
