@@ -33,7 +33,7 @@ lint: $(READY)
 
 format: $(READY)
 	$(IN_VENV) ruff check --fix --exit-zero --quiet . && ruff format . && snakefmt Snakefile workflow/rules
-	$(IN_VENV) python -c 'from balustrade.experiment.loading import schema; print(schema(), end="")' > workflow/schemas/config.schema.yaml
+	$(IN_VENV) python -c 'from balustrade.config.loading import schema; print(schema(), end="")' > workflow/schemas/config.schema.yaml
 
 setup: $(READY)
 

@@ -2,36 +2,47 @@
 
 import sys
 import time
-
-from snakemake.utils import min_version
-
-from balustrade.errors import BalustradeError
-from balustrade.experiment import jobs, provenance
-from balustrade.experiment.demo import demo_config
-from balustrade.experiment.loading import load_configs
-from balustrade.experiment.plan import Plan
-from balustrade.experiment.site import Site
-from balustrade.experiment.stages.report import targets
-from balustrade.experiment.versions import hooks_fit
-
-min_version("9.27")
+from contextlib import ExitStack
+from pathlib import Path
 
 STARTED = time.time()
 
+from snakemake.utils import min_version
+
+from balustrade.config.demo import demo_config
+from balustrade.config.loading import load_configs
+from balustrade.errors import BalustradeError
+from balustrade.jobs.logs import closing_words, failures
+from balustrade.jobs.provenance import config_name
+from balustrade.jobs.running import RUNS, announce_plan
+from balustrade.launch.locks import locked
+from balustrade.launch.plan import Plan
+from balustrade.launch.slurm import fail_lost_jobs
+from balustrade.planning.site import Site
+from balustrade.planning.stamps import renew_now
+from balustrade.stages.report import targets
+
+min_version("9.0")
+
+UNTIL_THE_END = ExitStack()
 # Not with `configfile:`, which Snakemake skips when another workflow imports this one as a module.
 DEFAULTS = workflow.source_path("config/config.yaml")
+SCRIPTS = Path(str(workflow.current_basedir), "workflow/scripts")
 
-config.pop(jobs.RUNS, None)
+config.pop(RUNS, None)
 if not config:
     config.update(demo_config(workflow.source_path("config/demo.yaml"), DEFAULTS))
 try:
-    CONFIGS = load_configs(config, DEFAULTS)
+    PLAN = Plan(load_configs(config, DEFAULTS), Site.of_workflow(workflow), SCRIPTS)
+    if workflow.is_main_process:  # a job on a cluster reads this file too
+        renew_now()
 except BalustradeError as error:
     sys.exit(f"error: {error}")
-PLAN = Plan(CONFIGS, Site.of_workflow(workflow))
 config.update(PLAN.base.config.model_dump())
-config[jobs.RUNS] = {run.variant: run.config.model_dump() for run in PLAN.runs}
-jobs.announce_plan(provenance.config_name(PLAN.base.config), workflow.is_main_process)
+config[RUNS] = {run.variant: run.config.model_dump() for run in PLAN.runs}
+announce_plan(config_name(config[RUNS][""]), workflow.is_main_process, STARTED)
+if plugin := sys.modules.get("snakemake_executor_plugin_slurm"):
+    fail_lost_jobs(plugin.Executor)
 
 
 report: "workflow/report/workflow.rst"
@@ -52,18 +63,19 @@ rule all:
     default_target: True
     input:
         targets(PLAN.base),
+        [f"{PLAN.base.folder}/provenance/{name}" for name in SUMMARY],
 
 
-# A job on a cluster reads this file too, and leaves the records to the process that submitted it.
-if workflow.is_main_process and hooks_fit():
+onstart:
+    try:
+        UNTIL_THE_END.enter_context(locked(Path(PLAN.base.folder)))
+    except BalustradeError as error:
+        sys.exit(f"error: {error}")
 
-    include: "workflow/rules/hooks.smk"
 
-    HOOKS = install_hooks(PLAN, targets(PLAN.base))
-
-    onsuccess:
-        print(jobs.closing_words(PLAN.base.folder, HOOKS.is_whole_run()))
+onsuccess:
+    print(closing_words(PLAN.base.folder))
 
 
 onerror:
-    print(jobs.failures([run.folder for run in PLAN.runs], STARTED), file=sys.stderr)
+    print(failures([run.folder for run in PLAN.runs], STARTED), file=sys.stderr)

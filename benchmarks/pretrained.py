@@ -13,9 +13,9 @@ from itertools import islice
 from pathlib import Path
 
 import balustrade
+from balustrade.config.keys import Config
 from balustrade.corpus.nltk_data import fetch_dataset
 from balustrade.devices import torch_threads
-from balustrade.experiment.config import Config
 from balustrade.files import write_lines
 from benchmarks import plain_loop
 from benchmarks.setting import Setting, report

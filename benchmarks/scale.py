@@ -19,7 +19,7 @@ from balustrade.corpus.split import SplitSettings, split_files
 from balustrade.corpus.subwords import Subwords
 from balustrade.corpus.tokenise import tokenise
 from balustrade.files import write_lines
-from balustrade.syntax.treebank import Treebank
+from balustrade.readers.treebank import Treebank
 from balustrade.text import read_lines
 from benchmarks.setting import Setting, report, timed
 

@@ -10,10 +10,10 @@ import numpy as np
 import torch
 import yaml
 
+from balustrade.config.loading import BASE, load_configs
 from balustrade.corpus.ids import Sentences
 from balustrade.corpus.subwords import EOS, Subwords
 from balustrade.corpus.tokenise import detokenise, tokenise
-from balustrade.experiment.loading import BASE, load_configs
 from balustrade.nmt.batches import Bitext, epoch_batches
 from balustrade.nmt.decoding import translate
 from balustrade.nmt.loop import batch_stream, keep_freed_memory

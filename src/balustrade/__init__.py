@@ -18,11 +18,11 @@ if TYPE_CHECKING:
     from balustrade.api.parse import parse
     from balustrade.api.translate import translate
     from balustrade.errors import BalustradeError
-    from balustrade.experiment.one_command import report
-    from balustrade.experiment.packaged import snakefile
     from balustrade.induction.methods import Method
+    from balustrade.launch.packaged import snakefile
+    from balustrade.launch.report import report
     from balustrade.protocols.protocol import Protocol
-    from balustrade.syntax.treebank import read_trees
+    from balustrade.readers.treebank import read_trees
 
 __version__ = "0.1.0"
 __all__ = [
@@ -60,10 +60,10 @@ _MODULES = {
     "import_arrays": "api.imports",
     "import_attention": "api.imports",
     "parse": "api.parse",
-    "read_trees": "syntax.treebank",
-    "report": "experiment.one_command",
+    "read_trees": "readers.treebank",
+    "report": "launch.report",
     "select": "api.analyse",
-    "snakefile": "experiment.packaged",
+    "snakefile": "launch.packaged",
     "translate": "api.translate",
 }
 

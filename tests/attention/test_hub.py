@@ -26,7 +26,7 @@ SENTENCE = "the old farmer"
 PROGRAM = f"""
 import json
 from balustrade import BalustradeError, attend
-from balustrade.attention.hub import fetch_model
+from balustrade.models.hub import fetch_model
 
 def attempt(function, *arguments, **options):
     try:

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from balustrade import BalustradeError, attend, evaluate, extract
 from balustrade.attention.dump import Dump
-from balustrade.attention.hub import fetch_model
-from balustrade.attention.pretrained import keep_positions
+from balustrade.models.hub import fetch_model
+from balustrade.models.pretrained import keep_positions
 from helpers import tiny_models
 from helpers.examples import command, lacking
 from helpers.paths import STORED

@@ -17,7 +17,7 @@ WIDE = {
 @pytest.mark.parametrize("packed_mb", [0, 1, 400])
 @pytest.mark.parametrize("family", WIDE)
 def test_the_attention_is_that_of_transformers(family, packed_mb, monkeypatch):
-    monkeypatch.setattr("balustrade.attention.products.PACKED_MB", packed_mb)
+    monkeypatch.setattr("balustrade.models.onednn.PACKED_MB", packed_mb)
     tiny, tokeniser = language_model(family)
     tiny.config.update(WIDE[family])
     model = hf.AutoModel.from_config(tiny.config, attn_implementation="eager").eval()

@@ -4,8 +4,8 @@ import yaml
 from snakemake.cli import parse_config
 
 from balustrade import BalustradeError
-from balustrade.experiment.config import Config, ReferenceEntry, Section
-from balustrade.experiment.loading import load_configs, schema
+from balustrade.config.keys import Config, ReferenceEntry, Section
+from balustrade.config.loading import load_configs, schema
 from helpers.paths import ROOT
 from helpers.projects import load_config
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from balustrade.experiment.demo import demo_config
-from balustrade.experiment.loading import BASE, load_configs
+from balustrade.config.demo import demo_config
+from balustrade.config.loading import BASE, load_configs
 from helpers.paths import ROOT
 
 DEFAULTS = ROOT / "config/config.yaml"

@@ -5,12 +5,12 @@ import json
 import pytest
 import transformers
 
-from balustrade.experiment.model_files import Place
-from balustrade.experiment.model_size import LARGE, ModelSize, model_size
-from balustrade.experiment.plan import Plan
-from balustrade.experiment.site import Site
-from balustrade.experiment.stages.trees import sizes_for
 from balustrade.files import write_json
+from balustrade.launch.plan import Plan
+from balustrade.planning.model_files import Place
+from balustrade.planning.model_size import LARGE, ModelSize, model_size
+from balustrade.planning.site import Site
+from balustrade.stages.trees import sizes_for
 from helpers import tiny_models
 from helpers.projects import load_config
 

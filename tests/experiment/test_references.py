@@ -1,4 +1,4 @@
-from balustrade.experiment.references import choose_references, share_in_corpus
+from balustrade.jobs.references import choose_references, share_in_corpus
 from balustrade.results.subjects import Skipped
 from balustrade.syntax.reference import Reference
 

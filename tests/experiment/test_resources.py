@@ -1,7 +1,7 @@
 import yaml
 
-from balustrade.experiment.site import Site
-from balustrade.experiment.sizes import Sizes
+from balustrade.planning.site import Site
+from balustrade.planning.sizes import Sizes
 from helpers.paths import ROOT
 from helpers.projects import load_config
 

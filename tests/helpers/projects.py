@@ -11,7 +11,7 @@ import pandas as pd
 import yaml
 from snakemake.utils import update_config
 
-from balustrade.experiment.loading import BASE, load_configs
+from balustrade.config.loading import BASE, load_configs
 from helpers.examples import LANGUAGES, toy_sentences
 from helpers.paths import ROOT
 

@@ -6,9 +6,9 @@ import torch
 
 from balustrade import BalustradeError
 from balustrade.attention.heads import Head
-from balustrade.attention.networks import reading_part
 from balustrade.masking.families import attention_of, pretrained_layers
 from balustrade.masking.hooks import translator_layers
+from balustrade.models.networks import reading_part
 from balustrade.nmt.cpu.packed import Packed, packed_states
 from balustrade.nmt.model import seeded_transformer
 from helpers import reversal

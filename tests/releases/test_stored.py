@@ -10,8 +10,8 @@ import torch
 
 from balustrade import BalustradeError, extract
 from balustrade.attention.dump import Dump
-from balustrade.attention.translator import TranslatorModel
 from balustrade.corpus.subwords import Subwords
+from balustrade.models.translator import TranslatorModel
 from balustrade.nmt.checkpoints import Checkpoints
 from balustrade.nmt.model import Transformer
 from balustrade.nmt.step import Trainer

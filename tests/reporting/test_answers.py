@@ -12,8 +12,8 @@ from balustrade.reporting.figures.answer import answer_figures
 from balustrade.reporting.figures.fitted import fitted_figures
 from balustrade.reporting.summary import summarise
 from balustrade.reporting.tables.answers import answers_table, verdicts_table
-from balustrade.reporting.tables.comparisons import scores_table
 from balustrade.reporting.tables.fitted import parsers_table, relations_table, transfer_table
+from balustrade.reporting.tables.methods import scores_table
 from balustrade.reporting.tables.probes import constructions_table, probe_layers_table
 from balustrade.reporting.terms import Glossary
 from balustrade.results.answers import answers, verdicts_by_language

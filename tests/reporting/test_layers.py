@@ -9,6 +9,7 @@ from balustrade.attention.heads import all_heads
 from balustrade.induction.baselines import BASELINES
 from balustrade.induction.methods import BALUSTERS, COHESION, DISTANCE
 from balustrade.protocols.protocol import PAPER, STANDARD, WORDS
+from balustrade.readers.in_memory import held_references
 from balustrade.reporting.figures import canvas
 from balustrade.reporting.figures.featured import featured_figures
 from balustrade.reporting.figures.system import system_figures
@@ -16,8 +17,7 @@ from balustrade.reporting.tables import heads, layers, paper
 from balustrade.results.layers import describe_heads
 from balustrade.results.study import Study
 from balustrade.results.subjects import ReferenceSet, Skipped, System
-from balustrade.scoring.selection import SearchSettings
-from balustrade.syntax.held import held_references
+from balustrade.selection.heads import SearchSettings
 from balustrade.syntax.reference import References
 from helpers.examples import random_attention
 from helpers.figures import assert_legible

@@ -7,17 +7,18 @@ import pandas as pd
 import pytest
 
 from balustrade import import_arrays
-from balustrade.experiment.config import Config
-from balustrade.experiment.systems import systems
+from balustrade.config.keys import Config
+from balustrade.config.systems import systems
 from balustrade.induction.methods import BALUSTERS
 from balustrade.protocols.protocol import PAPER, STANDARD
+from balustrade.readers.in_memory import held_references
 from balustrade.reporting.summary import summarise
-from balustrade.reporting.tables import comparisons, paper
+from balustrade.reporting.tables import methods as comparisons
+from balustrade.reporting.tables import paper
 from balustrade.results.storage import read_records, write_records
 from balustrade.results.study import Study
 from balustrade.results.subjects import ReferenceSet, Skipped, System
-from balustrade.scoring.selection import SearchSettings
-from balustrade.syntax.held import held_references
+from balustrade.selection.heads import SearchSettings
 from balustrade.syntax.reference import References
 
 # No baseline gives this tree. Of its phrases that are the first or last child of another, `d e`

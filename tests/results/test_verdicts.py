@@ -11,7 +11,7 @@ import transformers as hf
 from balustrade import attend
 from balustrade.results.rivals import Contest, Rival
 from balustrade.results.verdicts import verdict_of
-from balustrade.scoring.estimates import Difference
+from balustrade.statistics.estimates import Difference
 from balustrade.syntax.reference import Reference
 from helpers.planted import in_memory
 from helpers.studies import verdict_on

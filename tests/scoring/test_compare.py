@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 from balustrade import BalustradeError, compare, evaluate, extract, import_arrays
-from balustrade.reporting.figures.changes import changes_figure
-from balustrade.reporting.tables.changes import changes_table
-from balustrade.results.compared import comparison_row
-from balustrade.scoring import bootstrap
-from balustrade.scoring.changes import corrected_changes
+from balustrade.reporting.figures.differences import changes_figure
+from balustrade.reporting.tables.differences import changes_table
+from balustrade.results.differences import comparison_row
+from balustrade.statistics import bootstrap
+from balustrade.statistics.max_t import corrected_changes
 from helpers.examples import command, random_attention, subword_study
 
 WORDS = [*"abcdefgh"]

@@ -1,7 +1,7 @@
 import pytest
 
 from balustrade import BalustradeError
-from balustrade.syntax.command_parser import parse_with_command
+from balustrade.parsers.command import parse_with_command
 from balustrade.syntax.reference import Reference
 
 SENTENCES = [["a", "(", "König"], [], ["no", "parse"], ["well-known", "end"]]

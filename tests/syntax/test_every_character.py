@@ -10,7 +10,7 @@ import re
 import pytest
 
 from balustrade import BalustradeError
-from balustrade.syntax.formats import open_trees
+from balustrade.readers.formats import open_trees
 
 PLAIN = "αβγ"
 # What a writer that escapes nothing may put into a word.

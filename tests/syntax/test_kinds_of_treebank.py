@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from balustrade import BalustradeError, read_trees
-from balustrade.syntax.held import held_references
+from balustrade.readers.in_memory import held_references
+from balustrade.readers.treebank import Treebank, treebank_files
 from balustrade.syntax.reference import Reference
-from balustrade.syntax.treebank import Treebank, treebank_files
 
 WORDS = ["My", "aunt", "grows", "beans", "!"]
 TREE = "(S (NP (DT My) (NN aunt)) (VP (VB grows) (NN beans)) (. !))"

@@ -7,7 +7,7 @@ import torch
 from stanza.pipeline.pos_processor import POSProcessor
 
 from balustrade import BalustradeError
-from balustrade.syntax.stanza_parser import parse_with_stanza
+from balustrade.parsers.stanza_parser import parse_with_stanza
 from helpers.projects import Project
 
 pytestmark = pytest.mark.long

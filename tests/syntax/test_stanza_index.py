@@ -6,7 +6,7 @@ import json
 import pytest
 
 from balustrade import BalustradeError
-from balustrade.syntax.stanza_index import model_files, stanza_code
+from balustrade.parsers.stanza_index import model_files, stanza_code
 
 CONTENT = b"some weights"
 
@@ -49,7 +49,7 @@ def test_each_language_with_a_constituency_model_gets_it(language):
 def fetch(server, write, tmp_path, monkeypatch):
     from stanza.resources import common
 
-    from balustrade.syntax.stanza_parser import fetch_models
+    from balustrade.parsers.stanza_parser import fetch_models
 
     monkeypatch.setattr(common, "DEFAULT_RESOURCES_URL", server.url)
     monkeypatch.setattr(common, "DEFAULT_MODEL_URL", f"{server.url}/{{lang}}/{{filename}}")

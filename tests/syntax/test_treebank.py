@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from balustrade import BalustradeError, read_trees
+from balustrade.readers.brackets import read_brackets
+from balustrade.readers.treebank import Treebank
 from balustrade.syntax.alignment import align_words, subword_phrases
-from balustrade.syntax.brackets import read_brackets
 from balustrade.syntax.reference import Reference
-from balustrade.syntax.treebank import Treebank
 from helpers.examples import random_tree
 
 CAT = Reference(["the", "cat", "sat", "down"], [(0, 1, "NP"), (0, 3, "S"), (2, 3, "VP")])

@@ -128,7 +128,7 @@ def test_planning_loads_no_heavy_library(finished):
         "--dry-run", "--forceall", environment={"PYTHONPROFILEIMPORTTIME": "1"}
     )
     loaded = {line.rpartition("|")[2].strip() for line in output.splitlines()}
-    assert "balustrade.experiment.config" in loaded
+    assert "balustrade.config.keys" in loaded
     assert not loaded & {"torch", "numba", "transformers", "matplotlib"}
 
 

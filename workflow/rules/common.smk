@@ -1,12 +1,10 @@
 # What all rules share. A rule names its outputs. Its inputs and settings come from the function of
-# the same name in balustrade.experiment.stages, so that the variants of a sweep can share jobs.
+# the same name in balustrade.stages, so that the variants of a sweep can share jobs.
 
-from pathlib import Path
-
-from balustrade.experiment.fingerprint import fingerprint
-from balustrade.experiment.plan import one_of
-from balustrade.experiment.sizes import Sizes
-from balustrade.experiment.systems import UNTRAINED
+from balustrade.config.systems import UNTRAINED
+from balustrade.launch.plan import one_of
+from balustrade.planning.sizes import Sizes
+from balustrade.planning.stamps import NOW
 
 # `variant` is empty for the config itself, and /sweep/NAME for a variant.
 OUT = f"results/{config['name']}{{variant}}"
@@ -23,6 +21,11 @@ wildcard_constraints:
     translator=PLAN.any_of(lambda run: run.translators),
 
 
-def code(script):
-    """Return a parameter that changes when the meaning of the code behind a script does."""
-    return fingerprint(Path(workflow.source_path(f"../scripts/{script}.py")))
+def inputs(stage):
+    """Return a rule's inputs. `NOW` is newer than any result, and counts once a stamp is off."""
+
+    def of_job(wildcards):
+        up_to_date = PLAN.stamp(stage, wildcards).holds()
+        return {**PLAN.job(stage, wildcards).inputs, "now": ancient(NOW) if up_to_date else NOW}
+
+    return unpack(of_job)

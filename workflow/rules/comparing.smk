@@ -1,11 +1,11 @@
 # Test the difference between the systems of each pair under `comparisons`.
 
-from balustrade.experiment.stages import comparing as comparing_stages
+from balustrade.stages import differences as comparing_stages
 
 
 rule compare:
     input:
-        unpack(PLAN.inputs(comparing_stages.compare)),
+        inputs(comparing_stages.compare),
     output:
         f"{OUT}/comparisons/{{language}}/{{system}}/{{other}}.jsonl",
     log:
@@ -18,7 +18,6 @@ rule compare:
     resources:
         **PLAN.resources(Sizes.scoring),
     params:
-        settings=PLAN.settings(comparing_stages.compare),
-        code=code("compare"),
+        **PLAN.params(comparing_stages.compare),
     script:
         "../scripts/compare.py"

@@ -1,7 +1,7 @@
 # From a download to subword ids: intersect, split, tokenise, learn BPE, and encode.
 
 from balustrade.corpus.catalogue import DATASETS
-from balustrade.experiment.stages import corpus as corpus_stages
+from balustrade.stages import corpus as corpus_stages
 
 PARTS = corpus_stages.PARTS
 
@@ -24,7 +24,7 @@ rule download:
 
 rule get_europarl:
     input:
-        unpack(PLAN.inputs(corpus_stages.get_europarl)),
+        inputs(corpus_stages.get_europarl),
     output:
         directory(f"{OUT}/downloads/europarl"),
     log:
@@ -35,8 +35,7 @@ rule get_europarl:
     resources:
         **PLAN.resources(Sizes.light),
     params:
-        settings=PLAN.settings(corpus_stages.get_europarl),
-        code=code("get_europarl"),
+        **PLAN.params(corpus_stages.get_europarl),
     script:
         "../scripts/get_europarl.py"
 
@@ -48,7 +47,7 @@ for suffix, languages, variants in PLAN.grouped(lambda each: each.languages):
         name:
             f"intersect{suffix}"
         input:
-            unpack(PLAN.inputs(corpus_stages.intersect)),
+            inputs(corpus_stages.intersect),
         output:
             text=[f"{OUT}/corpus/all.{language}.txt" for language in languages],
             report=f"{OUT}/corpus/intersection.json",
@@ -61,8 +60,7 @@ for suffix, languages, variants in PLAN.grouped(lambda each: each.languages):
         resources:
             **PLAN.resources(Sizes.corpus),
         params:
-            settings=PLAN.settings(corpus_stages.intersect),
-            code=code("intersect"),
+            **PLAN.params(corpus_stages.intersect),
         script:
             "../scripts/intersect.py"
 
@@ -73,7 +71,7 @@ for suffix, languages, variants in PLAN.grouped(lambda each: each.languages):
         name:
             f"split{suffix}"
         input:
-            unpack(PLAN.inputs(corpus_stages.split)),
+            inputs(corpus_stages.split),
             # Each split has its own copy. Making a shared one again would redo all the splits.
             treebank_sentences=f"{OUT}/references/sentences.txt",
         output:
@@ -90,15 +88,14 @@ for suffix, languages, variants in PLAN.grouped(lambda each: each.languages):
         resources:
             **PLAN.resources(Sizes.corpus),
         params:
-            settings=PLAN.settings(corpus_stages.split),
-            code=code("split"),
+            **PLAN.params(corpus_stages.split),
         script:
             "../scripts/split.py"
 
 
 rule tokenise:
     input:
-        unpack(PLAN.inputs(corpus_stages.tokenise)),
+        inputs(corpus_stages.tokenise),
     output:
         [f"{OUT}/words/{part}.{{language}}.txt" for part in PARTS],
     log:
@@ -108,8 +105,7 @@ rule tokenise:
     resources:
         **PLAN.resources(Sizes.text),
     params:
-        settings=PLAN.settings(corpus_stages.tokenise),
-        code=code("tokenise"),
+        **PLAN.params(corpus_stages.tokenise),
     script:
         "../scripts/tokenise.py"
 
@@ -117,7 +113,7 @@ rule tokenise:
 # One vocabulary for all languages.
 rule learn_subwords:
     input:
-        unpack(PLAN.inputs(corpus_stages.learn_subwords)),
+        inputs(corpus_stages.learn_subwords),
     output:
         f"{OUT}/subwords/subwords.model",
     log:
@@ -127,15 +123,14 @@ rule learn_subwords:
     resources:
         **PLAN.resources(Sizes.subwords),
     params:
-        settings=PLAN.settings(corpus_stages.learn_subwords),
-        code=code("learn_subwords"),
+        **PLAN.params(corpus_stages.learn_subwords),
     script:
         "../scripts/learn_subwords.py"
 
 
 rule encode:
     input:
-        unpack(PLAN.inputs(corpus_stages.encode)),
+        inputs(corpus_stages.encode),
     output:
         [f"{OUT}/subwords/{part}.{{language}}.npy" for part in PARTS],
     log:
@@ -145,7 +140,7 @@ rule encode:
     resources:
         **PLAN.resources(Sizes.text),
     params:
-        code=code("encode"),
+        **PLAN.params(corpus_stages.encode),
     script:
         "../scripts/encode.py"
 
@@ -153,7 +148,7 @@ rule encode:
 # With `subwords.target_size`, a decoder writes its language in a smaller vocabulary of its own.
 rule learn_target_subwords:
     input:
-        unpack(PLAN.inputs(corpus_stages.learn_target_subwords)),
+        inputs(corpus_stages.learn_target_subwords),
     output:
         f"{OUT}/subwords/target/{{language}}.model",
     log:
@@ -163,15 +158,14 @@ rule learn_target_subwords:
     resources:
         **PLAN.resources(Sizes.subwords),
     params:
-        settings=PLAN.settings(corpus_stages.learn_target_subwords),
-        code=code("learn_subwords"),
+        **PLAN.params(corpus_stages.learn_target_subwords),
     script:
         "../scripts/learn_subwords.py"
 
 
 rule encode_target:
     input:
-        unpack(PLAN.inputs(corpus_stages.encode_target)),
+        inputs(corpus_stages.encode_target),
     output:
         [f"{OUT}/subwords/target/{part}.{{language}}.npy" for part in PARTS],
     log:
@@ -181,6 +175,6 @@ rule encode_target:
     resources:
         **PLAN.resources(Sizes.text),
     params:
-        code=code("encode"),
+        **PLAN.params(corpus_stages.encode_target),
     script:
         "../scripts/encode.py"

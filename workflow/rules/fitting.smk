@@ -1,11 +1,11 @@
 # Fit parsers to each system's attention, and score its probes in the other languages that it reads.
 
-from balustrade.experiment.stages import fitting as fitting_stages
+from balustrade.stages import fitting as fitting_stages
 
 
 rule fit_parsers:
     input:
-        unpack(PLAN.inputs(fitting_stages.fit_parsers)),
+        inputs(fitting_stages.fit_parsers),
     output:
         parsers=directory(f"{OUT}/parsers/{{language}}/{{system}}"),
         rows=f"{OUT}/fitted/{{language}}/{{system}}.jsonl",
@@ -18,15 +18,14 @@ rule fit_parsers:
     resources:
         **PLAN.resources(Sizes.fitting),
     params:
-        settings=PLAN.settings(fitting_stages.fit_parsers),
-        code=code("fit_parsers"),
+        **PLAN.params(fitting_stages.fit_parsers),
     script:
         "../scripts/fit_parsers.py"
 
 
 rule carry_probes:
     input:
-        unpack(PLAN.inputs(fitting_stages.carry_probes)),
+        inputs(fitting_stages.carry_probes),
     output:
         f"{OUT}/transfer/{{language}}/{{system}}.jsonl",
     log:
@@ -36,7 +35,6 @@ rule carry_probes:
     resources:
         **PLAN.resources(Sizes.scoring),
     params:
-        settings=PLAN.settings(fitting_stages.carry_probes),
-        code=code("carry_probes"),
+        **PLAN.params(fitting_stages.carry_probes),
     script:
         "../scripts/carry_probes.py"

@@ -1,13 +1,13 @@
 # Mask heads inside each model under `masking.systems`, and measure what is lost.
 
-from balustrade.experiment.masking_sizes import language_model_need, translator_need
-from balustrade.experiment.stages import masking as masking_stages
+from balustrade.planning.masking_sizes import language_model_need, translator_need
+from balustrade.stages import masking as masking_stages
 
 
 # One share of a test's trials. The table and the figure put the shares together.
 rule mask_heads:
     input:
-        unpack(PLAN.inputs(masking_stages.mask_heads)),
+        inputs(masking_stages.mask_heads),
     output:
         f"{OUT}/masking/{{language}}/{{system}}.{{mask}}.{{share}}.jsonl",
     log:
@@ -22,15 +22,14 @@ rule mask_heads:
     resources:
         **PLAN.resources(translator_need, gpu=True),
     params:
-        settings=PLAN.settings(masking_stages.mask_heads),
-        code=code("mask_heads"),
+        **PLAN.params(masking_stages.mask_heads),
     script:
         "../scripts/mask_heads.py"
 
 
 rule mask_pretrained_heads:
     input:
-        unpack(PLAN.inputs(masking_stages.mask_heads)),
+        inputs(masking_stages.mask_heads),
     output:
         f"{OUT}/masking/{{language}}/{{system}}.{{mask}}.{{share}}.jsonl",
     log:
@@ -45,7 +44,6 @@ rule mask_pretrained_heads:
     resources:
         **PLAN.resources(language_model_need, gpu=True),
     params:
-        settings=PLAN.settings(masking_stages.mask_heads),
-        code=code("mask_heads"),
+        **PLAN.params(masking_stages.mask_heads),
     script:
         "../scripts/mask_heads.py"

@@ -1,12 +1,12 @@
 # Get each language's reference trees from one of three sources, and choose the sentences to score.
 # Each source has its own folder, since Snakemake does not notice when a file gets another rule.
 
-from balustrade.experiment.stages import references as reference_stages
+from balustrade.stages import references as reference_stages
 
 
 rule read_treebank:
     input:
-        unpack(PLAN.inputs(reference_stages.read_treebank)),
+        inputs(reference_stages.read_treebank),
     output:
         trees=f"{OUT}/references/treebank/{{language}}.jsonl",
         naming=f"{OUT}/references/treebank/{{language}}.json",
@@ -18,8 +18,7 @@ rule read_treebank:
     resources:
         **PLAN.resources(Sizes.light),
     params:
-        settings=PLAN.settings(reference_stages.read_treebank),
-        code=code("read_treebank"),
+        **PLAN.params(reference_stages.read_treebank),
     script:
         "../scripts/read_treebank.py"
 
@@ -40,6 +39,8 @@ rule fetch_stanza:
 
 
 rule fetch_pretrained:
+    input:
+        inputs(reference_stages.fetch_pretrained),
     output:
         f"{OUT}/downloads/{{part}}.{{name}}.json",
     log:
@@ -52,14 +53,14 @@ rule fetch_pretrained:
     resources:
         **PLAN.resources(Sizes.light),
     params:
-        settings=PLAN.settings(reference_stages.fetch_pretrained),
+        **PLAN.params(reference_stages.fetch_pretrained),
     script:
         "../scripts/fetch_pretrained.py"
 
 
 rule parse_stanza:
     input:
-        unpack(PLAN.inputs(reference_stages.parse_stanza)),
+        inputs(reference_stages.parse_stanza),
     output:
         trees=f"{OUT}/references/stanza/{{language}}.jsonl",
         naming=f"{OUT}/references/stanza/{{language}}.json",
@@ -71,15 +72,14 @@ rule parse_stanza:
     resources:
         **PLAN.resources(Sizes.parsing, gpu=True),
     params:
-        settings=PLAN.settings(reference_stages.parse_stanza),
-        code=code("parse_stanza"),
+        **PLAN.params(reference_stages.parse_stanza),
     script:
         "../scripts/parse_stanza.py"
 
 
 rule parse_command:
     input:
-        unpack(PLAN.inputs(reference_stages.parse_command)),
+        inputs(reference_stages.parse_command),
     output:
         trees=f"{OUT}/references/command/{{language}}.jsonl",
         naming=f"{OUT}/references/command/{{language}}.json",
@@ -90,8 +90,7 @@ rule parse_command:
     resources:
         **PLAN.resources(Sizes.parsing),
     params:
-        settings=PLAN.settings(reference_stages.parse_command),
-        code=code("parse_command"),
+        **PLAN.params(reference_stages.parse_command),
     script:
         "../scripts/parse_command.py"
 
@@ -115,7 +114,7 @@ rule treebank_sentences:
 
 rule choose_references:
     input:
-        unpack(PLAN.inputs(reference_stages.choose_references)),
+        inputs(reference_stages.choose_references),
     output:
         trees=f"{OUT}/references/{{language}}.jsonl",
         reference_set=f"{OUT}/references/{{language}}.json",
@@ -127,7 +126,6 @@ rule choose_references:
     resources:
         **PLAN.resources(Sizes.text),
     params:
-        settings=PLAN.settings(reference_stages.choose_references),
-        code=code("choose_references"),
+        **PLAN.params(reference_stages.choose_references),
     script:
         "../scripts/choose_references.py"

@@ -1,35 +1,38 @@
 # The tables, the summary, the figures, the explorers, and the page that holds them together.
 
-from balustrade.experiment.stages import report as report_stages
-from balustrade.experiment.tables import TABLES
+from balustrade.stages import report as report_stages
+from balustrade.jobs.provenance import SUMMARY
+from balustrade.jobs.tables import wanted_tables
 
+# A variant that wants other tables gets its own rule.
+for suffix, names, variants in PLAN.grouped(wanted_tables):
 
-rule table:
-    input:
-        unpack(PLAN.inputs(report_stages.table)),
-    output:
-        report(f"{OUT}/tables/{{table}}.tsv", category="Tables"),
-        f"{OUT}/tables/{{table}}.md",
-        f"{OUT}/tables/{{table}}.tex",
-    log:
-        f"{OUT}/logs/table.{{table}}.log",
-    wildcard_constraints:
-        table=one_of(TABLES),
-    localrule: True
-    conda:
-        ENVIRONMENT
-    resources:
-        **PLAN.resources(Sizes.light),
-    params:
-        settings=PLAN.settings(report_stages.table),
-        code=code("table"),
-    script:
-        "../scripts/table.py"
+    rule:
+        name:
+            f"tables{suffix}"
+        input:
+            inputs(report_stages.tables),
+        output:
+            [report(f"{OUT}/tables/{name}.tsv", category="Tables") for name in names],
+            [f"{OUT}/tables/{name}.{kind}" for name in names for kind in ("md", "tex")],
+        log:
+            f"{OUT}/logs/tables.log",
+        wildcard_constraints:
+            variant=variants,
+        localrule: True
+        conda:
+            ENVIRONMENT
+        resources:
+            **PLAN.resources(Sizes.light),
+        params:
+            **PLAN.params(report_stages.tables),
+        script:
+            "../scripts/tables.py"
 
 
 rule summary:
     input:
-        unpack(PLAN.inputs(report_stages.summary)),
+        inputs(report_stages.summary),
     output:
         report(f"{OUT}/summary.md", category="Summary"),
         f"{OUT}/verdicts.json",
@@ -41,14 +44,14 @@ rule summary:
     resources:
         **PLAN.resources(Sizes.light),
     params:
-        code=code("summary"),
+        **PLAN.params(report_stages.summary),
     script:
         "../scripts/summary.py"
 
 
 rule overview_figures:
     input:
-        unpack(PLAN.inputs(report_stages.overview_figures)),
+        inputs(report_stages.overview_figures),
     output:
         report(directory(f"{OUT}/figures/overview"), patterns=["{figure}.png"], category="Figures"),
     log:
@@ -59,15 +62,14 @@ rule overview_figures:
     resources:
         **PLAN.resources(Sizes.light),
     params:
-        settings=PLAN.settings(report_stages.overview_figures),
-        code=code("overview_figures"),
+        **PLAN.params(report_stages.overview_figures),
     script:
         "../scripts/overview_figures.py"
 
 
 rule figures:
     input:
-        unpack(PLAN.inputs(report_stages.figures)),
+        inputs(report_stages.figures),
     output:
         report(
             directory(f"{OUT}/figures/{{language}}/{{system}}"),
@@ -83,15 +85,14 @@ rule figures:
     resources:
         **PLAN.resources(Sizes.trees),
     params:
-        settings=PLAN.settings(report_stages.figures),
-        code=code("figures"),
+        **PLAN.params(report_stages.figures),
     script:
         "../scripts/figures.py"
 
 
 rule explore:
     input:
-        unpack(PLAN.inputs(report_stages.explore)),
+        inputs(report_stages.explore),
     output:
         report(f"{OUT}/report/explorers/{{language}}/{{system}}.html", category="Explorers"),
     log:
@@ -102,15 +103,14 @@ rule explore:
     resources:
         **PLAN.resources(Sizes.trees),
     params:
-        settings=PLAN.settings(report_stages.explore),
-        code=code("explore"),
+        **PLAN.params(report_stages.explore),
     script:
         "../scripts/explore.py"
 
 
 rule report:
     input:
-        unpack(PLAN.inputs(report_stages.report)),
+        inputs(report_stages.report),
     output:
         f"{OUT}/report/index.html",
         directory(f"{OUT}/report/files"),
@@ -122,7 +122,27 @@ rule report:
     resources:
         **PLAN.resources(Sizes.light),
     params:
-        settings=PLAN.settings(report_stages.report),
-        code=code("report"),
+        **PLAN.params(report_stages.report),
     script:
         "../scripts/report.py"
+
+
+# It runs last, so that until then these files describe the last run that came to its end.
+rule provenance:
+    input:
+        inputs(report_stages.provenance),
+    output:
+        [f"{OUT}/provenance/{name}" for name in SUMMARY],
+    log:
+        f"{OUT}/logs/provenance.log",
+    wildcard_constraints:
+        variant="(?:)",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **PLAN.resources(Sizes.light),
+    params:
+        **PLAN.params(report_stages.provenance),
+    script:
+        "../scripts/provenance.py"

@@ -1,7 +1,23 @@
 # Train a translator for each ordered pair of languages, and score its translations.
 
-from balustrade.experiment.stages import translation as translation_stages
-from balustrade.experiment.systems import snapshot_name
+from balustrade.stages import translation as translation_stages
+from balustrade.config.systems import snapshot_name
+
+
+# Its output is temporary, so it runs just when a training is about to, and no other time.
+rule keep_model:
+    output:
+        temp(f"{OUT}/earlier/.{{training}}.kept"),
+    log:
+        f"{OUT}/logs/keep_model.{{training}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **PLAN.resources(Sizes.light),
+    script:
+        "../scripts/keep_model.py"
+
 
 # Its settings have the training version in the place of a hash of its code.
 # It has an output for each snapshot, so a variant with other snapshots gets its own rule.
@@ -11,7 +27,8 @@ for suffix, snapshots, variants in PLAN.grouped(lambda each: each.snapshots):
         name:
             f"train{suffix}"
         input:
-            unpack(PLAN.inputs(translation_stages.train)),
+            inputs(translation_stages.train),
+            kept=f"{OUT}/earlier/.{{training}}.kept",
         output:
             model=directory(f"{OUT}/models/{{training}}"),
             snapshots=[
@@ -30,7 +47,7 @@ for suffix, snapshots, variants in PLAN.grouped(lambda each: each.snapshots):
         resources:
             **PLAN.training_resources(),
         params:
-            settings=PLAN.settings(translation_stages.train),
+            **PLAN.params(translation_stages.train),
             # No output: Snakemake deletes a failed job's outputs.
             checkpoints=f"{OUT}/checkpoints/{{training}}",
         script:
@@ -39,7 +56,7 @@ for suffix, snapshots, variants in PLAN.grouped(lambda each: each.snapshots):
 
 rule initialise:
     input:
-        unpack(PLAN.inputs(translation_stages.initialise)),
+        inputs(translation_stages.initialise),
     output:
         directory(f"{OUT}/models/{UNTRAINED}"),
     log:
@@ -49,15 +66,14 @@ rule initialise:
     resources:
         **PLAN.resources(Sizes.initialising),
     params:
-        settings=PLAN.settings(translation_stages.initialise),
-        code=code("initialise"),
+        **PLAN.params(translation_stages.initialise),
     script:
         "../scripts/initialise.py"
 
 
 rule translate:
     input:
-        unpack(PLAN.inputs(translation_stages.translate)),
+        inputs(translation_stages.translate),
     output:
         f"{OUT}/translations/{{translator}}.txt",
     log:
@@ -68,15 +84,14 @@ rule translate:
     resources:
         **PLAN.resources(Sizes.translating, gpu=True),
     params:
-        settings=PLAN.settings(translation_stages.translate),
-        code=code("translate"),
+        **PLAN.params(translation_stages.translate),
     script:
         "../scripts/translate.py"
 
 
 rule bleu:
     input:
-        unpack(PLAN.inputs(translation_stages.bleu)),
+        inputs(translation_stages.bleu),
     output:
         f"{OUT}/translations/{{translator}}.bleu.json",
     log:
@@ -87,7 +102,6 @@ rule bleu:
     resources:
         **PLAN.resources(Sizes.light),
     params:
-        settings=PLAN.settings(translation_stages.bleu),
-        code=code("bleu"),
+        **PLAN.params(translation_stages.bleu),
     script:
         "../scripts/bleu.py"

@@ -1,6 +1,6 @@
 # Dump each encoder's attention, extract trees from it, score them, and select and describe heads.
 
-from balustrade.experiment.stages import trees as tree_stages
+from balustrade.stages import trees as tree_stages
 
 # Otherwise, the jobs that read a dump go to the scheduler, and leave the login node alone.
 SMALL_DUMPS = all(run.sizes.small_dumps for run in PLAN.runs)
@@ -8,7 +8,7 @@ SMALL_DUMPS = all(run.sizes.small_dumps for run in PLAN.runs)
 
 rule dump:
     input:
-        unpack(PLAN.inputs(tree_stages.dump)),
+        inputs(tree_stages.dump),
     output:
         f"{OUT}/attention/{{language}}/{{system}}.h5",
     log:
@@ -21,15 +21,14 @@ rule dump:
     resources:
         **PLAN.resources(Sizes.dumping, gpu=True),
     params:
-        settings=PLAN.settings(tree_stages.dump),
-        code=code("dump"),
+        **PLAN.params(tree_stages.dump),
     script:
         "../scripts/dump.py"
 
 
 rule dump_pretrained:
     input:
-        unpack(PLAN.inputs(tree_stages.dump_pretrained)),
+        inputs(tree_stages.dump_pretrained),
     output:
         f"{OUT}/attention/{{language}}/{{system}}.h5",
     log:
@@ -42,15 +41,14 @@ rule dump_pretrained:
     resources:
         **PLAN.resources(Sizes.pretrained, gpu=True),
     params:
-        settings=PLAN.settings(tree_stages.dump_pretrained),
-        code=code("dump_pretrained"),
+        **PLAN.params(tree_stages.dump_pretrained),
     script:
         "../scripts/dump_pretrained.py"
 
 
 rule extract:
     input:
-        unpack(PLAN.inputs(tree_stages.extract)),
+        inputs(tree_stages.extract),
     output:
         brackets=f"{OUT}/trees/{{language}}/{{system}}.mrg",
         spans=f"{OUT}/trees/{{language}}/{{system}}.jsonl",
@@ -62,8 +60,7 @@ rule extract:
     resources:
         **PLAN.resources(Sizes.trees),
     params:
-        settings=PLAN.settings(tree_stages.extract),
-        code=code("extract"),
+        **PLAN.params(tree_stages.extract),
     script:
         "../scripts/extract.py"
 
@@ -71,7 +68,7 @@ rule extract:
 # With all heads: each method and baseline under each protocol, and the controls.
 rule score:
     input:
-        unpack(PLAN.inputs(tree_stages.score)),
+        inputs(tree_stages.score),
     output:
         f"{OUT}/scores/{{language}}/{{system}}.jsonl",
     log:
@@ -82,8 +79,7 @@ rule score:
     resources:
         **PLAN.resources(Sizes.scoring),
     params:
-        settings=PLAN.settings(tree_stages.score),
-        code=code("score"),
+        **PLAN.params(tree_stages.score),
     script:
         "../scripts/score.py"
 
@@ -91,7 +87,7 @@ rule score:
 # The paper's two searches, for Tables 3 and 4.
 rule select_heads:
     input:
-        unpack(PLAN.inputs(tree_stages.select_heads)),
+        inputs(tree_stages.select_heads),
     output:
         f"{OUT}/selection/{{language}}/{{system}}.{{direction}}.json",
     log:
@@ -104,8 +100,7 @@ rule select_heads:
     resources:
         **PLAN.resources(Sizes.selection),
     params:
-        settings=PLAN.settings(tree_stages.select_heads),
-        code=code("select_heads"),
+        **PLAN.params(tree_stages.select_heads),
     script:
         "../scripts/select_heads.py"
 
@@ -113,7 +108,7 @@ rule select_heads:
 # Head addition for each method under each protocol, scored on held-out sentences.
 rule score_heldout:
     input:
-        unpack(PLAN.inputs(tree_stages.score_heldout)),
+        inputs(tree_stages.score_heldout),
     output:
         f"{OUT}/heldout/{{language}}/{{system}}.jsonl",
     log:
@@ -124,15 +119,14 @@ rule score_heldout:
     resources:
         **PLAN.resources(Sizes.analysis),
     params:
-        settings=PLAN.settings(tree_stages.score_heldout),
-        code=code("score_heldout"),
+        **PLAN.params(tree_stages.score_heldout),
     script:
         "../scripts/score_heldout.py"
 
 
 rule describe_heads:
     input:
-        unpack(PLAN.inputs(tree_stages.describe_heads)),
+        inputs(tree_stages.describe_heads),
     output:
         f"{OUT}/heads/{{language}}/{{system}}.json",
     log:
@@ -143,7 +137,6 @@ rule describe_heads:
     resources:
         **PLAN.resources(Sizes.scoring),
     params:
-        settings=PLAN.settings(tree_stages.describe_heads),
-        code=code("describe_heads"),
+        **PLAN.params(tree_stages.describe_heads),
     script:
         "../scripts/describe_heads.py"

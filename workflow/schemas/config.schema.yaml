@@ -1,4 +1,4 @@
-# For editors. `make format` writes it from src/balustrade/experiment/config.py.
+# For editors. `make format` writes it from src/balustrade/config/keys.py.
 $defs:
   Analysis:
     additionalProperties: false

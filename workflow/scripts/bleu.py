@@ -1,10 +1,10 @@
-from balustrade.experiment.jobs import logged
+from balustrade.jobs.running import running
 from balustrade.results.rows import BleuRow
 from balustrade.results.storage import write_records
 from balustrade.scoring.bleu import bleu
 from balustrade.text import read_lines
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     files = snakemake.input
     texts = [[*read_lines(path)] for path in (files.translations, files.references, files.sources)]
     row = BleuRow(snakemake.wildcards.translator, bleu(*texts, **snakemake.params.settings))

@@ -1,11 +1,11 @@
-from balustrade.experiment.jobs import empty_if_no_twin, logged
-from balustrade.experiment.studies import open_study
+from balustrade.jobs.running import running
+from balustrade.jobs.studies import open_study
 from balustrade.protocols.protocol import find_protocol
 from balustrade.results.fitted import carry_over
 from balustrade.results.rows import ParserRow
 from balustrade.results.storage import read_records, write_records
 
-with logged(snakemake.log[0]), empty_if_no_twin(snakemake), open_study(snakemake) as study:
+with running(snakemake), open_study(snakemake) as study:
     settings, files = snakemake.params.settings, snakemake.input
     protocols = [*map(find_protocol, settings["protocols"])]
     folders = dict(zip(settings["languages"], files.parsers, strict=True))

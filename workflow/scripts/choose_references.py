@@ -1,12 +1,12 @@
-from balustrade.experiment.jobs import logged
-from balustrade.experiment.references import choose_references, model_lengths, share_in_corpus
 from balustrade.files import read_json, write_lines
+from balustrade.jobs.references import choose_references, model_lengths, share_in_corpus
+from balustrade.jobs.running import running
+from balustrade.readers.treebank import Treebank
 from balustrade.results.storage import write_records
 from balustrade.results.subjects import ReferenceSet
-from balustrade.syntax.treebank import Treebank
 from balustrade.text import read_lines
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     files, settings = snakemake.input, snakemake.params.settings
     chosen, skipped = choose_references(
         Treebank(files.trees),

@@ -1,7 +1,7 @@
-from balustrade.experiment.comparing import comparison_rows
-from balustrade.experiment.jobs import logged
-from balustrade.results.comparisons import ComparisonRow
+from balustrade.jobs.differences import comparison_rows
+from balustrade.jobs.running import running
+from balustrade.results.differences import ComparisonRow
 from balustrade.results.storage import write_records
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     write_records(snakemake.output[0], ComparisonRow, comparison_rows(snakemake))

@@ -1,6 +1,6 @@
 from balustrade.corpus.nltk_data import fetch_dataset
-from balustrade.experiment.jobs import logged, machine_setting
+from balustrade.jobs.running import machine_setting, running
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     downloads = machine_setting(snakemake, "downloads")
     fetch_dataset(snakemake.wildcards.dataset, snakemake.output[0], downloads)

@@ -1,7 +1,7 @@
 from balustrade.api.attend import attend
-from balustrade.experiment.jobs import logged, machine_setting
+from balustrade.jobs.running import machine_setting, running
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     attend(
         snakemake.input.model,
         snakemake.output[0],

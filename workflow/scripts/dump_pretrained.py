@@ -1,9 +1,9 @@
 from dataclasses import asdict
 
 from balustrade.api.attend import attend
-from balustrade.experiment.jobs import empty_if_no_twin, logged, machine_setting
+from balustrade.jobs.running import machine_setting, running
 
-with logged(snakemake.log[0]), empty_if_no_twin(snakemake):
+with running(snakemake):
     settings = snakemake.params.settings
     attend(
         output=snakemake.output[0],

@@ -1,18 +1,18 @@
 from pathlib import Path
 
-from balustrade.experiment.jobs import logged
-from balustrade.experiment.studies import open_study
 from balustrade.files import write_lines
 from balustrade.fitting.stored import read_parser
 from balustrade.induction.methods import find_method
 from balustrade.induction.parser import Parser
+from balustrade.jobs.running import running
+from balustrade.jobs.studies import open_study
 from balustrade.protocols.protocol import find_protocol
 from balustrade.reporting.explorer.study import study_explorer
 from balustrade.results.rows import HeadsRow, ScoreRow, SelectionRow
 from balustrade.results.storage import read_records
-from balustrade.scoring.selection import SearchSettings
+from balustrade.selection.heads import SearchSettings
 
-with logged(snakemake.log[0]), open_study(snakemake) as study:
+with running(snakemake), open_study(snakemake) as study:
     files, settings = snakemake.input, snakemake.params.settings
     saved = [path for folder in files.parsers for path in Path(folder).glob("*.json")]
     page = study_explorer(

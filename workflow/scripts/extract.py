@@ -1,10 +1,10 @@
 from balustrade.attention.dump import Dump
-from balustrade.experiment.jobs import logged
 from balustrade.files import atomic_text
 from balustrade.induction.parser import Parser
+from balustrade.jobs.running import running
 
 with (
-    logged(snakemake.log[0]),
+    running(snakemake),
     Dump(snakemake.input.dump) as dump,
     atomic_text(snakemake.output.brackets) as brackets,
     atomic_text(snakemake.output.spans) as spans,

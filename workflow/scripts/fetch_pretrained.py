@@ -1,6 +1,6 @@
-from balustrade.attention.hub import fetch_model
-from balustrade.experiment.jobs import logged
 from balustrade.files import write_json
+from balustrade.jobs.running import running
+from balustrade.models.hub import fetch_model
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     write_json(snakemake.output[0], fetch_model(**snakemake.params.settings))

@@ -1,9 +1,9 @@
 from balustrade.corpus.download import cache_folder
-from balustrade.experiment.jobs import logged, machine_setting
 from balustrade.files import write_json
-from balustrade.syntax.stanza_parser import fetch_models
+from balustrade.jobs.running import machine_setting, running
+from balustrade.parsers.stanza_parser import fetch_models
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     cache = cache_folder(machine_setting(snakemake, "downloads")["cache"])
     models = fetch_models(snakemake.wildcards.language, snakemake.wildcards.parser, cache)
     write_json(snakemake.output[0], models)

@@ -1,14 +1,14 @@
 from itertools import chain
 
-from balustrade.experiment.jobs import logged
-from balustrade.experiment.studies import open_study
+from balustrade.jobs.running import running
+from balustrade.jobs.studies import open_study
 from balustrade.reporting.figures.canvas import write_figures
 from balustrade.reporting.figures.featured import featured_figures
 from balustrade.reporting.figures.system import system_figures
 from balustrade.results.rows import HeadsRow, ScoreRow, SelectionRow
 from balustrade.results.storage import read_records
 
-with logged(snakemake.log[0]), open_study(snakemake) as study:
+with running(snakemake), open_study(snakemake) as study:
     files, settings = snakemake.input, snakemake.params.settings
     heads, twin = read_records(HeadsRow, files.heads, files.twin)
     papers = system_figures(

@@ -1,11 +1,11 @@
-from balustrade.experiment.jobs import empty_if_no_twin, logged
-from balustrade.experiment.studies import open_study
+from balustrade.jobs.running import running
+from balustrade.jobs.studies import open_study
 from balustrade.protocols.protocol import find_protocol
 from balustrade.results.fitted import FittingSettings, fit_system
 from balustrade.results.rows import ArcHeadsRow, ParserRow, ProbeRow
 from balustrade.results.storage import write_records
 
-with logged(snakemake.log[0]), empty_if_no_twin(snakemake), open_study(snakemake) as study:
+with running(snakemake), open_study(snakemake) as study:
     settings, output = snakemake.params.settings, snakemake.output
     protocols = [*map(find_protocol, settings["protocols"])]
     rows = fit_system(study, protocols, FittingSettings(**settings["fitting"]), output.parsers)

@@ -1,10 +1,10 @@
 from balustrade.corpus.download import cache_folder
 from balustrade.corpus.europarl import download_europarl, unpack_europarl
-from balustrade.experiment.jobs import logged, machine_setting
+from balustrade.jobs.running import machine_setting, running
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     settings, downloads = snakemake.params.settings, machine_setting(snakemake, "downloads")
-    archive = snakemake.input.archive or download_europarl(
+    archive = settings["archive"] or download_europarl(
         downloads["europarl_url"], settings["sha256"], cache_folder(downloads["cache"])
     )
     unpack_europarl(archive, settings["languages"], snakemake.output[0])

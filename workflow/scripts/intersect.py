@@ -1,9 +1,9 @@
 from balustrade.corpus.comtrans import read_comtrans
 from balustrade.corpus.europarl import read_europarl
 from balustrade.corpus.parallel import read_parallel, write_intersection
-from balustrade.experiment.jobs import logged
+from balustrade.jobs.running import running
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     settings = snakemake.params.settings
     if settings["source"] == "comtrans":
         texts = read_comtrans(snakemake.input.texts[0])

@@ -1,7 +1,7 @@
-from balustrade.experiment.jobs import logged
-from balustrade.experiment.masking import run_share
+from balustrade.jobs.masking import run_share
+from balustrade.jobs.running import running
 from balustrade.results.storage import write_records
 from balustrade.results.trials import TrialRow
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     write_records(snakemake.output[0], TrialRow, run_share(snakemake))

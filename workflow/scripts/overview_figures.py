@@ -3,16 +3,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from balustrade.experiment.gathering import read_results
-from balustrade.experiment.jobs import logged
+from balustrade.jobs.result_rows import read_results
+from balustrade.jobs.running import running
 from balustrade.reporting.figures.answer import answer_figures
 from balustrade.reporting.figures.canvas import write_figures
-from balustrade.reporting.figures.changes import changes_figures
+from balustrade.reporting.figures.differences import changes_figures
 from balustrade.reporting.figures.fitted import fitted_figures
 from balustrade.reporting.figures.masking import masking_figures
 from balustrade.reporting.figures.overview import overview_figures
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     scores, heads, variants = (read_results(snakemake, k) for k in ("scores", "heads", "variants"))
     curves = {Path(path).stem: pd.read_csv(path, sep="\t") for path in snakemake.input.curves}
     overview = overview_figures(scores, heads, curves, variants)

@@ -1,9 +1,9 @@
-from balustrade.experiment.jobs import logged
 from balustrade.files import write_json, write_lines
-from balustrade.syntax.command_parser import parse_with_command
+from balustrade.jobs.running import running
+from balustrade.parsers.command import parse_with_command
 from balustrade.text import read_lines
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     settings = snakemake.params.settings
     sentences = [line.split() for line in read_lines(snakemake.input.words)]
     trees, kind = parse_with_command(sentences, settings["command"])

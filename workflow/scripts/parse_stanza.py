@@ -1,11 +1,11 @@
 from balustrade.devices import claim_device
-from balustrade.experiment.jobs import logged, machine_setting
 from balustrade.files import read_json, write_json, write_lines
-from balustrade.syntax.stanza_parser import describe, parse_with_stanza
+from balustrade.jobs.running import machine_setting, running
+from balustrade.parsers.stanza_parser import describe, parse_with_stanza
 from balustrade.text import read_lines
 
 with (
-    logged(snakemake.log[0]),
+    running(snakemake),
     claim_device(machine_setting(snakemake, "device"), snakemake.threads) as device,
 ):
     settings = snakemake.params.settings

@@ -1,9 +1,10 @@
-from balustrade.experiment.jobs import logged
 from balustrade.files import write_json, write_lines
-from balustrade.syntax.treebank import Treebank
+from balustrade.jobs.running import running
+from balustrade.readers.treebank import Treebank
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     settings = snakemake.params.settings
-    treebank = Treebank(*snakemake.input, encoding=settings["encoding"])
+    files = snakemake.input.fetched or snakemake.params.stamp.users_files
+    treebank = Treebank(*files, encoding=settings["encoding"])
     write_lines(snakemake.output.trees, (tree.to_json() for tree in treebank))
     write_json(snakemake.output.naming, {"kind": treebank.kind, **settings["naming"]})

@@ -1,11 +1,11 @@
-from balustrade.experiment.jobs import empty_if_no_twin, logged
-from balustrade.experiment.studies import open_study
 from balustrade.induction.methods import find_method
+from balustrade.jobs.running import running
+from balustrade.jobs.studies import open_study
 from balustrade.protocols.protocol import find_protocol
 from balustrade.results.rows import ScoreRow
 from balustrade.results.storage import write_records
 
-with logged(snakemake.log[0]), empty_if_no_twin(snakemake), open_study(snakemake) as study:
+with running(snakemake), open_study(snakemake) as study:
     settings = snakemake.params.settings
     protocols = [*map(find_protocol, settings["protocols"])]
     methods = [*map(find_method, settings["methods"])]

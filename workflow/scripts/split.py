@@ -1,7 +1,7 @@
 from balustrade.corpus.split import split_files
-from balustrade.experiment.jobs import logged
+from balustrade.jobs.running import running
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     split_files(
         snakemake.input.corpus,
         snakemake.input.treebank_sentences,

@@ -1,9 +1,9 @@
 from balustrade.corpus.tokenise import tokenise
-from balustrade.experiment.jobs import logged
 from balustrade.files import write_lines
+from balustrade.jobs.running import running
 from balustrade.text import read_lines
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     for text, words in zip(snakemake.input.texts, snakemake.output, strict=True):
         lines = read_lines(text)
         if not snakemake.params.settings["tokenised"]:

@@ -1,13 +1,13 @@
 from balustrade.corpus.ids import Sentences
 from balustrade.corpus.tokenise import detokenise
 from balustrade.devices import claim_device
-from balustrade.experiment.jobs import logged, machine_setting
 from balustrade.files import write_lines
+from balustrade.jobs.running import machine_setting, running
 from balustrade.nmt.decoding import translate
 from balustrade.nmt.translator import Translator
 
 with (
-    logged(snakemake.log[0]),
+    running(snakemake),
     claim_device(machine_setting(snakemake, "device"), snakemake.threads) as device,
 ):
     translator = Translator.load(snakemake.input.model, device)

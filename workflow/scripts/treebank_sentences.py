@@ -1,8 +1,8 @@
-from balustrade.experiment.config import Config
-from balustrade.experiment.jobs import RUNS, logged
-from balustrade.experiment.treebanks import treebank_sentences
+from balustrade.config.keys import Config
 from balustrade.files import write_lines
+from balustrade.jobs.running import RUNS, running
+from balustrade.jobs.treebanks import treebank_sentences
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     configs = map(Config.model_validate, snakemake.config[RUNS].values())
     write_lines(snakemake.output[0], treebank_sentences(configs))

@@ -1,17 +1,13 @@
 """Masks heads inside a model, and measures what it loses."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-import torch
 from tqdm import tqdm
 
 from balustrade.api.arguments import as_path
 from balustrade.attention.heads import HeadNames
 from balustrade.attention.settings import ModelSettings
-from balustrade.devices import torch_threads
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath
 from balustrade.fitting.stored import read_parser
@@ -24,10 +20,8 @@ from balustrade.masking.material import (
     read_selection,
     read_text,
 )
-from balustrade.masking.opening import open_task
-from balustrade.masking.task import Task
+from balustrade.masking.tasks import open_task
 from balustrade.masking.trials import Design, Trials
-from balustrade.threads import thread_count
 
 # So many of a parser's heads are masked, unless `top` is given.
 STRONGEST_HEADS = 8
@@ -72,11 +66,7 @@ def ablate(
         tokeniser=None if tokeniser is None else str(tokeniser),
         precision=precision,
     )
-    if as_path(model) is None:
-        opened = _borrowed_task(model, settings, material, device, threads)
-    else:
-        opened = open_task(settings, material, device, thread_count(threads))
-    with opened as task:
+    with open_task(model, settings, material, device, threads) as task:
         trials = Trials(task, design)
         shown = tqdm(trials.run(), "masking", len(trials), unit=" sets", leave=False, disable=None)
         return Ablation.of(list(shown))
@@ -114,24 +104,3 @@ def _material(
     if target is None:
         return read_text(text, limit, encoding)
     return read_bitext(text, target, limit, encoding)
-
-
-@contextmanager
-def _borrowed_task(
-    given: object, settings: ModelSettings, material: Material, device: str, threads: int | None
-) -> Iterator[Task]:
-    if not (isinstance(given, tuple | list) and len(given) == 2):
-        raise BalustradeError("give the model as a name, a folder, or a pair (model, tokeniser)")
-    if settings != ModelSettings():
-        raise BalustradeError("a loaded model has its revision, tokeniser and precision already")
-    # These load transformers.
-    from balustrade.masking.loading import borrow_model
-    from balustrade.masking.pretrained_tasks import pretrained_task
-
-    model = borrow_model(*given)
-    if device not in ("auto", given[0].device.type):
-        raise BalustradeError(
-            f"`device` is {device}, but the loaded model is on {given[0].device}: move it first"
-        )
-    with torch_threads(torch.get_num_threads() if threads is None else thread_count(threads)):
-        yield pretrained_task(model, material)

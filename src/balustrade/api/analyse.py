@@ -4,16 +4,9 @@ import logging
 from collections.abc import Iterator
 from dataclasses import replace
 
-from balustrade.api.arguments import (
-    Dumps,
-    GivenMethod,
-    GivenProtocol,
-    Trees,
-    open_attention,
-    open_references,
-)
+from balustrade.api.arguments import Dumps, Trees, open_attention, open_references
 from balustrade.api.given import given_trees, held
-from balustrade.api.parsers import GivenParser, ParserOptions
+from balustrade.api.parsers import GivenMethod, GivenParser, GivenProtocol, ParserOptions
 from balustrade.attention.heads import HeadNames
 from balustrade.errors import BalustradeError, check_choice
 from balustrade.fitting.parser import FittedParser
@@ -23,10 +16,10 @@ from balustrade.limits import MAX_LENGTH, SELECTION_SENTENCES
 from balustrade.scoring.given import WordsAlone
 from balustrade.scoring.scorer import Scorer
 from balustrade.scoring.scores import Scores
-from balustrade.scoring.selection import DIRECTIONS, SearchSettings, Selection, select_heads
 from balustrade.scoring.sides import Side
 from balustrade.scoring.skipping import after
-from balustrade.scoring.stability import Draws
+from balustrade.selection.heads import DIRECTIONS, SearchSettings, Selection, select_heads
+from balustrade.selection.stability import Draws
 
 log = logging.getLogger(__name__)
 

@@ -13,20 +13,16 @@ from balustrade.attention.pool import Pool
 from balustrade.attention.source import Attention, AttentionSource, ModelAttention, Sentence
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath
-from balustrade.induction.methods import Method, SpanScores
-from balustrade.protocols.protocol import Count, Protocol
+from balustrade.readers.in_memory import held_references
+from balustrade.readers.treebank import Treebank
 from balustrade.syntax.display import Displayed
-from balustrade.syntax.held import held_references
 from balustrade.syntax.reference import References
-from balustrade.syntax.treebank import Treebank
 
 OneModel = StrPath | ModelAttention
 # Several are pooled.
 Dumps = OneModel | Sequence[OneModel]
 # A path; or one tree or several, as `held_references` takes them.
 Trees = StrPath | Displayed | Iterable[Any]
-GivenMethod = str | Method | SpanScores
-GivenProtocol = str | Protocol | Count
 
 
 def as_path(given: object) -> StrPath | None:

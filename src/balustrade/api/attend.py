@@ -1,29 +1,22 @@
 """Gets a model's attention over a text, or over a treebank's sentences."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import Any, TypedDict, Unpack, overload
+from typing import TypedDict, Unpack, overload
 
-import torch
 from tqdm import tqdm
 
 from balustrade.api.arguments import Trees, as_path, keep_attention, open_references
 from balustrade.attention.memory import AttentionInMemory
-from balustrade.attention.model import Model
-from balustrade.attention.opening import load_model, read_sentences
 from balustrade.attention.settings import ModelSettings
 from balustrade.corpus.sentences import read_sentences as read_text
 from balustrade.corpus.tokenise import words_of_each
-from balustrade.devices import claim_device, torch_threads
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath, refuse_to_overwrite
 from balustrade.limits import MAX_LENGTH
+from balustrade.models.loading import GivenModel, open_model
 from balustrade.syntax.reference import Reference
-from balustrade.threads import thread_count
 
-# A name or a folder; or a model and its tokeniser, as transformers loads them.
-GivenModel = StrPath | tuple[Any, Any]
 GivenSentences = Iterable[str | Sequence[str]]
 
 
@@ -112,7 +105,7 @@ def attend(
         origin = {**opened.origin, "strip_punctuation": strip_punctuation, "limit": limit}
         if name:
             origin["name"] = name
-        read = read_sentences(opened, islice(trees, limit), max_length)
+        read = opened.read(islice(trees, limit), max_length)
         shown = tqdm(read, "attending", total=limit, unit=" sentences", leave=False, disable=None)
         return keep_attention(shown, origin, output, hardened)
 
@@ -135,27 +128,3 @@ def given_sentences(
         lines = [lines]
     found = words_of_each(lines, tokenise, str(text or "the text"))
     return (Reference(words, []) for words in found)
-
-
-@contextmanager
-def open_model(
-    given: GivenModel, settings: ModelSettings, device: str, threads: int | None
-) -> Iterator[Model]:
-    """Load the model that `settings` name, or borrow the one that was `given` loaded."""
-    if as_path(given) is not None:
-        with claim_device(device, thread_count(threads)) as claimed:
-            yield load_model(settings, claimed)
-        return
-    if not (isinstance(given, tuple | list) and len(given) == 2):
-        raise BalustradeError("give the model as a name, a folder, or a pair (model, tokeniser)")
-    if settings.revision or settings.tokeniser or settings.precision != "float32":
-        raise BalustradeError("a loaded model has its revision, tokeniser and precision already")
-    from balustrade.attention.pretrained import PretrainedModel  # loads transformers
-
-    borrowed = PretrainedModel.borrow(given[0], given[1], settings)
-    if device not in ("auto", given[0].device.type):
-        raise BalustradeError(
-            f"`device` is {device}, but the loaded model is on {given[0].device}: move it first"
-        )
-    with torch_threads(torch.get_num_threads() if threads is None else thread_count(threads)):
-        yield borrowed

@@ -5,18 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from balustrade.api.arguments import Dumps, GivenMethod, GivenProtocol, Trees, open_attention
+from balustrade.api.arguments import Dumps, Trees, open_attention
 from balustrade.api.given import given_trees, held, is_attention
-from balustrade.api.parsers import ParserOptions, protocol_over_words
+from balustrade.api.parsers import GivenMethod, GivenProtocol, ParserOptions, protocol_over_words
 from balustrade.attention.heads import HeadNames
 from balustrade.errors import BalustradeError
 from balustrade.files import STANDARD_STREAM, StrPath
-from balustrade.fitting.comparing import compare_probes
 from balustrade.fitting.kinds import PROBE
+from balustrade.fitting.paired_probes import compare_probes
 from balustrade.induction.methods import method_under
 from balustrade.limits import FITTING_SENTENCES, MAX_LENGTH
 from balustrade.protocols.protocol import PAPER, STANDARD, Protocol, find_protocol
-from balustrade.results.compared import comparison_row
+from balustrade.results.differences import comparison_row
 from balustrade.scoring.comparison import Comparison, compare_sides
 from balustrade.scoring.scorer import Scorer
 from balustrade.scoring.sides import Side
@@ -74,7 +74,7 @@ def compare(
                 under = protocol_over_words(protocol) if any(dumps) else options.without_attention()
             comparison = compare_sides(side(a, under), side(b, under), skip)
     if output is not None:
-        from balustrade.reporting.changes import write_changes  # loads matplotlib
+        from balustrade.reporting.difference_files import write_changes  # loads matplotlib
 
         name = method_under(comparison.a.protocol, method).name if any(dumps) else ""
         write_changes(output, comparison_row(comparison, PROBE if probe else name))

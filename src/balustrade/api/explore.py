@@ -1,15 +1,7 @@
 """Makes the explorer of one model's attention."""
 
-from balustrade.api.arguments import (
-    GivenMethod,
-    GivenProtocol,
-    OneModel,
-    Trees,
-    as_path,
-    open_attention,
-    open_references,
-)
-from balustrade.api.parsers import GivenParser, ParserOptions
+from balustrade.api.arguments import OneModel, Trees, as_path, open_attention, open_references
+from balustrade.api.parsers import GivenMethod, GivenParser, GivenProtocol, ParserOptions
 from balustrade.attention.heads import HeadNames, choose_heads
 from balustrade.attention.source import ModelAttention
 from balustrade.errors import BalustradeError
@@ -22,7 +14,7 @@ from balustrade.reporting.explorer.parsers import ShownFitted, ShownMethod, Show
 from balustrade.reporting.explorer.sentences import ProtocolSentences
 from balustrade.scoring.patterns import Patterns
 from balustrade.scoring.scorer import Scorer
-from balustrade.scoring.selection import SearchSettings
+from balustrade.selection.heads import SearchSettings
 
 
 def explore(

@@ -1,13 +1,7 @@
 """Fits a parser to a model's attention."""
 
-from balustrade.api.arguments import (
-    Dumps,
-    GivenProtocol,
-    Trees,
-    as_path,
-    open_attention,
-    open_references,
-)
+from balustrade.api.arguments import Dumps, Trees, as_path, open_attention, open_references
+from balustrade.api.parsers import GivenProtocol
 from balustrade.attention.heads import HeadNames, choose_heads
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath, refuse_to_overwrite
@@ -15,7 +9,7 @@ from balustrade.fitting.fitter import Fit, Fitter, fit_and_score
 from balustrade.limits import FITTING_SENTENCES, MAX_LENGTH
 from balustrade.protocols.protocol import find_protocol
 from balustrade.scoring.scorer import Scorer
-from balustrade.scoring.stability import Draws
+from balustrade.selection.stability import Draws
 
 
 def fit(

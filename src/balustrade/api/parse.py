@@ -6,9 +6,8 @@ from dataclasses import replace
 from itertools import chain, tee
 
 from balustrade.api.arguments import Trees, as_path
-from balustrade.api.attend import GivenModel, GivenSentences, given_sentences, open_model
+from balustrade.api.attend import GivenSentences, given_sentences
 from balustrade.api.parsers import GivenParser, fitted_parser
-from balustrade.attention.opening import read_sentences
 from balustrade.attention.settings import Identity
 from balustrade.corpus.edges import split_edges
 from balustrade.errors import BalustradeError
@@ -17,6 +16,7 @@ from balustrade.fitting.parser import FittedParser
 from balustrade.induction.leaf_attention import LeafAttention, Read
 from balustrade.induction.tree import Tree
 from balustrade.limits import MAX_LENGTH
+from balustrade.models.loading import GivenModel, open_model
 from balustrade.syntax.reference import Reference
 
 
@@ -66,7 +66,7 @@ def parse(
         fitted.check_models([each.identity for each in models], "`model`")
         *copies, for_leaves = tee(chain([first], trees), len(models) + 1)
         pairs = zip(models, copies, strict=True)
-        readers = [read_sentences(each, own_trees, max_length) for each, own_trees in pairs]
+        readers = [each.read(own_trees, max_length) for each, own_trees in pairs]
         for read, tree in zip(zip(*readers, strict=True), for_leaves, strict=True):
             yield _tree(fitted, read, tree)
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from balustrade.api.arguments import GivenMethod, GivenProtocol
 from balustrade.attention.heads import HeadNames, choose_heads
 from balustrade.attention.source import AttentionSource
 from balustrade.errors import BalustradeError
@@ -10,10 +9,12 @@ from balustrade.files import StrPath
 from balustrade.fitting.fitter import Fit
 from balustrade.fitting.parser import FittedParser
 from balustrade.fitting.stored import read_parser
-from balustrade.induction.methods import method_under
+from balustrade.induction.methods import Method, SpanScores, method_under
 from balustrade.induction.parser import AnyParser, Baseline, Parser
-from balustrade.protocols.protocol import PAPER, STANDARD, Protocol, find_protocol
+from balustrade.protocols.protocol import PAPER, STANDARD, Count, Protocol, find_protocol
 
+GivenMethod = str | Method | SpanScores
+GivenProtocol = str | Protocol | Count
 # A parser's file, or what `fit` returned.
 GivenParser = StrPath | Fit
 

@@ -1,1 +1,1 @@
-"""The attention dump, and the sources that fill it."""
+"""Heads, and the sources of attention: dumps, arrays and pools."""

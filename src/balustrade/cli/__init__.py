@@ -11,7 +11,7 @@ import typer
 import balustrade
 from balustrade.cli import analysis, compare, explore, fitting, masking, sources, workflow
 from balustrade.errors import BalustradeError, cause
-from balustrade.garbage import rare_collections
+from balustrade.garbage_collector import rare_collections
 
 app = typer.Typer(
     add_completion=False,

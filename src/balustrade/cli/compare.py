@@ -24,7 +24,7 @@ from balustrade.limits import FITTING_SENTENCES, MAX_LENGTH
 
 if TYPE_CHECKING:
     from balustrade.scoring.comparison import Comparison
-    from balustrade.scoring.estimates import Change
+    from balustrade.statistics.estimates import Change
 
 SIDE_HELP = "An attention dump, or a file of any parser's trees."
 SHOWN_HEADS = 10

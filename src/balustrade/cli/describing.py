@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from balustrade.protocols.metric import TITLES
-from balustrade.scoring.estimates import Estimate
 from balustrade.scoring.scores import Scores
-from balustrade.scoring.selection import Selection
+from balustrade.selection.heads import Selection
+from balustrade.statistics.estimates import Estimate
 
 BEST_HEADS = 5
 

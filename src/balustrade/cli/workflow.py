@@ -59,7 +59,7 @@ def init(
 
     Example: balustrade init --preset paper --slurm
     """
-    from balustrade.experiment.packaged import write_config
+    from balustrade.launch.packaged import write_config
 
     print(f"wrote {' and '.join(map(str, write_config(preset, slurm)))}", file=sys.stderr)
 
@@ -73,8 +73,8 @@ def run(context: Context) -> None:
     """
     from platformdirs import user_cache_path
 
-    from balustrade.experiment.packaged import snakemake_command
     from balustrade.files import require_cache
+    from balustrade.launch.packaged import snakemake_command
 
     require_cache(user_cache_path("snakemake"), "the variable XDG_CACHE_HOME")
     os.execv(sys.executable, snakemake_command(context.args))

@@ -22,8 +22,8 @@ from balustrade.protocols.protocol import Protocol
 from balustrade.scoring.gold import GoldSentence
 from balustrade.scoring.scorer import Scorer
 from balustrade.scoring.scores import Scores
-from balustrade.scoring.stability import Draws, Stability
-from balustrade.scoring.summaries import FitSummary
+from balustrade.selection.stability import Draws, Stability
+from balustrade.statistics.summaries import FitSummary
 from balustrade.threads import ordered_map
 
 # So many of the heads with the largest weights count as chosen.

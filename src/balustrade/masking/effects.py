@@ -7,7 +7,7 @@ from typing import Literal, NotRequired, Self, TypedDict
 
 import numpy as np
 
-from balustrade.scoring import bootstrap
+from balustrade.statistics import bootstrap
 
 # `zero` takes a head's output away. `uniform` makes the head attend to all positions alike.
 Mask = Literal["zero", "uniform"]

@@ -12,11 +12,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
-from balustrade.attention.networks import attending_layers
 from balustrade.errors import BalustradeError
 from balustrade.masking.batches import equal_lengths
 from balustrade.masking.hooks import Layer, Layers
-from balustrade.scoring.bootstrap import Floats
+from balustrade.models.networks import attending_layers
+from balustrade.statistics.bootstrap import Floats
 
 # What the families of transformers call their self-attention, and the matrix that follows it.
 _OUTPUT_PROJECTION = re.compile(

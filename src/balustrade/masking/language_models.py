@@ -10,12 +10,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from balustrade.attention.products import QuickProducts
 from balustrade.errors import BalustradeError
 from balustrade.masking.batches import equal_lengths
 from balustrade.masking.families import diagonal_sums, pretrained_layers
-from balustrade.masking.loading import Loaded
-from balustrade.scoring.bootstrap import Floats
+from balustrade.models.huggingface import Loaded
+from balustrade.models.onednn import QuickProducts
+from balustrade.statistics.bootstrap import Floats
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,8 @@ class LanguageModel(ABC):
     causal: bool
 
     def __init__(self, model: Loaded) -> None:
-        self.name, self.limit = model.name, model.limit
-        self._network, self._tokeniser = model.network, model.tokeniser
+        self.name, self.limit = model.name, model.aligner.limit
+        self._network, self._tokeniser = model.network, model.aligner.tokeniser
         self._products = QuickProducts()
         self.layers = pretrained_layers(model.network.base_model, model.name, self.causal)
 
@@ -85,7 +85,7 @@ class MaskedModel(LanguageModel):
     causal = False
 
     def __init__(self, model: Loaded) -> None:
-        if model.tokeniser.mask_token_id is None:
+        if model.aligner.tokeniser.mask_token_id is None:
             raise BalustradeError(f"{model.name}: is a masked model, but has no mask token")
         super().__init__(model)
 

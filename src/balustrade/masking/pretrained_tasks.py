@@ -5,11 +5,11 @@ import numpy as np
 from balustrade.errors import BalustradeError
 from balustrade.masking.effects import Measure
 from balustrade.masking.language_models import CausalModel, LanguageModel, MaskedModel
-from balustrade.masking.loading import Loaded
 from balustrade.masking.material import Material
 from balustrade.masking.pretrained_translation import PretrainedTranslationTask
 from balustrade.masking.task import DIAGONAL_SENTENCES, Task, ratio
-from balustrade.scoring.bootstrap import Floats
+from balustrade.models.huggingface import Loaded
+from balustrade.statistics.bootstrap import Floats
 
 
 class TextTask(Task):

@@ -8,16 +8,16 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from balustrade.attention.products import QuickProducts
 from balustrade.masking.batches import equal_lengths
 from balustrade.masking.effects import Measure
 from balustrade.masking.families import diagonal_sums, pretrained_layers
-from balustrade.masking.loading import Loaded
 from balustrade.masking.material import Material
 from balustrade.masking.task import DIAGONAL_SENTENCES, Task, ratio
+from balustrade.models.huggingface import Loaded
+from balustrade.models.onednn import QuickProducts
 from balustrade.nmt.decoding import length_limit
 from balustrade.scoring.bleu import resampled_bleu
-from balustrade.scoring.bootstrap import Floats
+from balustrade.statistics.bootstrap import Floats
 
 # The label that transformers and torch leave out of a loss.
 IGNORED = -100
@@ -27,7 +27,7 @@ class PretrainedTranslationTask(Task):
     def __init__(self, model: Loaded, bitext: Material) -> None:
         self._model, self._encoder = model, model.network.get_encoder()
         self._prefix = f"{bitext.prefix.strip()} ".lstrip()
-        longest = min(bitext.max_length, model.limit)
+        longest = min(bitext.max_length, model.aligner.limit)
         layers = pretrained_layers(self._encoder, model.name, causal=False)
         super().__init__(
             model.name, layers, bitext, lambda text, side: len(self._ids(text, side)) <= longest
@@ -38,7 +38,7 @@ class PretrainedTranslationTask(Task):
     def _ids(self, text: str, side: int) -> list[int]:
         """Return the ids of a source sentence (side 0) or of a target sentence (side 1)."""
         given = {"text_target": text} if side else {"text": self._prefix + text}
-        return list(self._model.tokeniser(**given, split_special_tokens=True)["input_ids"])
+        return list(self._model.aligner.tokeniser(**given, split_special_tokens=True)["input_ids"])
 
     def run(self) -> dict[Measure, Floats]:
         losses, translations = np.empty(len(self.items)), [""] * len(self.items)
@@ -61,7 +61,7 @@ class PretrainedTranslationTask(Task):
 
     def _translate(self, source: Tensor) -> list[str]:
         """Translate greedily, whichever search the model's own settings ask for."""
-        longest = min(int(length_limit(torch.tensor(source.shape[1]))), self._model.limit)
+        longest = min(int(length_limit(torch.tensor(source.shape[1]))), self._model.aligner.limit)
         written = self._model.network.generate(
             input_ids=source,
             attention_mask=torch.ones_like(source),
@@ -69,7 +69,7 @@ class PretrainedTranslationTask(Task):
             do_sample=False,
             max_length=longest,
         )
-        return list(self._model.tokeniser.batch_decode(written, skip_special_tokens=True))
+        return list(self._model.aligner.tokeniser.batch_decode(written, skip_special_tokens=True))
 
     def diagonals(self) -> Floats:
         return diagonal_sums(self._encoder, self._sources[:DIAGONAL_SENTENCES])

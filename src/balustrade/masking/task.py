@@ -10,8 +10,8 @@ from balustrade.errors import BalustradeError
 from balustrade.masking.effects import Measure
 from balustrade.masking.hooks import Layers
 from balustrade.masking.material import Item, Material
-from balustrade.scoring import bootstrap
-from balustrade.scoring.bootstrap import Floats
+from balustrade.statistics import bootstrap
+from balustrade.statistics.bootstrap import Floats
 
 log = logging.getLogger(__name__)
 

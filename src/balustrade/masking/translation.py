@@ -16,7 +16,7 @@ from balustrade.nmt.batches import Bitext, sorted_batches
 from balustrade.nmt.decoding import translate
 from balustrade.nmt.translator import Translator
 from balustrade.scoring.bleu import resampled_bleu
-from balustrade.scoring.bootstrap import Floats
+from balustrade.statistics.bootstrap import Floats
 
 BATCH_TOKENS = 1024
 

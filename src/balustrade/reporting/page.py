@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from html import escape
 from pathlib import Path
 from urllib.parse import quote
@@ -113,6 +113,16 @@ def write_report(
             *(f'<h2 id="{name}">{name} {back}</h2>\n{body}' for name, body in sections.items()),
         ],
     )
+
+
+def remove_others(folder: Path, systems: Collection[str]) -> None:
+    """Delete a run's figures and explorers of any system but these, each given as LANGUAGE/NAME."""
+    for captions in folder.glob(f"figures/*/*/{CAPTIONS}"):
+        if "/".join(captions.parts[-3:-1]) not in systems:
+            shutil.rmtree(captions.parent)
+    for page in folder.glob("report/explorers/*/*.html"):
+        if f"{page.parent.name}/{page.stem}" not in systems:
+            page.unlink()
 
 
 def _explorers(pages: Sequence[Path], folder: Path) -> str:

@@ -10,7 +10,7 @@ from balustrade.reporting.names import UNDETERMINED, rival_title, system_title, 
 from balustrade.results.answers import Answer, Claim
 from balustrade.results.rivals import CONTEXT_FREE, Rival
 from balustrade.results.rows import BASELINE
-from balustrade.scoring.estimates import FEWEST_SENTENCES
+from balustrade.statistics.estimates import FEWEST_SENTENCES
 
 HEADLINES = {
     "beyond-words": "{} holds syntax beyond what its words give.",

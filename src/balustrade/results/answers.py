@@ -19,7 +19,7 @@ from balustrade.results.rivals import (
 from balustrade.results.rows import BASELINE, Measured, ParserRow, ScoreRow
 from balustrade.results.subjects import System
 from balustrade.results.verdicts import WEAKEST_FIRST, Verdict, VerdictSummary, verdict_of
-from balustrade.scoring.estimates import Difference, Estimate
+from balustrade.statistics.estimates import Difference, Estimate
 
 PAPERS_METHOD = "the paper's method"
 # The rivals, by the names that the verdict's table and JSON give them.

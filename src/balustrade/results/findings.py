@@ -9,9 +9,9 @@ from balustrade.fitting.kinds import PROBE
 from balustrade.protocols.metric import ratio
 from balustrade.results.rivals import rivals_of
 from balustrade.results.rows import BASELINE, ProbeRow
-from balustrade.scoring import bootstrap
 from balustrade.scoring.constructions import LENGTH, LENGTH_NAMES, Tallies
-from balustrade.scoring.estimates import Estimate
+from balustrade.statistics import bootstrap
+from balustrade.statistics.estimates import Estimate
 
 
 @dataclass(frozen=True)

@@ -24,9 +24,9 @@ from balustrade.results.rows import (
 )
 from balustrade.results.study import Study
 from balustrade.scoring.constructions import tally
-from balustrade.scoring.relations import relation_heads
 from balustrade.scoring.scores import Scores
-from balustrade.scoring.selection import SearchSettings, find_heads, own_scores
+from balustrade.selection.heads import SearchSettings, find_heads, own_scores
+from balustrade.selection.relations import relation_heads
 
 
 @dataclass(frozen=True)

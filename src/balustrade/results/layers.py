@@ -8,12 +8,12 @@ from balustrade.protocols.metric import Floats, statistics
 from balustrade.protocols.protocol import Protocol
 from balustrade.results.rows import HeadsRow, Profile
 from balustrade.results.study import Study
-from balustrade.scoring import bootstrap
-from balustrade.scoring.candidates import candidate_counter
-from balustrade.scoring.estimates import Estimate
 from balustrade.scoring.gold import GoldSentence
 from balustrade.scoring.patterns import Patterns
 from balustrade.scoring.scorer import Scorer
+from balustrade.selection.candidates import candidate_counter
+from balustrade.statistics import bootstrap
+from balustrade.statistics.estimates import Estimate
 from balustrade.threads import ordered_map
 
 

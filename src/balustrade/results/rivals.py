@@ -9,7 +9,7 @@ import numpy as np
 
 from balustrade.results.rows import BASELINE, ParserRow, Resampled, ScoreRow
 from balustrade.results.subjects import System
-from balustrade.scoring.estimates import FEWEST_SENTENCES, BaselineTest, Difference
+from balustrade.statistics.estimates import FEWEST_SENTENCES, BaselineTest, Difference
 
 TWIN, RANDOM, DISTANCE, CONTEXT_FREE = "twin", "random", "distance", "context-free"
 

@@ -10,8 +10,8 @@ from balustrade.induction.methods import BALUSTERS
 from balustrade.protocols.protocol import Protocol, find_protocol
 from balustrade.results.subjects import ReferenceSet, System
 from balustrade.scoring.constructions import Tallies
-from balustrade.scoring.estimates import BaselineTest, Bleu, Difference, Estimate, Part, Relation
 from balustrade.scoring.patterns import HeadPatterns, OverallPatterns
+from balustrade.statistics.estimates import BaselineTest, Bleu, Difference, Estimate, Part, Relation
 
 # A protocol is stored as its name.
 StoredProtocol = Annotated[

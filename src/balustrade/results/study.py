@@ -12,7 +12,7 @@ from balustrade.results.subjects import ReferenceSet, System
 from balustrade.scoring.gold import GoldSentence
 from balustrade.scoring.scorer import Scorer
 from balustrade.scoring.scores import Scores
-from balustrade.scoring.selection import SearchSettings, find_heads
+from balustrade.selection.heads import SearchSettings, find_heads
 from balustrade.syntax.reference import References
 
 

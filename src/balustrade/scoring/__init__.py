@@ -1,1 +1,1 @@
-"""Scores for trees (Eq. 5) and translations, and head selection."""
+"""Scores for trees (Eq. 5) and translations."""

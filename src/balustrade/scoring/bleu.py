@@ -7,8 +7,8 @@ from sacrebleu.metrics.bleu import BLEU
 
 from balustrade.corpus.tokenise import detokenise
 from balustrade.errors import BalustradeError
-from balustrade.scoring import bootstrap
-from balustrade.scoring.estimates import Bleu, Estimate
+from balustrade.statistics import bootstrap
+from balustrade.statistics.estimates import Bleu, Estimate
 
 
 def bleu(

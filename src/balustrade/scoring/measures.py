@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from balustrade.protocols.metric import Counts, Floats, ratio, statistics
 from balustrade.protocols.protocol import Protocol
-from balustrade.scoring import bootstrap
 from balustrade.scoring.counts import SentenceCounts
+from balustrade.statistics import bootstrap
 
 # Sentences x the fields of `SentenceCounts`.
 CountTable = NDArray[np.int32]

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from balustrade.attention.heads import Head, all_heads
 from balustrade.attention.source import Attention, ModelAttention, Sentence
 from balustrade.protocols.metric import Floats, ratio
-from balustrade.scoring import bootstrap
-from balustrade.scoring.estimates import Estimate
+from balustrade.statistics import bootstrap
+from balustrade.statistics.estimates import Estimate
 from balustrade.syntax.reference import is_punctuation
 
 SHIFTS = (-1, 1, -2, 2, -3, 3)

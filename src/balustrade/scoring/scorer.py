@@ -13,11 +13,11 @@ from balustrade.induction.leaf_attention import SentenceAttention
 from balustrade.induction.parser import AnyParser, baselines
 from balustrade.protocols.protocol import Protocol
 from balustrade.scoring.counts import SentenceCounts, count_sentence
-from balustrade.scoring.estimates import BaselineTest
 from balustrade.scoring.gold import GoldSentence, GoldSentences
 from balustrade.scoring.measures import CountTable, column
 from balustrade.scoring.scored import ScoredSentences
 from balustrade.scoring.scores import Scores, warn_if_few
+from balustrade.statistics.estimates import BaselineTest
 from balustrade.syntax.reference import References
 from balustrade.threads import ordered_map
 

@@ -13,11 +13,17 @@ from numpy.typing import NDArray
 from balustrade.errors import BalustradeError
 from balustrade.protocols.metric import TITLES, Floats, ratio
 from balustrade.protocols.protocol import Protocol
-from balustrade.scoring import bootstrap
-from balustrade.scoring.estimates import FEWEST_SENTENCES, BaselineTest, Difference, Estimate, Part
 from balustrade.scoring.measures import CountTable, column, resampled_measures
 from balustrade.scoring.scored import ScoredSentences
-from balustrade.scoring.summaries import PairedTest, ScoresSummary, Versus
+from balustrade.statistics import bootstrap
+from balustrade.statistics.estimates import (
+    FEWEST_SENTENCES,
+    BaselineTest,
+    Difference,
+    Estimate,
+    Part,
+)
+from balustrade.statistics.summaries import PairedTest, ScoresSummary, Versus
 
 if TYPE_CHECKING:
     import pandas as pd

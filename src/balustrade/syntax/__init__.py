@@ -1,1 +1,1 @@
-"""Reference trees: their readers, and their alignment with subwords."""
+"""The reference tree, and its alignment with a model's words and subwords."""

@@ -21,8 +21,8 @@ from balustrade.protocols.protocol import PAPER
 from balustrade.reporting.explorer.packing import pack
 from balustrade.reporting.explorer.sentences import ProtocolSentences
 from balustrade.reporting.names import method_title, protocol_title, under
-from balustrade.scoring.estimates import Estimate
-from balustrade.scoring.selection import SearchSettings, find_heads, own_scores
+from balustrade.selection.heads import SearchSettings, find_heads, own_scores
+from balustrade.statistics.estimates import Estimate
 
 METHOD_DESCRIPTIONS = {
     "balusters": "Phrases come from balusters, as in the paper.",

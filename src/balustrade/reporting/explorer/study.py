@@ -13,7 +13,7 @@ from balustrade.reporting.explorer.sentences import ProtocolSentences
 from balustrade.reporting.names import reader_title
 from balustrade.results.rows import ChosenHeads, HeadsRow, Profile, ScoreRow, SelectionRow
 from balustrade.results.study import Study
-from balustrade.scoring.selection import SearchSettings
+from balustrade.selection.heads import SearchSettings
 
 # From `report/explorers/LANGUAGE/`.
 REPORT = "../../index.html"

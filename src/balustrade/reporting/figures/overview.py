@@ -15,7 +15,7 @@ from balustrade.reporting.figures.canvas import BLUE, GREY, ORANGE, PANEL, Capti
 from balustrade.reporting.figures.sweep import sweep_figure
 from balustrade.reporting.names import method_title, protocol_title, system_title, translator_title
 from balustrade.reporting.tables.columns import conditions_note
-from balustrade.reporting.tables.comparisons import score_line
+from balustrade.reporting.tables.methods import score_line
 from balustrade.reporting.tables.training import learning_frame, learning_steps
 from balustrade.results.rows import HeadsRow, ScoreRow, Variant
 

@@ -7,7 +7,7 @@ from balustrade.protocols.protocol import Protocol
 from balustrade.reporting.names import method_title, protocol_title, system_title
 from balustrade.results.rivals import CONTEXT_FREE, DISTANCE, Contest, Rival
 from balustrade.results.rows import Measured, ScoreRow
-from balustrade.scoring.estimates import Estimate
+from balustrade.statistics.estimates import Estimate
 
 # One line of a table, by its columns' names.
 Line = dict[str, object]

@@ -18,8 +18,8 @@ from balustrade.reporting.tables.columns import (
 from balustrade.reporting.tables.formats import Table, cells
 from balustrade.reporting.tables.layers import blind_note
 from balustrade.results.rows import HeadsRow, Profile
-from balustrade.scoring.estimates import Estimate
 from balustrade.scoring.patterns import CLASSES, HeadPatterns
+from balustrade.statistics.estimates import Estimate
 
 NOT_SHARES = ("shift", "baluster_length")
 SHOWN_HEADS = 3

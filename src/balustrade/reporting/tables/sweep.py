@@ -8,13 +8,13 @@ import pandas as pd
 
 from balustrade.reporting.names import system_title
 from balustrade.reporting.tables.columns import INTERVALS, STAR, Line, protocols_note
-from balustrade.reporting.tables.comparisons import (
+from balustrade.reporting.tables.formats import Table
+from balustrade.reporting.tables.methods import (
     score_line,
     starred_f1,
     strongest_baseline,
     without_context_free,
 )
-from balustrade.reporting.tables.formats import Table
 from balustrade.results.rivals import MethodJudge
 from balustrade.results.rows import ScoreRow, Variant
 

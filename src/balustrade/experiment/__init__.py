@@ -1,1 +1,0 @@
-"""What the workflow needs around its stages: config checks, logs and code fingerprints."""

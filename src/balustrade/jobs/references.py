@@ -1,0 +1,81 @@
+"""Chooses the reference sentences that every system of a language is scored on."""
+
+import logging
+from collections.abc import Callable, Iterable, Sequence
+
+from balustrade.corpus.split import sentence_key
+from balustrade.corpus.subwords import Subwords
+from balustrade.errors import BalustradeError
+from balustrade.files import StrPath
+from balustrade.planning.model_files import PretrainedFiles
+from balustrade.results.subjects import Skipped
+from balustrade.syntax.reference import Reference
+
+log = logging.getLogger(__name__)
+
+# The number of positions that a model makes of a sentence's words.
+Length = Callable[[Sequence[str]], float]
+
+
+def model_lengths(
+    subwords: Iterable[StrPath], pretrained: Sequence[PretrainedFiles]
+) -> list[Length]:
+    """Return a function for each model, which says how long a sentence is for it."""
+
+    def length_with(model: Subwords) -> Length:
+        return lambda words: len(model.encode(words))
+
+    lengths = [length_with(Subwords.load(path)) for path in subwords]
+    for model in pretrained:
+        from balustrade.models.tokeniser import Aligner  # loads transformers
+
+        aligner = Aligner.load(model.open())
+        if model.sink:  # only the weights tell whether the model gets one, so leave room for it
+            aligner.add_sink()
+        lengths.append(aligner.length)
+    return lengths
+
+
+def choose_references(
+    references: Iterable[Reference],
+    lengths: Sequence[Length],
+    training: Iterable[str],
+    sentences: int,
+    max_length: int,
+) -> tuple[list[Reference], Skipped]:
+    """Return the first `sentences` that every model reads within `max_length`, and what was not.
+
+    The split keeps treebank sentences out of `training`. A treebank that was changed later
+    retrains nothing, so any of its sentences that were trained on are passed over here.
+    """
+    trained_on = set(map(sentence_key, training))
+    chosen: list[Reference] = []
+    failed_parse = too_long = in_training = 0
+    for reference in references:
+        if len(chosen) == sentences:
+            break
+        if not reference.words:
+            failed_parse += 1
+        elif any(length(reference.words) > max_length for length in lengths):
+            too_long += 1
+        elif sentence_key(" ".join(reference.words)) in trained_on:
+            in_training += 1
+        else:
+            chosen.append(reference)
+    account = (
+        f"{failed_parse} failed parses, {too_long} sentences over "
+        f"`extraction.max_length` ({max_length}) and {in_training} that were trained on"
+    )
+    if not chosen:
+        raise BalustradeError(f"no reference sentence can be scored: there are only {account}")
+    log.info("scoring %d sentences; skipped %s", len(chosen), account)
+    if in_training:
+        log.warning("to score those too, train without them: snakemake --forcerun split")
+    return chosen, Skipped(failed_parse, too_long, in_training)
+
+
+def share_in_corpus(references: Sequence[Reference], corpus: Iterable[str]) -> float:
+    """Return the share of the references whose sentence is a line of the corpus."""
+    keys = [sentence_key(" ".join(reference.words)) for reference in references]
+    found = set(keys).intersection(map(sentence_key, corpus))
+    return sum(key in found for key in keys) / len(keys)

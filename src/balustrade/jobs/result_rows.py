@@ -1,0 +1,76 @@
+"""Reads the rows that a table, a figure or the summary is made from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from balustrade.results.differences import ComparisonRow
+from balustrade.results.rows import (
+    ArcHeadsRow,
+    BleuRow,
+    HeadsRow,
+    ParserRow,
+    ProbeRow,
+    ScoreRow,
+    SelectionRow,
+    Variant,
+)
+from balustrade.results.storage import read_records
+from balustrade.results.trials import TrialRow
+
+# The results that a table or a figure may ask for.
+ResultKind = Literal[
+    "scores",
+    "paper_scores",
+    "heldout",
+    "selections",
+    "heads",
+    "bleu",
+    "snapshot_bleu",
+    "variants",
+    "trials",
+    "comparisons",
+    "fitted",
+    "probes",
+    "arcs",
+    "carried",
+]
+_ROW_TYPES: dict[ResultKind, type] = {
+    "scores": ScoreRow,
+    "paper_scores": ScoreRow,
+    "heldout": ScoreRow,
+    "selections": SelectionRow,
+    "heads": HeadsRow,
+    "bleu": BleuRow,
+    "snapshot_bleu": BleuRow,
+    "trials": TrialRow,
+    "comparisons": ComparisonRow,
+    "fitted": ParserRow,
+    "probes": ProbeRow,
+    "arcs": ArcHeadsRow,
+    "carried": ParserRow,
+}
+
+
+@dataclass(frozen=True)
+class VariantFiles:
+    """The files of one `Variant`."""
+
+    name: str
+    scores: Sequence[str]
+    heldout: Sequence[str]
+    bleu: Sequence[str]
+
+    def paths(self) -> list[str]:
+        return [*self.scores, *self.heldout, *self.bleu]
+
+    def read(self) -> Variant:
+        scores, heldout = (read_records(ScoreRow, *paths) for paths in (self.scores, self.heldout))
+        return Variant(self.name, scores, heldout, read_records(BleuRow, *self.bleu))
+
+
+def read_results(job: Any, kind: ResultKind) -> Sequence[object]:
+    """Return the rows of one kind. `job` is the object that a script knows as `snakemake`."""
+    if kind == "variants":
+        return [files.read() for files in job.params.settings["variants"]]
+    return read_records(_ROW_TYPES[kind], *job.input[kind])

@@ -1,0 +1,27 @@
+"""Trains one translator. `job` is what a script knows as `snakemake`."""
+
+from typing import Any
+
+from balustrade.devices import claim_device
+from balustrade.jobs.running import machine_setting
+from balustrade.nmt.training import train_translator
+
+
+def train(job: Any) -> None:
+    settings = job.params.settings
+    with claim_device(machine_setting(job, "device"), job.threads) as device:
+        train_translator(
+            data=job.input.data,
+            development=job.input.development,
+            subwords=job.input.subwords,
+            target_subwords=job.input.target_subwords or None,
+            languages=settings["languages"],
+            shape=settings["shape"],
+            recipe=settings["recipe"],
+            device=device,
+            checkpoint_folder=job.params.checkpoints,
+            checkpoint_minutes=machine_setting(job, "checkpoint_minutes"),
+            output=job.output.model,
+            curve=job.output.curve,
+            snapshots=dict(zip(settings["snapshots"], job.output.snapshots, strict=True)),
+        )

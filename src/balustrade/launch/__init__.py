@@ -1,0 +1,1 @@
+"""Starting the workflow: for the Snakefile, for `run` and `report`, and on SLURM."""

@@ -1,0 +1,19 @@
+"""Runs Snakemake in a process group that dies when its standard input closes.
+
+That happens when the program that started it ends, even by `kill -9`.
+"""
+
+import os
+import runpy
+import signal
+import threading
+
+
+def _die_with_the_parent() -> None:
+    os.read(0, 1)
+    os.killpg(0, signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_die_with_the_parent, daemon=True).start()
+    runpy.run_module("snakemake", run_name="__main__", alter_sys=True)

@@ -1,0 +1,1 @@
+"""Loads a model, for attending, for its twins and for masking."""

@@ -1,0 +1,139 @@
+"""Loads a Hugging Face model, or borrows one that the user has loaded."""
+
+import copy
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import torch
+import transformers
+
+from balustrade.attention.settings import ModelSettings
+from balustrade.errors import BalustradeError
+from balustrade.models.networks import check_family, commit_of, has_encoder, load_config, loading
+from balustrade.models.tokeniser import Aligner
+
+Kind = Literal["causal", "masked", "encoder-decoder"]
+
+_WITH_OUTPUT_LAYER: dict[Kind, Any] = {
+    "causal": transformers.AutoModelForCausalLM,
+    "masked": transformers.AutoModelForMaskedLM,
+    "encoder-decoder": transformers.AutoModelForSeq2SeqLM,
+}
+# These families would need a tag for the language of each side.
+_TAGGED = ("mbart", "m2m_100", "nllb-moe")
+
+
+@dataclass(frozen=True)
+class Loaded:
+    network: Any
+    """It is in eval mode, has eager attention, and is its holder's own to put hooks on."""
+    aligner: Aligner
+    settings: ModelSettings
+
+    @property
+    def name(self) -> str:
+        return self.settings.model
+
+    @property
+    def kind(self) -> Kind:
+        return _kind(self.network.config, self.name)
+
+
+def load(settings: ModelSettings, device: torch.device, output_layer: bool) -> Loaded:
+    """Load a model from the hub or a folder, with or without the layer that gives its logits."""
+    loader: Any = transformers.AutoModel
+    if output_layer:
+        loader = _WITH_OUTPUT_LAYER[_kind(load_config(settings), settings.model)]
+    aligner = Aligner.load(settings)
+    if settings.untrained is not None:
+        network = _untrained(aligner.config, settings).to(device)
+    else:
+        with loading(settings.model, settings.revision):
+            network, about = loader.from_pretrained(
+                settings.model,
+                revision=settings.revision,
+                device_map=None if device.type == "cpu" else device,  # straight from the files
+                output_loading_info=True,
+                **_options(settings),
+            )
+        _check_weights(settings.model, network, about["missing_keys"], output_layer)
+    if output_layer and settings.precision != "float32":
+        _widen_output_layer(network)
+    return Loaded(network.eval(), aligner, replace(settings, revision=commit_of(settings)))
+
+
+def borrow(network: Any, tokeniser: Any, settings: ModelSettings, output_layer: bool) -> Loaded:
+    """Use a model that the user has loaded, where it is, and leave it as it was."""
+    wanted = transformers.PreTrainedModel, transformers.PreTrainedTokenizerBase
+    if not (isinstance(network, wanted[0]) and isinstance(tokeniser, wanted[1])):
+        raise BalustradeError(
+            "a loaded model is given as (model, tokeniser), both from transformers, and not as "
+            f"({type(network).__name__}, {type(tokeniser).__name__})"
+        )
+    name = network.name_or_path or network.config.model_type
+    settings = replace(settings, model=name)
+    check_family(name, network.config)
+    if output_layer:
+        loader = _WITH_OUTPUT_LAYER[_kind(network.config, name)].__name__
+        if network.get_output_embeddings() is None:
+            raise BalustradeError(f"{name}: has no language-model head; load it with {loader}")
+    if settings.untrained is not None:
+        own = _untrained(copy.deepcopy(network.config), settings).to(network.device)
+    else:
+        # The copy shares the weights, but has its own mode, hooks and kind of attention.
+        weights = {id(each): each for each in (*network.parameters(), *network.buffers())}
+        own = copy.deepcopy(network, weights)
+    for part in own.modules():  # T5's encoder has a config of its own
+        if isinstance(part, transformers.PreTrainedModel):
+            part.set_attn_implementation("eager")
+    return Loaded(own.eval(), Aligner(own.config, tokeniser, settings), settings)
+
+
+def _untrained(config: Any, settings: ModelSettings) -> Any:
+    """Return the untrained twin. It is drawn on the CPU, so that every device gets the same one."""
+    with torch.random.fork_rng(devices=[]), loading(settings.model, settings.revision):
+        torch.manual_seed(settings.untrained)
+        return transformers.AutoModel.from_config(config, **_options(settings))
+
+
+def _options(settings: ModelSettings) -> dict[str, Any]:
+    # The fused kinds of attention return none, and have no softmax to replace.
+    dtype = getattr(torch, settings.precision)
+    return {"attn_implementation": "eager", "dtype": dtype, "trust_remote_code": False}
+
+
+def _check_weights(name: str, network: Any, missing: list[str], output_layer: bool) -> None:
+    """transformers fills in missing weights at random, and only warns."""
+    unused: tuple[str, ...] = ("pooler.", "decoder.") if has_encoder(network) else ("pooler.",)
+    why = ""
+    if output_layer:
+        unused = ()
+        why = (
+            ". Its loss needs the language-model head that it was trained with, which a bare "
+            "encoder or a classifier does not have."
+        )
+    if needed := sorted(key for key in missing if not key.startswith(unused)):
+        raise BalustradeError(f"{name}: lacks weights, such as {needed[0]}{why}")
+
+
+def _kind(config: Any, name: str) -> Kind:
+    if config.model_type in _TAGGED:
+        raise BalustradeError(f"{name}: needs tags for its languages, which `ablate` cannot give")
+    if config.is_encoder_decoder:
+        return "encoder-decoder"
+    is_decoder = getattr(config, "is_decoder", False)
+    if type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and not is_decoder:
+        return "masked"
+    if type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
+        return "causal"
+    raise BalustradeError(
+        f"{name}: is a {config.model_type} model; heads can be masked in a masked or a causal "
+        "language model, and in a translator"
+    )
+
+
+def _widen_output_layer(network: Any) -> None:
+    """Make the logits in float32. Some lie near -100, where bfloat16 moves in steps of 0.5."""
+    layer = copy.deepcopy(network.get_output_embeddings()).float()
+    layer.register_forward_pre_hook(lambda _, given: given[0].float())
+    network.set_output_embeddings(layer)

@@ -1,0 +1,83 @@
+"""The one way to a model of any kind, for attending, for its twins and for masking."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import torch
+
+from balustrade.attention.settings import ModelSettings
+from balustrade.devices import claim_device, torch_threads
+from balustrade.errors import BalustradeError
+from balustrade.files import StrPath
+from balustrade.models.model import Model
+from balustrade.models.translator import TranslatorModel
+from balustrade.nmt.translator import SUBWORDS, WEIGHTS, Translator
+from balustrade.threads import thread_count
+
+if TYPE_CHECKING:
+    from balustrade.models.huggingface import Loaded
+
+# A name or a folder; or a model and its tokeniser, as transformers loads them.
+GivenModel = StrPath | tuple[Any, Any]
+
+
+@contextmanager
+def open_network(
+    given: GivenModel,
+    settings: ModelSettings,
+    device: str,
+    threads: int | None,
+    output_layer: bool = False,
+) -> Iterator["Translator | Loaded"]:
+    """Load the model that `settings` name, or borrow the one that was `given` loaded."""
+    as_saved = not (settings.revision or settings.tokeniser) and settings.precision == "float32"
+    if isinstance(given, str | PathLike):
+        path = Path(settings.model).expanduser()
+        with claim_device(device, thread_count(threads)) as claimed:
+            if not ((path / WEIGHTS).exists() or (path / SUBWORDS).exists()):
+                from balustrade.models.huggingface import load  # loads transformers
+
+                yield load(replace(settings, model=str(path)), claimed, output_layer)
+            elif settings.prefix or settings.untrained is not None:
+                raise BalustradeError(
+                    f"{path}: a translator takes no prefix, and its untrained twin is rand.init"
+                )
+            elif not as_saved:
+                raise BalustradeError(
+                    f"{path}: a translator takes no revision, tokeniser or precision"
+                )
+            else:
+                yield Translator.load(path, claimed)
+        return
+    if not (isinstance(given, tuple | list) and len(given) == 2):
+        raise BalustradeError("give the model as a name, a folder, or a pair (model, tokeniser)")
+    if not as_saved:
+        raise BalustradeError("a loaded model has its revision, tokeniser and precision already")
+    from balustrade.models.huggingface import borrow  # loads transformers
+
+    borrowed = borrow(given[0], given[1], settings, output_layer)
+    if device not in ("auto", given[0].device.type):
+        raise BalustradeError(
+            f"`device` is {device}, but the loaded model is on {given[0].device}: move it first"
+        )
+    with torch_threads(torch.get_num_threads() if threads is None else thread_count(threads)):
+        yield borrowed
+
+
+@contextmanager
+def open_model(
+    given: GivenModel, settings: ModelSettings, device: str, threads: int | None
+) -> Iterator[Model]:
+    """Yield a model that is ready to attend."""
+    with open_network(given, settings, device, threads) as network:
+        if isinstance(network, Translator):
+            folder = str(Path(settings.model).expanduser())
+            yield TranslatorModel(network, folder, settings.context_free)
+        else:
+            from balustrade.models.pretrained import PretrainedModel  # loads transformers
+
+            yield PretrainedModel(network)

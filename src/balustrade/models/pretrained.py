@@ -1,0 +1,96 @@
+"""A Hugging Face model: an encoder, with or without a decoder, or a causal one."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from balustrade.attention.source import Attention, Sentence
+from balustrade.errors import BalustradeError
+from balustrade.models import networks
+from balustrade.models.context_free import ContextFree, check_context_free
+from balustrade.models.huggingface import Loaded
+from balustrade.models.model import Model, weights_hash
+from balustrade.models.onednn import QuickProducts
+
+BATCH_POSITIONS = 1024
+# float32 leaves a softmax's rows this close to a sum of 1.
+ROUNDING = 1e-4
+
+
+class PretrainedModel(Model):
+    def __init__(self, loaded: Loaded) -> None:
+        name, aligner, settings = loaded.name, loaded.aligner, loaded.settings
+        self._encoder = networks.reading_part(loaded.network)
+        self._aligner, self._name = aligner, name
+        self._products = QuickProducts()
+        self._twin = ContextFree(name, self._encoder) if settings.context_free else None
+        sample = self._attention([aligner.encode(["a", "b", "c"]).ids])[0]
+        if self._twin:
+            self._check_twin()
+        self.layers, self.heads = len(sample), sample.shape[0] * sample.shape[1]
+        sink = settings.sink and not np.triu(sample, 1).any()  # only a causal model needs one
+        if sink:
+            aligner.add_sink()
+        weights = (each for each in self._encoder.named_parameters() if "pooler." not in each[0])
+        self.origin = {
+            "kind": "pretrained",
+            "name": Path(name).resolve().name,
+            **asdict(replace(settings, sink=sink)),
+            "weights": weights_hash(weights),
+            "layer_numbers": networks.attending_layers(name, self._encoder, len(sample)),
+        }
+
+    def _check_twin(self) -> None:
+        encoded = self._aligner.encode(["a", "b", "c", "d"])
+        ids, first = encoded.ids, encoded.kept[0]
+        other = [*ids[:first], 0 if ids[first] else 1, *ids[first + 1 :]]
+        tolerance = max(ROUNDING, 2 * torch.finfo(self._encoder.dtype).eps)
+        check_context_free(self._name, self._attention([ids, other]), first, tolerance)
+
+    def length(self, words: Sequence[str]) -> float:
+        return self._aligner.length(words)
+
+    def attend(self, sentences: Sequence[Sequence[str]]) -> list[tuple[Sentence, Attention]]:
+        # Only equally long sentences share a batch, so no padding is ever read.
+        encoded = [self._aligner.encode(words) for words in sentences]
+        by_length = defaultdict(list)
+        for index, each in enumerate(encoded):
+            by_length[len(each.ids)].append(index)
+        found = {}
+        for length, indices in by_length.items():
+            size = max(1, BATCH_POSITIONS // length)
+            for batch in (indices[i : i + size] for i in range(0, len(indices), size)):
+                attention = self._attention([encoded[index].ids for index in batch])
+                for index, full in zip(batch, attention, strict=True):
+                    found[index] = keep_positions(full, encoded[index].kept)
+        return [(each.sentence, found[index]) for index, each in enumerate(encoded)]
+
+    @torch.inference_mode()
+    def _attention(self, batch: list[list[int]]) -> Attention:
+        """Return sentences x layers x heads x n x n, for sentences of n ids each."""
+        networks.check_ids(self._name, self._encoder, max(map(max, batch)))
+        ids, size = torch.tensor(batch, device=self._encoder.device), len(batch[0])
+        if self._twin:
+            self._twin.forget()
+        with self._products:
+            outputs = self._encoder(input_ids=ids, output_attentions=True)
+        layers = [each for each in getattr(outputs, "attentions", None) or () if each is not None]
+        if {layer.shape[-2:] for layer in layers} != {(size, size)}:
+            raise BalustradeError(f"{self._name}: gives no square attention")
+        attention = torch.stack(layers, 1).float().cpu().numpy()
+        if not np.isfinite(attention.sum()):
+            raise BalustradeError(f"{self._name}: its attention holds NaN; try another precision")
+        return attention
+
+
+def keep_positions(attention: Attention, kept: Sequence[int]) -> Attention:
+    """Drop the other rows and columns, and renormalise. A row left empty attends to itself."""
+    if len(kept) == attention.shape[-1] and np.abs(attention.sum(axis=-1) - 1).max() < ROUNDING:
+        return attention
+    cut = attention.take(kept, axis=-2).take(kept, axis=-1).astype(np.float64)
+    cut += (cut.sum(axis=-1, keepdims=True) == 0) * np.eye(len(kept))
+    return np.asarray(cut / cut.sum(axis=-1, keepdims=True), np.float32)

@@ -1,0 +1,45 @@
+"""The encoder of one of our own translators, as a model."""
+
+from collections.abc import Sequence
+
+import torch
+
+from balustrade.attention.source import EOS_TEXT, Attention, Sentence
+from balustrade.models.context_free import ContextFree
+from balustrade.models.model import Model, weights_hash
+from balustrade.nmt.translator import Translator
+
+
+class TranslatorModel(Model):
+    def __init__(
+        self, translator: Translator, folder: str = "", context_free: bool = False
+    ) -> None:
+        self._network, self._subwords = translator.model, translator.subwords
+        self._twin = ContextFree(folder, self._network.encoder) if context_free else None
+        self.layers = self._network.shape.encoder_layers
+        self.heads = self.layers * self._network.shape.heads
+        self.origin = {
+            "kind": "translator",
+            **translator.about,
+            "model": folder,
+            "context_free": context_free,
+            "weights": weights_hash(self._network.named_parameters()),
+        }
+
+    def length(self, words: Sequence[str]) -> float:
+        return len(self._subwords.encode(words))
+
+    def attend(self, sentences: Sequence[Sequence[str]]) -> list[tuple[Sentence, Attention]]:
+        # One at a time, so that a sentence's attention does not depend on its neighbours.
+        return [self._attend(words) for words in sentences]
+
+    @torch.inference_mode()
+    def _attend(self, words: Sequence[str]) -> tuple[Sentence, Attention]:
+        subwords, network = self._subwords, self._network
+        ids = subwords.encode(words)
+        word_of = [index for index, word in enumerate(words) for _ in subwords.encode_word(word)]
+        pieces = [*map(subwords.piece, ids[:-1]), EOS_TEXT]
+        if self._twin:
+            self._twin.forget()
+        attention = network.encoder_attention(torch.tensor([ids], device=network.device))
+        return Sentence(list(words), pieces, [*word_of, None]), attention[0].cpu().numpy()

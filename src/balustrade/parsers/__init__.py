@@ -1,0 +1,1 @@
+"""Gets reference trees from another parser."""

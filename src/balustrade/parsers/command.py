@@ -1,0 +1,105 @@
+"""Reference trees from any program that reads a tokenised sentence a line, and prints trees."""
+
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from balustrade.errors import BalustradeError, StoppedError
+from balustrade.parsers.failures import ParserCrashError, Sentences, parse_around_crashes
+from balustrade.readers.brackets import read_brackets
+from balustrade.readers.conll import WORD_ROW, read_conll
+from balustrade.syntax.alignment import align_words
+from balustrade.syntax.escapes import escape
+from balustrade.syntax.reference import Reference
+from balustrade.text import read_lines
+
+SHOWN_LINES = 10
+# The lowest exit status that is the shell's own.
+CANNOT_START = 126
+# For a program that a signal ended, a shell adds the signal's number to this.
+KILLED = 128
+# The Stanford parser prints this in place of a tree that it fails to print.
+STANFORD_FAILURE = "SENTENCE_SKIPPED_OR_UNPARSABLE"
+
+# The number of a tree's first line, and the trees that were read from there.
+Printed = tuple[int, list[Reference]]
+
+
+def parse_with_command(sentences: Sentences, command: str) -> tuple[list[Reference], str]:
+    """Run `command` in a shell, and return its trees and their kind: `parsed` or `projected`.
+
+    It reads brackets as `-LRB-` and so on. It prints a bracketed tree a line, or CoNLL-U.
+    If it crashes, it is run again without the sentence that it crashed on.
+    """
+    kind = "parsed"
+
+    def parse(batch: Sentences) -> list[Reference]:
+        nonlocal kind
+        lines = _run(command, batch)
+        is_conll = any(re.match(WORD_ROW, line) for line in lines)
+        if is_conll:
+            kind = "projected"
+        only_comments = any(lines) and all(line.startswith("#") for line in lines if line)
+        return list(_trees(lines, batch, f"the output of `{command}`", is_conll or only_comments))
+
+    return parse_around_crashes(sentences, parse), kind
+
+
+def _trees(lines: list[str], sentences: Sentences, name: str, conll: bool) -> Iterator[Reference]:
+    """Yield the tree that was printed for each sentence, over that sentence's words."""
+    if conll:
+        printed, unit, advice = list(_conll_trees(lines, name)), "trees", "a comment alone"
+    else:
+        printed, unit, advice = list(_bracketed_trees(lines, name)), "lines", "(())"
+    if len(printed) != len(sentences):
+        raise BalustradeError(
+            f"{name} has {len(printed)} {unit} for {len(sentences)} sentences. It must have one "
+            f"for each, with {advice} for a sentence that cannot be parsed."
+        )
+    for (number, trees), words in zip(printed, sentences, strict=True):
+        try:
+            yield _align(trees, words)
+        except BalustradeError as error:
+            raise BalustradeError(f"{name}, line {number}: {error}") from None
+
+
+def _run(command: str, sentences: Sentences) -> list[str]:
+    text = "".join(" ".join(map(escape, words)) + "\n" for words in sentences)
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "parser's output")
+        with output.open("wb") as file:
+            done = subprocess.run(
+                command, shell=True, input=text.encode(), stdout=file, stderr=subprocess.PIPE
+            )
+        if done.returncode:
+            said = "\n  ".join(done.stderr.decode(errors="replace").splitlines()[-SHOWN_LINES:])
+            # No sentence is to blame if the shell cannot start the program, or a signal ends it.
+            failure = ParserCrashError if 0 < done.returncode < CANNOT_START else BalustradeError
+            if done.returncode < 0 or done.returncode > KILLED:  # as for want of memory
+                failure = StoppedError
+            raise failure(f"`{command}` ended with status {done.returncode}:\n  {said}")
+        return list(read_lines(output))
+
+
+def _bracketed_trees(lines: Sequence[str], name: str) -> Iterator[Printed]:
+    for number, line in enumerate(lines, 1):
+        failed = line == STANFORD_FAILURE
+        yield number, [] if failed else list(read_brackets([line], name, first_line=number))
+
+
+def _conll_trees(lines: Sequence[str], name: str) -> Iterator[Printed]:
+    for filled, block in groupby(enumerate(lines, 1), key=lambda row: bool(row[1].strip())):
+        if filled:
+            numbers, rows = zip(*block, strict=True)
+            yield numbers[0], list(read_conll(rows, name, first_line=numbers[0]))
+
+
+def _align(trees: Sequence[Reference], words: Sequence[str]) -> Reference:
+    if len(trees) > 1:
+        raise BalustradeError(f"has {len(trees)} trees")
+    if trees and trees[0].words:
+        return align_words(trees[0], words)
+    return Reference([], [])

@@ -1,0 +1,60 @@
+"""A pretrained model's size, read from its files without loading it or transformers."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError, safe_open
+
+from balustrade.errors import BalustradeError
+from balustrade.files import read_json
+from balustrade.planning.model_files import Place
+
+BYTES = {"float32": 4, "bfloat16": 2, "float16": 2}
+# What the families call these in config.json. An encoder's own come first.
+_LAYERS = "encoder_layers", "num_hidden_layers", "num_layers", "n_layer", "n_layers"
+_PER_LAYER = "encoder_attention_heads", "num_attention_heads", "num_heads", "n_head", "n_heads"
+
+
+@dataclass(frozen=True)
+class ModelSize:
+    weights: int
+    heads: int
+
+
+# XLM-RoBERTa large. It stands for a model that has not been fetched, or does not say.
+LARGE = ModelSize(560_000_000, 384)
+
+
+def model_size(place: Place) -> ModelSize:
+    try:
+        return _read(place.folder())
+    except (BalustradeError, OSError, ValueError, SafetensorError):
+        return LARGE  # if a file is bad, the job that loads it says so
+
+
+@cache
+def _read(folder: Path) -> ModelSize:
+    config = read_json(folder / "config.json")
+    config |= config.get("text_config") or {}
+    heads = _first(config, _LAYERS) * _first(config, _PER_LAYER)
+    return ModelSize(_weights(folder, config) or LARGE.weights, heads or LARGE.heads)
+
+
+def _first(config: Mapping[str, Any], keys: tuple[str, ...]) -> int:
+    return next((config[key] for key in keys if isinstance(config.get(key), int)), 0)
+
+
+def _weights(folder: Path, config: Mapping[str, Any]) -> int:
+    count = 0
+    for path in folder.glob("model*.safetensors"):
+        with safe_open(path, "numpy") as file:
+            names = file.keys()
+            count += sum(math.prod(file.get_slice(name).get_shape()) for name in names)
+    # torch's own files have no list of their contents.
+    pickled = sum(path.stat().st_size for path in folder.glob("pytorch_model*.bin"))
+    stored_as = config.get("dtype") or config.get("torch_dtype") or "float32"
+    return count or pickled // BYTES.get(stored_as, 4)

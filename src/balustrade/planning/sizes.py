@@ -1,0 +1,207 @@
+"""What each job needs, worked out from the config's sizes. docs/cluster.md gives the working."""
+
+import copy
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from balustrade.config.keys import Config
+from balustrade.limits import PACKED_MB
+from balustrade.nmt.settings import Recipe
+from balustrade.planning.model_size import BYTES, LARGE, ModelSize
+
+# Rows in the largest bitext of each built-in corpus.
+ROWS = {"comtrans": 35_000, "europarl": 2_010_000}
+BYTES_PER_LINE = 150
+COMPRESSION_RATIO = 3.5
+SUBWORDS_PER_SENTENCE = 32
+
+# Cautious rates, in floating-point operations a second.
+CPU_CORE_RATE = 20e9
+GPU_RATE = 10e12
+# However small its batch, a step on a GPU takes this long for each layer to launch its kernels.
+GPU_LAYER_SECONDS = 0.005
+# A model with fewer weights runs best with one core a job, and many jobs side by side.
+SMALL_MODEL = 5_000_000
+
+# On a CPU, a pretrained model with more weights gets several cores.
+HUGE_MODEL = 1_000_000_000
+# Loading holds some weights twice, and attention waits in memory until it is written.
+LOADING_MARGIN, WAITING_MB = 1.25, 1000
+# A dump with up to so many matrices is scored within a minute.
+SMALL_DUMP = 50_000
+# With fewer heads, a search ends in seconds.
+MANY_HEADS = 64
+
+PYTHON_MB, TORCH_MB, CUDA_MB = 400, 800, 3000
+MIN_MINUTES = 10
+TIME_MARGIN = 2
+
+
+@dataclass(frozen=True)
+class Need:
+    megabytes: float
+    seconds: float = 0
+    threads: int = 1
+
+    def mem_mb(self, attempt: int) -> int:
+        return math.ceil(self.megabytes * _growth(attempt) / 100) * 100
+
+    def minutes(self, attempt: int) -> int:
+        return math.ceil((MIN_MINUTES + TIME_MARGIN * self.seconds / 60) * _growth(attempt))
+
+
+def _growth(attempt: int) -> float:
+    """Return the factor for a retry. It stops at 3, since most retries are pre-emptions."""
+    return min(1 + (attempt - 1) / 2, 3)
+
+
+class Sizes:
+    def __init__(self, config: Config, gpu: bool) -> None:
+        self.config, self.gpu = config, gpu
+        self.cuda_mb = CUDA_MB if gpu else 0
+        corpus, model = config.corpus, config.model
+        files = [Path(path).expanduser() for group in corpus.files for path in group.values()]
+        self.rows = ROWS.get(corpus.source) or max(map(_lines, files), default=0)
+        self.training_rows = min(self.rows, corpus.max_training or self.rows)
+        self.vocabulary = config.subwords.size
+        width, inner = model.width, model.feed_forward
+        self.layers = model.encoder_layers + model.decoder_layers
+        self.heads = model.encoder_layers * model.heads
+        self.small_dumps = (
+            not config.pretrained and self.heads * config.extraction.sentences <= SMALL_DUMP
+        )
+        """Whether the jobs that read a dump are light enough for a cluster's login node."""
+        self.model, self.precision = LARGE, "float32"
+        # Until `of_system` says which one a job reads, each pretrained model counts as a large one.
+        if config.pretrained:
+            largest_pool = max([1, *(len(pool) for pool in config.pools.values() if pool)])
+            self.heads = max(self.heads, largest_pool * LARGE.heads)
+        attentions = self.layers + model.decoder_layers
+        in_layers = width * (4 * width * attentions + 2 * inner * self.layers)
+        target_size = config.subwords.target_size
+        self.weights = in_layers + width * (self.vocabulary + (target_size or 0))
+        # Those that every position is multiplied by. The source's embeddings are only looked up.
+        self.active_weights = in_layers + width * (target_size or self.vocabulary)
+        self.threads = 1
+        if self.active_weights >= SMALL_MODEL:
+            self.threads = 2 if gpu else 8
+
+    def of_system(self, models: Sequence[ModelSize], precision: str = "float32") -> Self:
+        """Return the sizes for a pretrained model or a pool; or with no model, for a translator."""
+        own, translator = copy.copy(self), self.config.model
+        own.heads = translator.encoder_layers * translator.heads
+        if models:
+            own.heads = sum(each.heads for each in models)
+            own.model, own.precision = models[0], precision
+        return own
+
+    def light(self) -> Need:
+        return Need(PYTHON_MB)
+
+    def corpus(self) -> Need:
+        """Intersecting and splitting hold the text in memory."""
+        lines = self.rows * len(self.config.languages)
+        return Need(PYTHON_MB + lines * 500e-6, lines * 30e-6)
+
+    def text(self) -> Need:
+        """Return the need of a pass over one language's training text."""
+        return Need(PYTHON_MB + self.training_rows * 500e-6, self.training_rows * 1e-3)
+
+    def subwords(self) -> Need:
+        lines = self.training_rows * len(self.config.languages)
+        return Need(PYTHON_MB + lines * 1e-3, lines * 20e-6 + self.vocabulary * 5e-3)
+
+    def training(self, recipe: Recipe) -> Need:
+        sentences = recipe.epochs * self.training_rows
+        tokens = sentences * min(SUBWORDS_PER_SENTENCE, recipe.max_length)
+        by_sentences = recipe.batch_unit == "sentences"
+        steps = (sentences if by_sentences else tokens) / recipe.batch_size
+        # Weights, gradients, Adam's two moments, and a checkpoint's copy of three of those.
+        megabytes = self.weights * 4 * 7 / 1e6
+        if not self.gpu:
+            model = self.config.model
+            positions = recipe.batch_size * (recipe.max_length if by_sentences else 1)
+            floats = 30 * model.width + 4 * model.feed_forward
+            floats += 6 * model.heads * recipe.max_length
+            megabytes += positions * self.layers * floats * 4 / 1e6
+        return self._torch(megabytes, 6 * self.active_weights * tokens, steps)
+
+    def translating(self) -> Need:
+        return self._inference(self.config.corpus.evaluation)
+
+    def dumping(self) -> Need:
+        return self._inference(self.config.extraction.sentences)
+
+    def _inference(self, sentences: int) -> Need:
+        operations = 2 * self.active_weights * sentences * SUBWORDS_PER_SENTENCE
+        return self._torch(self.weights * 4 * 4 / 1e6, operations, sentences)
+
+    def initialising(self) -> Need:
+        return Need(TORCH_MB + self.weights * 4 * 4 / 1e6)
+
+    def pretrained(self) -> Need:
+        """Return the need of a dump. A twin's weights are drawn in main memory, GPU or not."""
+        weights, extraction = self.model.weights, self.config.extraction
+        megabytes = LOADING_MARGIN * weights * BYTES[self.precision] / 1e6
+        megabytes += min(PACKED_MB, megabytes)
+        # A batch has up to four of the longest sentences, and is copied on its way out.
+        megabytes += WAITING_MB + 4 * self.heads * extraction.max_length**2 * 12 / 1e6
+        threads = 8 if weights > HUGE_MODEL and not self.gpu else 1
+        operations = 2 * weights * extraction.sentences * SUBWORDS_PER_SENTENCE
+        seconds = operations / (GPU_RATE if self.gpu else CPU_CORE_RATE * threads)
+        # Reading or drawing the weights, and writing the dump.
+        seconds += weights * 30e-9 + self.trees().seconds
+        return Need(TORCH_MB + self.cuda_mb + megabytes, seconds, threads)
+
+    def parsing(self) -> Need:
+        """Return the need of a parser, which may take seconds for a sentence on a CPU."""
+        return Need(6000 + self.cuda_mb, 3 * self.config.corpus.evaluation, 2)
+
+    def trees(self) -> Need:
+        extraction = self.config.extraction
+        # The longest sentence's attention, a copy of some heads, and its charts.
+        megabytes = self.heads * extraction.max_length**2 * 12 / 1e6
+        return Need(PYTHON_MB + megabytes, extraction.sentences * self.heads * 200e-6)
+
+    def scoring(self) -> Need:
+        """Return the need of a pass with every method, protocol and control, or head by head."""
+        trees, analysis = self.trees(), self.config.analysis
+        counts = self.config.extraction.sentences * self.heads * 600e-6
+        passes = (len(analysis.protocols) + 1) * (len(analysis.controls) + 1)
+        return Need(PYTHON_MB + 3 * trees.megabytes + counts, trees.seconds * passes)
+
+    def selection(self) -> Need:
+        trees, first = self.trees(), self.config.selection.sentences
+        megabytes = trees.megabytes + first * self.heads * 1e-3
+        seconds = 2 * trees.seconds + first * self.heads**2 * 5e-6
+        return Need(megabytes, seconds, 1 if self.heads < MANY_HEADS else 8)
+
+    def fitting(self) -> Need:
+        """Return the need of fitting, which holds up to 14 bytes for each cell of attention."""
+        trees, first = self.trees(), self.config.fitting.sentences
+        cells = first * self.heads * SUBWORDS_PER_SENTENCE**2
+        seconds = 10 * trees.seconds + cells * 2e-6 + first * self.heads**2 * 5e-6
+        return Need(3 * trees.megabytes + cells * 14e-6, seconds)
+
+    def analysis(self) -> Need:
+        """Return the need of every method under every protocol. Most weigh each span and head."""
+        one, analysis = self.selection(), self.config.analysis
+        spans = self.config.selection.sentences * self.heads * SUBWORDS_PER_SENTENCE**2
+        runs = (len(analysis.protocols) + 1) * (len(analysis.methods) + 1)
+        return Need(3 * one.megabytes + spans * 8e-6, one.seconds * runs)
+
+    def _torch(self, megabytes: float, operations: float, launches: float) -> Need:
+        if self.gpu:
+            seconds = max(operations / GPU_RATE, launches * self.layers * GPU_LAYER_SECONDS)
+        else:
+            seconds = operations / (CPU_CORE_RATE * self.threads)
+        return Need(TORCH_MB + self.cuda_mb + megabytes, seconds, self.threads)
+
+
+def _lines(path: Path) -> int:
+    """Guess from the file's size, since planning a run must not read a corpus."""
+    ratio = COMPRESSION_RATIO if path.suffix in (".gz", ".xz", ".bz2") else 1
+    return math.ceil(path.stat().st_size * ratio / BYTES_PER_LINE)

@@ -1,0 +1,1 @@
+"""Reads treebanks, in each format."""

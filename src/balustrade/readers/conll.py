@@ -1,0 +1,181 @@
+"""Dependency trees in the CoNLL formats: their arcs, and the spans that those project."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from conllu.exceptions import ParseException
+from conllu.parser import parse_id_value
+
+from balustrade.errors import BalustradeError
+from balustrade.limits import tree_problem
+from balustrade.readers.labels import find_punctuation
+from balustrade.syntax.arcs import Arcs, top_down
+from balustrade.syntax.escapes import unescape
+from balustrade.syntax.reference import Phrase, Reference, is_punctuation, regroup
+
+# How a word's line starts.
+WORD_ROW = r"[\d.-]+\s"
+# The comment that stands for a sentence without a tree.
+SKIPPED = re.compile(r"#\s*skipped\s*$")
+NAMED_COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
+
+# A line's number, and its fields.
+Row = tuple[int, list[str]]
+# A form, and its tags.
+Tagged = tuple[str, tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class _Columns:
+    """Where the fields are. The defaults are those of CoNLL-U and CoNLL-X."""
+
+    id: int = 0
+    form: int = 1
+    tags: tuple[int, ...] = (3, 4)
+    head: int = 6
+    relation: int | None = 7
+    expected: str = "CoNLL's 10 columns, with a form in the 2nd"
+
+    def fit(self, fields: Sequence[str]) -> bool:
+        last = max(self.id, self.form, self.head, self.relation or 0, *self.tags)
+        return len(fields) > last and bool(fields[self.form])
+
+
+def read_conll(lines: Iterable[str], name: str, first_line: int = 1) -> Iterator[Reference]:
+    """Read CoNLL-U, CoNLL-U Plus, CoNLL-X, CoNLL 2008 or CoNLL 2009."""
+    named: _Columns | None = None
+    blocks = groupby(enumerate(lines, first_line), key=lambda numbered: bool(numbered[1].strip()))
+    for block in (block for filled, block in blocks if filled):
+        rows: list[Row] = []
+        skipped = False
+        for number, line in block:
+            fields = _fields(line)
+            if header := NAMED_COLUMNS.match(line):
+                named = _named_columns(header[1].upper().split(), f"{name}, line {number}")
+            elif not line.startswith("#") or (named and named.form == 0 and "\t" in line):
+                rows.append((number, fields))
+            skipped |= bool(SKIPPED.match(line))
+            if problem := tree_problem(0, len(rows)):
+                raise BalustradeError(f"{name}, line {rows[0][0]}: {problem}")
+        if rows:
+            yield _sentence(rows, named or _usual_columns(rows), name)
+        elif skipped:
+            yield Reference([], [])
+
+
+def _fields(line: str) -> list[str]:
+    """Split a line. conllu's own parser also splits at two spaces, which a form may hold."""
+    if "\t" in line:
+        return line.split("\t")
+    return re.split(" +", line.strip()) if " " in line else line.split()
+
+
+def _named_columns(names: list[str], where: str) -> _Columns:
+    if missing := [each for each in ("ID", "FORM", "HEAD") if each not in names]:
+        raise BalustradeError(f"{where}: the columns lack {' and '.join(missing)}")
+    return _Columns(
+        names.index("ID"),
+        names.index("FORM"),
+        tuple(names.index(tag) for tag in ("UPOS", "XPOS") if tag in names),
+        names.index("HEAD"),
+        names.index("DEPREL") if "DEPREL" in names else None,
+        f"the {len(names)} columns that `global.columns` names",
+    )
+
+
+def _usual_columns(rows: Sequence[Row]) -> _Columns:
+    """Tell the shared tasks' formats apart by the column that holds the first word's head."""
+    fields = rows[0][1]
+    if len(fields) <= 10 or fields[6].isdecimal():
+        return _Columns()
+    expected = f"{len(fields)} columns, as in the sentence's first line"
+    if fields[8].isdecimal() and re.fullmatch(r"_|-?\d+", fields[9]):  # CoNLL 2009
+        return _Columns(tags=(4, 5), head=8, relation=10, expected=expected)
+    if fields[8].isdecimal():  # CoNLL 2008, which has no predicted head after the head
+        return _Columns(head=8, relation=9, expected=expected)
+    if fields[9].isdecimal():  # a parser's output in CoNLL 2009 has the predicted head alone
+        return _Columns(tags=(4, 5), head=9, relation=11, expected=expected)
+    return _Columns()
+
+
+def _sentence(rows: list[Row], columns: _Columns, name: str) -> Reference:
+    """Read one sentence. A multiword token such as `du` is one word, as a model reads it."""
+    tokens: list[Tagged] = []
+    words: list[Tagged] = []
+    token_of: list[int] = []
+    heads: list[int] = []
+    relations: list[str] = []
+    covered = 0
+    for number, fields in rows:
+        where = f"{name}, line {number}"
+        if not columns.fit(fields):
+            raise BalustradeError(f"{where}: expected {columns.expected}")
+        try:
+            identifier = parse_id_value(fields[columns.id].strip())
+        except (ParseException, ValueError):
+            identifier = None
+        if isinstance(identifier, tuple) and identifier[1] == ".":
+            continue  # an empty node
+        first, _, last = identifier if isinstance(identifier, tuple) else (identifier, "", 0)
+        if first != len(heads) + 1 or (last and len(heads) < covered):
+            raise BalustradeError(
+                f"{where}: expected word {len(heads) + 1}, not {fields[columns.id]!r}"
+            )
+        form = unescape(fields[columns.form].strip())
+        tags = (fields[column].strip() for column in columns.tags)
+        tagged = form, tuple(tag for tag in tags if tag != "_")
+        if len(heads) >= covered:
+            tokens.append(tagged)
+        if last:
+            covered = last
+            continue
+        head = fields[columns.head].strip()
+        if not head.isdecimal() or len(head) > 20:
+            raise BalustradeError(f"{where}: the head {head!r} is not a word's number")
+        heads.append(int(head))
+        relations.append("_" if columns.relation is None else fields[columns.relation].strip())
+        words.append(tagged)
+        token_of.append(len(tokens) - 1)
+    try:
+        if covered > len(heads):
+            raise ValueError(f"a multiword token reaches to word {covered}, which is missing")
+        top_down(heads)
+        has_tags = any(tags for _, tags in tokens)
+        forms = [form for form, _ in words]
+        marks = _punctuation(words)
+        if not has_tags and not any(marks):
+            marks = [*map(is_punctuation, forms)]
+        return _reference(tokens, Arcs(forms, token_of, heads, relations, marks), has_tags)
+    except ValueError as error:
+        raise BalustradeError(f"{name}, sentence at line {rows[0][0]}: {error}") from None
+
+
+def _punctuation(words: Sequence[Tagged]) -> list[bool]:
+    return find_punctuation([form for form, _ in words], [tags for _, tags in words])
+
+
+def _reference(tokens: list[Tagged], arcs: Arcs, has_tags: bool) -> Reference:
+    """Return the tree over the tokens, without those that are only white space."""
+    if spaces := {index for index, (form, _) in enumerate(tokens) if not form}:
+        tokens, arcs = [token for token in tokens if token[0]], arcs.without(spaces)
+    starts = [bisect_left(arcs.token_of, token) for token in range(len(tokens))]
+    phrases = regroup(project(arcs.heads, arcs.relations), starts)
+    tagged = [index for index, mark in enumerate(_punctuation(tokens)) if mark]
+    return Reference.of([form for form, _ in tokens], phrases, tagged if has_tags else None, arcs)
+
+
+def project(heads: Sequence[int], relations: Sequence[str]) -> list[Phrase]:
+    """Return each word's yield, where that is contiguous. Heads count from 1, and 0 is the root."""
+    count = len(heads) + 1
+    first, last, size = list(range(count)), list(range(count)), [1] * count
+    phrases = []
+    for word in reversed(top_down(heads)):
+        if last[word] - first[word] + 1 == size[word]:
+            phrases.append((first[word] - 1, last[word] - 1, relations[word - 1]))
+        head = heads[word - 1]
+        first[head], last[head] = min(first[head], first[word]), max(last[head], last[word])
+        size[head] += size[word]
+    return phrases

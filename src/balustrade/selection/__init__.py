@@ -1,0 +1,1 @@
+"""Chooses heads with reference trees."""

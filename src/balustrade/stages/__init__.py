@@ -1,0 +1,1 @@
+"""Each rule's inputs and settings, as a function of its wildcards."""

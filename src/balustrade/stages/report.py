@@ -1,0 +1,173 @@
+"""Gathering the results: the tables, the summary, the figures and the report."""
+
+from collections.abc import Iterable
+
+from balustrade.config.systems import UNTRAINED
+from balustrade.jobs.provenance import deciding_settings
+from balustrade.jobs.result_rows import ResultKind, VariantFiles
+from balustrade.jobs.tables import TABLES, wanted_tables
+from balustrade.planning.fingerprint import plugin_fingerprints
+from balustrade.planning.runs import Job, Run
+from balustrade.results.subjects import System
+from balustrade.stages import differences as comparing
+from balustrade.stages import fitting, masking, translation, trees
+
+DIRECTIONS = ("add", "remove")
+
+
+def _single(run: Run) -> list[System]:
+    """Return the systems of one model each, which the paper's own tables are about."""
+    return [system for system in run.systems if not system.pooled]
+
+
+def _main(run: Run) -> list[System]:
+    return [system for system in _single(run) if system.role == "main"]
+
+
+def _score_rows(run: Run, systems: Iterable[System]) -> list[str]:
+    return [trees.score_rows(run, each.language, each.name) for each in systems]
+
+
+def _selection_rows(run: Run, system: System) -> list[str]:
+    return [trees.selection_row(run, system.language, system.name, way) for way in DIRECTIONS]
+
+
+def _result_files(run: Run, kind: ResultKind) -> list[str]:
+    match kind:
+        case "scores":
+            return _score_rows(run, run.systems)
+        case "paper_scores":
+            return _score_rows(run, (each for each in _single(run) if each.main_or_twin))
+        case "heldout":
+            searched = (each for each in run.systems if each.main_or_twin)
+            return [trees.heldout_rows(run, each.language, each.name) for each in searched]
+        case "selections":
+            return [path for system in _main(run) for path in _selection_rows(run, system)]
+        case "heads":
+            described = [each for each in _single(run) if each.role != "context-free"]
+            described = [] if run.config.extraction.hardened else described
+            return [trees.heads_row(run, each.language, each.name) for each in described]
+        case "bleu":
+            return [translation.bleu_row(run, name) for name in run.trainings]
+        case "snapshot_bleu":
+            return [translation.bleu_row(run, name) for name in run.translators]
+        case "trials":
+            return masking.trial_rows(run)
+        case "fitted" | "probes" | "arcs":
+            return [fitting.fitted_files(run, each)[kind] for each in fitting.fitted_systems(run)]
+        case "carried":
+            return [fitting.carried_rows(run, each) for each in fitting.carried_systems(run)]
+        case "comparisons":
+            return comparing.comparison_rows(run)
+        case "variants":
+            files = (path for each in _variant_files(run) for path in each.paths())
+            return list(dict.fromkeys(files))
+
+
+def _variant_files(run: Run) -> list[VariantFiles]:
+    """Return each run's results, if this run has a sweep. A variant has none of its own."""
+    if not run.config.has_sweep:
+        return []
+    found = []
+    for each in run.everyone:
+        compared = [system for system in each.systems if system.percent == 100]
+        bleu = [translation.bleu_row(each, s.name) for s in compared if s.name in each.trainings]
+        scores, heldout = _score_rows(each, compared), _result_files(each, "heldout")
+        found.append(VariantFiles(each.name, scores, heldout, bleu))
+    return found
+
+
+def _gathering(run: Run, *kinds: ResultKind, **more_inputs: list[str]) -> Job:
+    """Return a job whose script calls `read_results` for these kinds."""
+    inputs: dict[str, list[str]] = {kind: _result_files(run, kind) for kind in kinds}
+    variants = _variant_files(run) if "variants" in kinds else []
+    return Job(inputs | more_inputs, {"variants": variants})
+
+
+def tables(run: Run) -> Job:
+    names = wanted_tables(run.config)
+    job = _gathering(run, *(kind for name in names for kind in TABLES[name].inputs))
+    return Job(job.inputs, {**job.settings, "tables": names})
+
+
+def summary(run: Run) -> Job:
+    return _gathering(run, "scores", "heldout", "fitted")
+
+
+def overview_figures(run: Run) -> Job:
+    curves = [translation.curve(run, name) for name in run.trainings]
+    optional: list[ResultKind] = [
+        "variants",
+        "trials",
+        "comparisons",
+        "fitted",
+        "probes",
+        "arcs",
+        "carried",
+    ]
+    return _gathering(run, "scores", "heads", *optional, curves=curves)
+
+
+def figures(run: Run, language: str, system: str) -> Job:
+    inputs: dict[str, str | list[str]] = {
+        "selections": _selection_rows(run, run.system(language, system)),
+        "heads": trees.heads_row(run, language, system),
+        "twin": trees.heads_row(run, language, run.system(language, system).untrained),
+        "heldout": trees.heldout_rows(run, language, system),
+    }
+    settings = {"sentences": run.config.figures.sentences, "heads": run.config.figures.heads}
+    return trees.study(run, language, system, settings, inputs)
+
+
+def explore(run: Run, language: str, system: str) -> Job:
+    fitted = {run.system(language, system)} & {*fitting.fitted_systems(run)}
+    inputs: dict[str, str | list[str]] = {
+        "selection": trees.selection_row(run, language, system, "add"),
+        "heads": trees.heads_row(run, language, system),
+        "heldout": trees.heldout_rows(run, language, system),
+        "parsers": [fitting.fitted_files(run, each)["parsers"] for each in fitted],
+    }
+    method, protocol = run.config.figures.method, run.config.figures.protocol
+    settings = {
+        "sentences": run.config.figures.explorer_sentences,
+        "method": method.name,
+        "protocol": protocol.name,
+        "users_code": plugin_fingerprints([method.name, protocol.name]),
+        "selection": dict(run.config.selection),
+    }
+    return trees.study(run, language, system, settings, inputs)
+
+
+def report(run: Run) -> Job:
+    """Return the report's job. Its own parts always lie in its run's folder."""
+    folder = run.folder
+    stems = [f"{folder}/tables/{name}" for name in wanted_tables(run.config)]
+    pictured = [] if run.config.extraction.hardened else _main(run)
+    places = [f"{system.language}/{system.name}" for system in pictured]
+    inputs = {
+        "summary": f"{folder}/summary.md",
+        "verdicts": f"{folder}/verdicts.json",
+        "tables": [f"{stem}.md" for stem in stems],
+        "other_formats": [f"{stem}.{suffix}" for stem in stems for suffix in ("tsv", "tex")],
+        "figures": [f"{folder}/figures/{place}" for place in ("overview", *places)],
+        "explorers": [f"{folder}/report/explorers/{place}.html" for place in places],
+    }
+    config = deciding_settings(run.config.model_dump())
+    systems = [] if run.config.extraction.hardened else run.systems
+    return Job(inputs, {"config": config, "systems": [f"{s.language}/{s.name}" for s in systems]})
+
+
+def targets(run: Run) -> list[str]:
+    """Return what a run makes by default. Snakemake remakes a deleted file only if it is here."""
+    shown = report(run).input_paths()
+    extracted = (each for each in _single(run) if each.main_or_twin)
+    brackets = [f"{run.folder}/trees/{each.language}/{each.name}.mrg" for each in extracted]
+    return [f"{run.folder}/report/index.html", f"{run.folder}/report/files", *shown, *brackets]
+
+
+def provenance(run: Run) -> Job:
+    config = run.config
+    seeds = {"split": config.seed, UNTRAINED: config.seed}
+    seeds |= {name: plan.seed for name, plan in run.trainings.items()}
+    settings = {"config": deciding_settings(config.model_dump()), "seeds": seeds}
+    return Job({"results": targets(run)}, settings, code=None)

@@ -1,0 +1,1 @@
+"""The bootstrap, and the estimates and tests that rest on it."""

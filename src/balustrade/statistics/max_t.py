@@ -1,0 +1,48 @@
+"""Tests many differences at once, so that a false finding among them has a chance of 5% in all."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import ndtr, stdtrit
+
+from balustrade.protocols.metric import Floats
+from balustrade.statistics.estimates import FEWEST_SENTENCES, LEVEL, Change, Difference
+
+# A standard error below this is rounding.
+_NO_SPREAD = 1e-9
+
+
+def corrected_changes(names: Sequence[str], a: Floats, b: Floats, sentences: int) -> list[Change]:
+    """Return each change, with a p-value and an interval that allow for the number of changes.
+
+    `a` and `b` are (1 + resamples) x changes: the scores, and then their values in each resample.
+    This is Westfall and Young's max-T: a difference, in units of its standard error, is set
+    against the furthest that any of the differences strays in a resample.
+    """
+    differences = a[0] - b[0]
+    strays = (a - b)[1:] - differences
+    errors = np.maximum(strays.std(axis=0), _NO_SPREAD)
+    furthest = _as_student((np.abs(strays) / errors).max(axis=1), sentences)
+    as_far = furthest[:, None] >= np.abs(differences) / errors - 1e-3
+    p_values = (as_far.sum(axis=0) + 1) / (len(furthest) + 1)
+    margins = errors * np.quantile(furthest, 1 - LEVEL, method="higher")
+    if sentences < FEWEST_SENTENCES:
+        p_values[:] = 1
+    if sentences < 2:
+        margins[:] = 2
+    lows, highs = np.maximum(differences - margins, -1), np.minimum(differences + margins, 1)
+    columns = np.column_stack([a[0], b[0], differences, lows, highs, p_values]).tolist()
+    return [
+        Change(name, in_a, in_b, Difference(*tested))
+        for name, (in_a, in_b, *tested) in zip(names, columns, strict=True)
+    ]
+
+
+def _as_student(strays: Floats, sentences: int) -> Floats:
+    """Widen the bootstrap's normal tails to Student's, since the errors are only estimates.
+
+    Otherwise few sentences and many heads would give too many findings.
+    """
+    freedom = max(sentences - 1, 1)
+    widened: Floats = -stdtrit(freedom, ndtr(-strays)) * np.sqrt(sentences / freedom)
+    return widened
