@@ -1,4 +1,4 @@
-"""Follows the guides in docs/, on toy files under the names that they use."""
+"""Follows the recipes and the worked example in docs/, on toy files under the names they use."""
 
 import gzip
 import os
@@ -11,17 +11,49 @@ import pandas as pd
 import pytest
 import yaml
 from snakemake.utils import update_config
+from transformers import AutoConfig
 
 from helpers import tiny_models
 from helpers.examples import LANGUAGES
 from helpers.paths import ROOT
-from helpers.projects import CORPUS, TINY, TREEBANK, TWO_LANGUAGES
+from helpers.projects import CORPUS, TINY, TREEBANK
 from helpers.tiger import PHRASES, WORDS, tiger
 
-# Laid over each config in a guide, so that the toy files are enough for it.
+# Laid over a recipe's config, so that the toy files are enough for it.
 SIZES = {key: TINY[key] for key in ("subwords", "model", "training", "selection")}
 SIZES |= {"corpus": {"development": 20, "evaluation": 5}}
+# A probe takes 200 trees, and a test needs 30 more.
+PROBED = CORPUS[:240]
 ROW = "{}\t{}\t_\t_\t_\t_\t{}\tdep\t_\t_\n"
+
+
+def code_blocks(text):
+    return re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL)
+
+
+def recipe(words):
+    """Return the code blocks of the recipe that has these words in its question."""
+    _, *recipes = (ROOT / "docs/recipes.md").read_text().split("\n## ")
+    (found,) = (each for each in recipes if words in each.partition("\n")[0])
+    return code_blocks(found)
+
+
+def chains(sentences, side):
+    """Return CoNLL-U in which each word hangs on the one before."""
+    trees = (enumerate(texts[side].replace(".", " .").split()) for texts, _ in sentences)
+    return "\n".join("".join(ROW.format(i + 1, word, i) for i, word in tree) for tree in trees)
+
+
+def table(results, name):
+    return pd.read_csv(results / f"tables/{name}.tsv", sep="\t")
+
+
+@pytest.fixture
+def models(tmp_path):
+    for family in "roberta", "xlm-roberta":
+        tiny_models.build(family, tmp_path / f"{family}-base")
+    tuned = tiny_models.build("roberta", tmp_path / "my/tuned")
+    tiny_models.save_random(AutoConfig.from_pretrained(tuned), tuned, seed=1)
 
 
 @pytest.fixture
@@ -29,22 +61,20 @@ def follow(tmp_path, write):
     for side, language in enumerate(LANGUAGES):
         lines = "".join(f"{texts[side]}\n" for texts, _ in CORPUS)
         write(f"data/train.{language}.gz", gzip.compress(lines.encode()))
-    chains = (enumerate(texts[0].replace(".", " .").split()) for texts, _ in TREEBANK)
-    conll = "\n".join("".join(ROW.format(i + 1, word, i) for i, word in chain) for chain in chains)
-    write("trees/en.conllu.gz", gzip.compress(conll.encode()))
+    write("trees/en.conllu.gz", gzip.compress(chains(TREEBANK, 0).encode()))
+    write("trees/de.conllu", chains(PROBED, 1))
     write("trees/de/one.xml", tiger(WORDS, PHRASES))
-    write("trees/fr.mrg", "\n".join(trees[2] for _, trees in TREEBANK))
-    for family in "roberta", "xlm-roberta":
-        tiny_models.build(family, tmp_path / f"{family}-base")
+    for name in "trees/en.mrg", "parsed.mrg":
+        write(name, "\n".join(trees[0] for _, trees in PROBED))
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
-    def run(guide, **changes):
-        """Returns what the guide's commands and code printed.
+    def run(blocks, **changes):
+        """Returns what the commands and code printed.
 
         A block of text is what they must have printed. Code under a file's name is saved there.
         """
         printed = ""
-        for kind, code in re.findall(r"```(\w+)\n(.*?)```", (ROOT / guide).read_text(), re.DOTALL):
+        for kind, code in blocks:
             if kind == "yaml":
                 config = yaml.safe_load(code)
                 update_config(config, SIZES | changes)
@@ -69,41 +99,69 @@ def follow(tmp_path, write):
 
 
 @pytest.mark.long
-def test_your_corpus(follow, tmp_path):
-    printed = follow("docs/your-corpus.md", **TWO_LANGUAGES)
-    assert " sieht " in printed.splitlines()[-1]
-    assert "explorers/de/de-en.html" in (tmp_path / "results/mine/report/index.html").read_text()
-
-
-@pytest.mark.long
-def test_your_model(follow, tmp_path):
-    *_, tree, in_memory, arrays = follow("docs/your-model.md").splitlines()
-    assert re.sub(r"\(X |\)", "", tree) == "The old farmer sees the wolf ."
-    assert in_memory.startswith("F1 ") and arrays.startswith("F1 ")
-    assert not (tmp_path / "results/encoders/corpus").exists()
-    # The guide promises the untrained twin, and every protocol, method and control.
-    scores = pd.read_csv(tmp_path / "results/encoders/tables/scores.tsv", sep="\t")
-    tested = scores.dropna(subset="baseline")
+def test_is_there_syntax(follow, models, tmp_path):
+    assert "roberta-base" in follow(recipe("Is there syntax"))
+    assert "roberta-base.html" in (tmp_path / "out/index.html").read_text()
+    results = tmp_path / "out/work/results/report"
+    assert not (results / "corpus").exists()
+    tested = table(results, "scores").dropna(subset="baseline")
     assert set(tested["system"]) == {"roberta-base", "roberta-base.rand.init"}
-    assert set(tested["control"]) == {"none", "mirrored", "random"}
-    assert len(tested.groupby(["protocol", "method"])) == 3 * 5
 
 
 @pytest.mark.long
-def test_your_treebank(follow):
-    printed = follow("docs/your-treebank.md")
-    assert all(part in printed for part in ("(NP er , Jörg)", "1 trees, 8 words", "recall NP"))
+def test_did_fine_tuning_change_it(follow, models, tmp_path):
+    printed = follow(recipe("fine-tuning"))
+    assert printed.count("method:probe|") == 2 and "A - B for each layer" in printed
+    assert (tmp_path / "changes/changes.tsv").exists()
 
 
 @pytest.mark.long
-def test_your_method(follow, tmp_path):
-    assert follow("docs/your-method.md").count("signature       method:mine:ends|") == 4
-    scores = pd.read_csv(tmp_path / "results/mine/tables/heldout.tsv", sep="\t")
-    assert len(scores.query("method == 'mine:ends' and protocol == 'mine:NOUN_PHRASES'")) == 2
+def test_in_my_language(follow, models, tmp_path):
+    printed = follow(recipe("my language"))
+    assert all(part in printed for part in ("(NP er , Jörg)", "UAS of A", "context-free"))
+    assert (tmp_path / "de.html").exists()
+
+
+@pytest.mark.long
+def test_with_my_parser(follow, models):
+    printed = follow(recipe("my parser"))
+    assert "recall NP" in printed and "the probe, held out" in printed
+    assert re.sub(r"\(X |\)", "", printed.splitlines()[-1]) == "The farmer sees the wolf"
+
+
+@pytest.mark.long
+def test_with_my_method(follow, models):
+    assert follow(recipe("my method")).count("signature       method:mine:ends|") == 3
+
+
+@pytest.mark.long
+def test_on_my_corpus_with_my_method_beside_the_built_in_ones(follow, tmp_path):
+    method = dict(recipe("my method"))
+    analysis = yaml.safe_load((ROOT / "config/config.yaml").read_text())["analysis"]
+    for key, own in yaml.safe_load(method["yaml"])["analysis"].items():
+        analysis[key] += own
+    start = [("python", method["python"]), ("sh", "balustrade init")]
+    printed = follow(start + recipe("my corpus"), analysis=analysis)
+    assert " sieht " in printed.splitlines()[-1]
+    results = tmp_path / "results/mine"
+    assert "explorers/de/de-en.html" in (results / "report/index.html").read_text()
+    tested = table(results, "scores").dropna(subset="baseline")
+    assert set(tested["control"]) == {"none", *analysis["controls"]}
+    combinations = len(analysis["protocols"]) * len(analysis["methods"])
+    assert len(tested.groupby(["protocol", "method"])) == combinations
+    heldout = table(results, "heldout").query("language == 'en' and method == 'mine:ends'")
+    assert set(heldout.query("protocol == 'mine:NOUN_PHRASES'")["system"]) == {"en-de", "rand.init"}
+
+
+@pytest.mark.long
+def test_in_python(follow, models):
+    tree, scores = follow(recipe("Python")).splitlines()
+    assert re.sub(r"\(X |\)", "", tree) == "The old farmer sees the wolf ."
+    assert scores.startswith("F1 ")
 
 
 def test_the_worked_example(follow):
-    assert follow("docs/example.md").count("\n") == 3
+    assert follow(code_blocks((ROOT / "docs/example.md").read_text())).count("\n") == 3
 
 
 def test_links_between_the_docs_hold():
