@@ -20,7 +20,7 @@ test-long: $(READY)
 bench: $(READY)
 	$(IN_VENV) python -m benchmarks $(ARGS)
 
-# The GPU tests, and the speed and memory of the paper's model. See docs/gpus.md.
+# The GPU tests, and the speed and memory of the paper's model. See docs/cluster.md.
 gpu-check: $(READY)
 	$(IN_VENV) python -m benchmarks.gpu_check
 

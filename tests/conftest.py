@@ -12,7 +12,7 @@ from hypothesis import settings
 
 from helpers.examples import lacking
 from helpers.paths import ROOT, TESTS
-from helpers.projects import TWO_LANGUAGES, Project
+from helpers.projects import ONE_TREEBANK, Project
 
 # Two workers share the cores, and torch's threads are very slow when they have to wait for one.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -68,10 +68,28 @@ def server(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def finished(tmp_path_factory):
-    """The whole workflow, run for English and German. Tests must leave it as it is."""
-    project = Project(tmp_path_factory.mktemp("my projéct"), TWO_LANGUAGES)
+    """The whole workflow, with trees for German alone. Tests must leave it as it is."""
+    project = Project(tmp_path_factory.mktemp("my projéct"), ONE_TREEBANK)
     project.output = project.finish()
     return project
+
+
+@pytest.fixture
+def copied(finished, tmp_path_factory):
+    """A copy of that run, whose inputs are new, and without anything that Snakemake remembers."""
+    project = Project(tmp_path_factory.mktemp("copied"), ONE_TREEBANK)
+    shutil.copytree(finished.results, project.results)
+    return project
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """A copy of the code with fresh dates, and the settings that run it."""
+    for name in ("src", "workflow", "config", "profiles", "envs"):
+        ignore = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(ROOT / name, tmp_path / name, ignore=ignore, copy_function=shutil.copy)
+    shutil.copy(ROOT / "Snakefile", tmp_path)
+    return {"root": tmp_path, "environment": {"PYTHONPATH": str(tmp_path / "src")}}
 
 
 @pytest.fixture(scope="session")

@@ -34,6 +34,16 @@ def test_no_module_compares_a_protocols_name():
 
 
 def test_no_untyped_dictionary_carries_a_result():
-    for package in "api", "cli", "induction", "protocols", "reporting", "results", "scoring":
+    for package in (
+        "api",
+        "cli",
+        "induction",
+        "protocols",
+        "reporting",
+        "results",
+        "scoring",
+        "selection",
+        "statistics",
+    ):
         for path in (ROOT / "src/balustrade" / package).rglob("*.py"):
             assert "[str, Any]" not in path.read_text(), path

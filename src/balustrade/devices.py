@@ -99,7 +99,7 @@ def _advice() -> str:
     return (
         f"`nvidia-smi` shows the card, its driver, and whether it is busy. Install "
         f"torch=={release}+cu126 for a driver before 580 or a card as old as a V100, and otherwise "
-        f"torch=={release}+cu130 (see docs/gpus.md). Or set `device: cpu`."
+        f"torch=={release}+cu130 (see docs/cluster.md). Or set `device: cpu`."
     )
 
 

@@ -14,7 +14,7 @@ import balustrade
 from balustrade.attention.dump_writer import write_dump
 from balustrade.attention.source import Sentence
 from balustrade.cli import app
-from helpers.examples import command
+from helpers.commands import command, program
 
 
 @pytest.fixture(scope="module")
@@ -85,12 +85,12 @@ def test_an_error_is_one_line_on_standard_error(files, options, message):
 def test_trees_are_utf_8_in_any_locale(tmp_path, monkeypatch):
     write_dump(tmp_path / "d.h5", [(Sentence(["é"], ["é"], [0]), np.ones((1, 1, 1, 1)))], {})
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
-    assert command("extract", tmp_path / "d.h5").stdout == "(X é)\n"
+    assert program("extract", tmp_path / "d.h5").stdout == "(X é)\n"
 
 
 def test_help_loads_no_heavy_library():
-    program = [sys.executable, "-X", "importtime", "-m", "balustrade", "--help"]
-    done = subprocess.run(program, capture_output=True, text=True, check=True)
+    line = [sys.executable, "-X", "importtime", "-m", "balustrade", "--help"]
+    done = subprocess.run(line, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"torch", "numba", "h5py", "pandas"}
@@ -131,8 +131,8 @@ def test_trees_and_references_come_from_standard_input(files):
 
 
 def test_a_closed_pipe_is_no_error(write):
-    program = [sys.executable, "-m", "balustrade", "trees", write("trees", "(S a b)\n" * 100_000)]
-    with subprocess.Popen(program, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    line = [sys.executable, "-m", "balustrade", "trees", write("trees", "(S a b)\n" * 100_000)]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert process.stdout.readline() == b"(S a b)\n"
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
@@ -142,8 +142,8 @@ def test_progress_shows_only_on_a_terminal(files):
     assert command("select", *files).stderr == ""
     reader, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
-    program = [sys.executable, "-m", "balustrade", "select", *files]
-    subprocess.run(program, stdout=subprocess.DEVNULL, stderr=terminal, check=True)
+    line = [sys.executable, "-m", "balustrade", "select", *files]
+    subprocess.run(line, stdout=subprocess.DEVNULL, stderr=terminal, check=True)
     os.close(terminal)
     assert b"head addition" in os.read(reader, 1000)
     os.close(reader)
@@ -154,8 +154,8 @@ def test_init_writes_a_config_that_run_takes_and_overwrites_nothing(tmp_path):
     config = tmp_path / "config.yaml"
     config.write_text(config.read_text().replace("name: paper", "name: mine"))
     assert "exists already" in command("init", cwd=tmp_path).stderr
-    plan = command("run", "-n", "--profile", "profiles/slurm", cwd=tmp_path)
+    plan = program("run", "-n", "--profile", "profiles/slurm", cwd=tmp_path)
     assert plan.stdout.count("log: results/mine/logs/train.") == 6
-    plan = command("run", "-n", "--configfile", "config/pretrained.yaml", cwd=tmp_path)
+    plan = program("run", "-n", "--configfile", "config/pretrained.yaml", cwd=tmp_path)
     assert "results/pretrained/attention/en/roberta-base.h5" in plan.stdout
     assert "train" not in re.findall(r"rule (\w+):", plan.stdout)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import balustrade
-from helpers.examples import command
+from helpers.commands import command
 from helpers.planted import planted
 
 

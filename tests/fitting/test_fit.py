@@ -6,7 +6,8 @@ import pytest
 import balustrade
 from balustrade import BalustradeError
 from balustrade.attention.memory import AttentionInMemory
-from helpers.examples import command, toy_sentences
+from helpers.commands import command, program
+from helpers.examples import toy_sentences
 from helpers.paths import STORED
 from helpers.planted import ARC_HEAD, PHRASE_HEAD, planted
 from helpers.tiny_models import build
@@ -212,14 +213,13 @@ def test_a_parser_refuses_another_models_attention(toy):
         next(balustrade.parse(fitted, sentences=["the dog"], model=toy / "bert"))
 
 
-@pytest.mark.long
 def test_the_commands_fit_parse_and_evaluate(toy, tmp_path):
     balustrade.attend(toy / "bert", tmp_path / "d.h5", reference=toy / "trees.mrg")
     given = "d.h5", "--reference", toy / "trees.mrg", "--json"
     fitted = json.loads(command("fit", *given, "--first", 8, "-o", "p.json", cwd=tmp_path).stdout)
     scored = command("evaluate", *given, "--parser", "p.json", "--skip", 8, cwd=tmp_path)
     assert json.loads(scored.stdout)["f1"] == fitted["heldout"]["f1"]
-    piped = command("fit", "d.h5", "--protocol", "dependency", "-o", "-", cwd=tmp_path)
+    piped = program("fit", "d.h5", "--protocol", "dependency", "-o", "-", cwd=tmp_path)
     assert "heads with the largest weights" in piped.stderr
     (tmp_path / "arcs.json").write_text(piped.stdout)
     parsed = command("parse", "--parser", "arcs.json", cwd=tmp_path, input="the dog sees.\n")

@@ -3,8 +3,6 @@
 import io
 import os
 import random
-import subprocess
-import sys
 import tarfile
 import tempfile
 
@@ -101,11 +99,6 @@ def random_study(folder, seed, layers, heads, sentences, kind):
 def lacking(reason):
     """Skip a test for want of a program or a download. CI must have them all."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-
-
-def command(*arguments, **options):
-    program = [sys.executable, "-m", "balustrade", *map(str, arguments)]
-    return subprocess.run(program, capture_output=True, text=True, check=False, **options)
 
 
 NOUNS = [

@@ -42,6 +42,7 @@ TINY = {
 
 # Changes that make a run shorter.
 TWO_LANGUAGES = {"languages": ["en", "de"]}
+ONE_TREEBANK = TWO_LANGUAGES | {"references": {"en": None}}
 HARDENED = {"extraction": {"hardened": True}}
 
 
@@ -93,6 +94,10 @@ class Project:
             variant + name: dict(re.findall(r"(\w+)=([^,]*)", resources))
             for variant, name, resources in jobs
         }
+
+    def jobs(self):
+        """Those that have run."""
+        return {path.stem for path in (self.results / "logs").iterdir()}
 
     def table(self, name):
         return pd.read_csv(self.results / f"tables/{name}.tsv", sep="\t")

@@ -121,7 +121,7 @@ def test_the_jobs_shares_add_up_to_what_the_function_gives(tmp_path, write):
     without_pairs = {"masking": {"pairs": {"en": None}}}
     planned = project.planned(target, changes=without_pairs)
     shares = {f"mask_pretrained_heads.en.causal.zero.{share}" for share in (1, 2)}
-    assert set(planned) == {*shares, "table.masking"}
+    assert set(planned) == {*shares, "tables"}
     project.finish(target, changes=without_pairs)
     on_text = project.table("masking").query("system == 'causal'")
     assert on_text[["measure", "sentences"]].to_numpy().tolist() == [["loss", 25]]

@@ -59,13 +59,15 @@ def test_a_new_field_is_no_difference_and_a_new_value_is():
     assert len([*differences(then, changed, "")]) == 3
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
-    "part",
-    ["library", *(pytest.param(each, marks=pytest.mark.long) for each in ("commands", "workflow"))],
+    ("release", "part"),
+    [*(("3c7fbe1", part) for part in ("library", "commands", "workflow")), ("660063e", "library")],
 )
-def test_a_client_of_3c7fbe1_gets_the_same_answers(tmp_path, part):
-    program = [sys.executable, Path(__file__).with_name("client_3c7fbe1.py"), part]
+def test_a_releases_client_gets_the_same_answers(tmp_path, release, part):
+    program = [sys.executable, Path(__file__).with_name(f"client_{release}.py"), part]
     done = subprocess.run(program, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr[-8000:]
-    then = json.loads((STORED / f"answers-3c7fbe1/{part}.json").read_text())
-    assert list(differences(corrected(then), json.loads(done.stdout), part)) == []
+    then = json.loads((STORED / f"answers-{release}/{part}.json").read_text())
+    then = corrected(then) if release == "3c7fbe1" else then
+    assert list(differences(then, json.loads(done.stdout), part)) == []

@@ -8,7 +8,8 @@ import pytest
 from balustrade import evaluate, explore, extract, import_arrays, select
 from balustrade.attention.dump_writer import write_dump
 from balustrade.attention.source import Sentence
-from helpers.examples import KINDS, command, random_attention, subword_study
+from helpers.commands import command
+from helpers.examples import KINDS, random_attention, subword_study
 from helpers.explorer import fractions, show, small_study, spans, visit
 
 ODD = ["</script>", "<b>", "$x$", "<!--", "/*", "data", "*/", "&amp;", "\\1"]

@@ -57,11 +57,11 @@ def test_a_runs_charts_are_legible(finished):
     scores, heads = rows(ScoreRow, "scores/*/*"), rows(HeadsRow, "heads/*/*")
     curves = {path.stem: pd.read_csv(path, sep="\t") for path in finished.results.glob("curves/*")}
     variants = [Variant(name, scores, [], []) for name in ("base", "a rather long name")]
-    selections = rows(SelectionRow, "selection/en/en-de.*")
-    with Dump(finished.results / "attention/en/en-de.h5") as dump, canvas.style():
+    selections = rows(SelectionRow, "selection/de/de-en.*")
+    with Dump(finished.results / "attention/de/de-en.h5") as dump, canvas.style():
         charts = [
             *overview_figures(with_snapshot(scores), with_snapshot(heads), curves, variants),
-            *system_figures(dump, [], [], [], selections, *rows(HeadsRow, "heads/en/en-de.*")),
+            *system_figures(dump, [], [], [], selections, *rows(HeadsRow, "heads/de/de-en.*")),
         ]
         texts = {name: assert_legible(name, figure) for name, figure, _ in charts}
     assert {"the paper's figure", "strongest baseline", "untrained translator"} < texts[

@@ -12,7 +12,8 @@ from balustrade.reporting.tables.differences import changes_table
 from balustrade.results.differences import comparison_row
 from balustrade.statistics import bootstrap
 from balustrade.statistics.max_t import corrected_changes
-from helpers.examples import command, random_attention, subword_study
+from helpers.commands import command
+from helpers.examples import random_attention, subword_study
 
 WORDS = [*"abcdefgh"]
 TREE = "(X (X (X a b) (X c d e)) (X f g h))"

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from balustrade import BalustradeError, compare
-from helpers.projects import TWO_LANGUAGES, Project, load_config
+from helpers.projects import load_config
 
 
 @pytest.mark.parametrize(
@@ -24,17 +24,15 @@ def test_a_wrong_pair_is_refused(pairs, message):
 
 
 @pytest.mark.long
-def test_the_table_has_what_the_function_gives_and_the_report_asks_for_it(tmp_path):
-    changes = {"references": {"de": None}, "comparisons": [["en-de", "rand.init"]]}
-    changes |= {"figures": {"method": "chart"}, "training": {"epochs": 1}}
-    project = Project(tmp_path, TWO_LANGUAGES | changes)
-    assert {"compare.en.en-de.minus.rand.init", "table.changes"} <= {*project.planned()}
-    project.finish("results/tiny/tables/changes.tsv")
-    dumps = [project.results / f"attention/en/{name}.h5" for name in ("en-de", "rand.init")]
+def test_the_table_has_what_the_function_gives(copied):
+    project = copied
+    changes = {"comparisons": [["de-en", "rand.init"]], "figures": {"method": "chart"}}
+    project.finish("results/tiny/tables/changes.tsv", changes=changes)
+    dumps = [project.results / f"attention/de/{name}.h5" for name in ("de-en", "rand.init")]
     tables = dict(list(project.table("changes").groupby(["method", "protocol"])))
     assert {*tables} == {("balusters", "paper"), ("chart", "standard")}
     for (method, protocol), table in tables.items():
-        reference = project.results / "references/en.jsonl"
+        reference = project.results / "references/de.jsonl"
         found = compare(*dumps, reference, method=method, protocol=protocol)
         parts = [each.difference.value for each in found.by_layer + found.by_head]
         expected = [100 * value for value in [found.difference, *parts]]

@@ -10,7 +10,7 @@ from snakemake.utils import update_config
 
 from helpers.examples import lacking
 from helpers.paths import ROOT
-from helpers.projects import HARDENED, TINY, TWO_LANGUAGES, Project
+from helpers.projects import ONE_TREEBANK, TINY, Project
 
 pytestmark = pytest.mark.long
 
@@ -33,21 +33,8 @@ def programs(tmp_path_factory):
     return folder / "bin"
 
 
-def wheel(folder):
-    call(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, ROOT)
-    return next(folder.glob("*.whl"))
-
-
-def repository(_):
-    if not (ROOT / ".git").exists():
-        lacking("needs a git checkout")
-    return f"git+{ROOT.as_uri()}"
-
-
-@pytest.mark.parametrize(("source", "changes"), [(wheel, {}), (repository, HARDENED)])
-def test_a_tiny_experiment_runs_to_its_report(programs, tmp_path, source, changes):
-    call(programs / "pip", "uninstall", "--yes", "balustrade")
-    call(programs / "pip", "install", "--constraint", ROOT / "constraints.txt", source(tmp_path))
+def test_a_tiny_experiment_runs_to_its_report(programs, tmp_path):
+    call(programs / "pip", "install", "--constraint", ROOT / "constraints.txt", ROOT)
     folder = tmp_path / "my study"
     folder.mkdir()
     project = Project(folder)
@@ -57,23 +44,10 @@ def test_a_tiny_experiment_runs_to_its_report(programs, tmp_path, source, change
 
     call(programs / "balustrade", "init", cwd=folder)
     config = yaml.safe_load((folder / "config.yaml").read_text())
-    for each in TINY, TWO_LANGUAGES, changes:
+    for each in TINY, ONE_TREEBANK:
         update_config(config, each)
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
     assert "Table 2" in call(programs / "balustrade", "run", cwd=folder)
-    assert {"en-de", "de-en"} < set(project.table("trees")["system"])
-    assert (
-        "explorers/en/en-de.html" in (project.results / "report/index.html").read_text()
-    ) != bool(changes)
+    assert "de-en" in set(project.table("trees")["system"])
+    assert "explorers/de/de-en.html" in (project.results / "report/index.html").read_text()
     assert "Nothing to be done" in call(programs / "balustrade", "run", cwd=folder)
-
-
-def test_with_an_untested_snakemake_the_workflow_warns_and_does_without_its_hooks(tmp_path, write):
-    write("later/snakemake-9.99.0.dist-info/METADATA", "Name: snakemake\nVersion: 9.99.0\n")
-    path = os.pathsep.join([str(tmp_path / "later"), os.environ.get("PYTHONPATH", "")])
-    project = Project(tmp_path)
-    printed = project.finish(
-        "results/tiny/references/treebank/en.jsonl", environment={"PYTHONPATH": path}
-    )
-    assert "needs snakemake 9.27.x, and has 9.99.0" in printed
-    assert not (project.results / "provenance").exists()

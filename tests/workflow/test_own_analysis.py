@@ -69,7 +69,8 @@ def test_an_edit_to_their_code_reruns_the_scores_and_a_comment_does_not(project)
         assert rules == {
             "score",
             "score_heldout",
-            "table",
+            "tables",
+            "provenance",
             "summary",
             "figures",
             "explore",

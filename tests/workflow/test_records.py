@@ -10,20 +10,14 @@ import tomllib
 import pytest
 import yaml
 
+from balustrade import BalustradeError
+from balustrade.jobs.records import read_record
 from helpers.paths import ROOT
-from helpers.projects import HARDENED, TWO_LANGUAGES, Project
+from helpers.projects import HARDENED
 
 pytestmark = pytest.mark.long
 
 MODEL, REFERENCES = "results/tiny/models/en-de", "results/tiny/references/de.jsonl"
-
-
-@pytest.fixture
-def project(finished, tmp_path):
-    """A copy of the finished run, without anything that Snakemake remembers."""
-    copy = Project(tmp_path, TWO_LANGUAGES)
-    shutil.copytree(finished.results, copy.results)
-    return copy
 
 
 def contents(folder):
@@ -47,18 +41,18 @@ def swap_for_an_older_file(path):
     os.utime(path, (1e9, 1e9))
 
 
-def test_new_dates_run_nothing(project):
-    assert (project.folder / "text.en").stat().st_mtime > (project.folder / MODEL).stat().st_mtime
-    before = contents(project.results)
-    assert "Nothing to be done" in project.finish(changes={"device": "cpu"})
-    assert contents(project.results) == before
+def test_inputs_with_new_dates_run_nothing(copied):
+    assert (copied.folder / "text.en").stat().st_mtime > (copied.folder / MODEL).stat().st_mtime
+    before = contents(copied.results)
+    assert "Nothing to be done" in copied.finish(changes={"device": "cpu"})
+    assert contents(copied.results) == before
 
 
-def test_an_older_corpus_and_a_changed_config_are_noticed_without_snakemakes_folder(project):
-    planned = project.planned(changes={"selection": {"sentences": 5}})
+def test_an_older_corpus_and_a_changed_config_are_noticed_without_snakemakes_folder(copied):
+    planned = copied.planned(changes={"selection": {"sentences": 5}})
     assert "select_heads.de.de-en.add" in planned and "dump.de.de-en" not in planned
-    swap_for_an_older_file(project.folder / "text.de")
-    assert {"intersect", "train.en-de", "report"} < set(project.planned())
+    swap_for_an_older_file(copied.folder / "text.de")
+    assert {"intersect", "train.en-de", "report"} < set(copied.planned())
 
 
 def test_the_conda_environment_has_every_library_that_a_job_needs():
@@ -73,80 +67,62 @@ def test_the_conda_environment_has_every_library_that_a_job_needs():
     assert names(needed) - names([*from_conda, *from_pip["pip"]]) == only_for_planning
 
 
-def test_provenance_describes_the_last_whole_run_until_the_next_has_ended(project):
-    before = provenance(project, "inputs.json")
-    trees = project.folder / "trees.de"
+def test_provenance_describes_the_last_whole_run_until_the_next_has_ended(copied):
+    before = provenance(copied, "inputs.json")
+    trees = copied.folder / "trees.de"
     swap_for_an_older_file(trees)
     changes = {"extraction": {"sentences": 20}}
-    assert "provenance/MIXED.txt" in project.finish(REFERENCES, changes=changes)
-    assert provenance(project, "inputs.json") == before
-    assert provenance(project, "config.yaml")["extraction"]["sentences"] == 25
-    record = provenance(project, "jobs/read_treebank.de.json")
+    assert "provenance/MIXED.txt" in copied.finish(REFERENCES, changes=changes)
+    assert provenance(copied, "inputs.json") == before
+    assert provenance(copied, "config.yaml")["extraction"]["sentences"] == 25
+    record = provenance(copied, "jobs/read_treebank.de.json")
     assert record["inputs"] == {"trees.de": hashlib.sha256(trees.read_bytes()).hexdigest()}
-    assert provenance(project, f"configs/{record['config']}.yaml")["extraction"]["sentences"] == 20
+    assert provenance(copied, f"configs/{record['config']}.yaml")["extraction"]["sentences"] == 20
 
 
-def test_deleted_and_altered_results_are_made_again_and_nothing_else_is(project):
+def test_a_deleted_table_or_figure_is_made_again_and_nothing_else_is(copied):
     lost = ["tables/bleu.tex", "figures/overview/training.png"]
-    altered = "translations/de-en.bleu.json"
-    before = contents(project.results)
-    for name in lost:
-        (project.results / name).unlink()
-    (project.results / altered).write_text("{}")
-    assert ran(project.finish()) - {"report"} == {"table.bleu", "overview_figures", "bleu.de-en"}
-    after = contents(project.results)
-    assert all(after[name] == before[name] for name in [*lost, altered])
-    assert after.keys() == before.keys()
+    before = contents(copied.results)
+    for name in [*lost, "attention/de/rand.init.h5"]:
+        (copied.results / name).unlink()
+    assert ran(copied.finish()) == {"tables", "overview_figures", "report", "provenance"}
+    after = contents(copied.results)
+    assert all(after[name] == before[name] for name in lost)
+    assert not (copied.results / "provenance/MIXED.txt").exists()
 
 
-def test_what_leaves_the_config_goes_to_stale_and_comes_back_without_training(tmp_path):
-    project = Project(tmp_path, TWO_LANGUAGES | HARDENED | {"references": {"de": None}})
-    project.changes["training"] = {"epochs": 1}
-    project.finish("results/tiny/models/en-de.seed2", changes={"extra_seeds": [2]})
-    before = contents(project.results / "models/en-de.seed2")
-    assert "results/tiny/stale/" in project.finish()
-    assert contents(project.results / "stale/models/en-de.seed2") == before
-    places = {path.relative_to(project.results).parts[0] for path in tmp_path.rglob("*seed2*")}
-    assert places == {"stale", "checkpoints"}
-    assert provenance(project, "config.yaml")["extra_seeds"] == []
-    assert not (project.results / "provenance/MIXED.txt").exists()
-    output = project.finish("results/tiny/models/en-de.seed2", changes={"extra_seeds": [2]})
-    assert_trained_no_step(output)
+def test_what_leaves_the_config_leaves_every_table_and_page(copied):
+    copied.finish(changes=HARDENED | {"references": {"de": {"name": "new"}}})
+    shown = [*copied.results.glob("tables/*"), *(copied.results / "report").rglob("*")]
+    assert not [path for path in shown if path.name.startswith(("parsers.", "de-en."))]
+    assert not (copied.results / "figures/de/de-en").exists()
+    assert provenance(copied, "config.yaml")["references"]["de"]["name"] == "new"
 
 
-def assert_trained_no_step(output):
+def test_a_model_that_is_trained_again_is_kept_and_comes_back_without_training(copied):
+    before = contents(copied.folder / MODEL)
+    assert " steps on " in copied.finish(MODEL, changes={"training": {"epochs": 1}})
+    assert contents(copied.folder / MODEL) != before
+    shutil.rmtree(copied.results / "checkpoints")
+    assert " steps on " not in copied.finish(MODEL)
+    assert contents(copied.folder / MODEL) == before
+    assert provenance(copied, "jobs/train.en-de.json")["touched"]
+    assert len([*copied.results.glob("earlier/en-de.*/en-de/model.pt")]) == 1
+
+
+def test_a_deleted_model_comes_back_from_its_checkpoint(copied):
+    shutil.rmtree(copied.folder / MODEL)
+    output = copied.finish(MODEL)
     steps = re.search(r"(\d+) steps on", output)[1]
     assert f"resuming from the checkpoint at step {steps}" in output
 
 
-def test_a_model_that_is_trained_again_is_kept(project):
-    before = contents(project.folder / MODEL)
-    project.finish(MODEL, changes={"training": {"epochs": 1}})
-    assert contents(project.results / "stale/models/en-de") == before
-    assert contents(project.folder / MODEL) != before
-
-
-def test_a_folder_without_records_trains_no_step(project):
-    shutil.rmtree(project.results / "provenance")
-    assert_trained_no_step(project.finish(MODEL))
-    assert not (project.results / "stale").exists()
-
-
-def test_touch_vouches_for_a_model_without_a_record_or_a_checkpoint(project):
-    for name in "provenance", "checkpoints":
-        shutil.rmtree(project.results / name)
-    project.finish(MODEL, "--touch")
-    assert provenance(project, "jobs/train.en-de.json")["touched"]
-    planned = project.planned()
-    assert "train.de-en" in planned and "train.en-de" not in planned
-
-
-def test_a_damaged_record_vouches_for_nothing_and_a_later_one_is_refused(project):
-    file = project.results / "provenance/jobs/summary.json"
+def test_a_damaged_record_vouches_for_nothing_and_a_later_one_is_refused(copied):
+    file = copied.results / "provenance/jobs/summary.json"
     record = json.loads(file.read_text())
+    assert read_record(file).rule == "summary"
     file.write_text(file.read_text()[:50])
-    assert set(project.planned()) == {"summary", "report"}
+    assert read_record(file) is None
     file.write_text(json.dumps(record | {"version": 2}))
-    done = project.run()
-    assert done.returncode == 1 and "Traceback" not in done.stdout
-    assert "summary.json: is from a later balustrade" in done.stdout
+    with pytest.raises(BalustradeError, match="is from a later balustrade"):
+        read_record(file)

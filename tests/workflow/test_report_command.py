@@ -1,15 +1,19 @@
 """`balustrade report`, on tiny models and a treebank of dependencies."""
 
+import json
 import re
 import shutil
+import subprocess
+import sys
 from urllib.parse import unquote
 
 import pandas as pd
 import pytest
 
 import balustrade
-from helpers.examples import command, toy_sentences
-from helpers.tiny_models import build
+from helpers.commands import command
+from helpers.examples import toy_sentences
+from helpers.tiny_models import build, save_twinless
 
 
 def dependencies(text):
@@ -29,26 +33,45 @@ def dependencies(text):
 
 @pytest.mark.long
 def test_one_command_answers_and_a_second_model_adds_only_its_own_work(tmp_path, page):
-    build("bert", tmp_path / "bert"), build("gpt2", tmp_path / "gpt2")
+    build("bert", tmp_path / "{lr}/bert")
+    save_twinless(build("gpt2", tmp_path / "twinless"))
     rows = (row for texts, _ in toy_sentences(80, 0) for row in dependencies(texts[0]))
-    (tmp_path / "trees.conllu").write_text("".join(rows))
-    given = "report", "--reference", "trees.conllu", "--sentences", 70, "-o", "my report/"
-    done = command(*given, "--model", "bert", cwd=tmp_path)
+    (tmp_path / "<best>.conllu").write_text("".join(rows))
+    given = ["report", "--reference", "<best>.conllu", "--sentences", "70", "-o", "my report/"]
+    given += ["--model", "{lr}/bert"]
+
+    line = [sys.executable, "-m", "balustrade", *given]
+    with subprocess.Popen(line, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as first:
+        next(line for line in first.stderr if "dump pretrained" in line)
+        config = (tmp_path / "my report/work/config.yaml").read_text()
+        second = command(*given, "--sentences", 5, cwd=tmp_path)
+        first.kill()
+    assert second.returncode == 1 and "another run is at work there" in second.stderr
+    assert (tmp_path / "my report/work/config.yaml").read_text() == config
+
+    done = command(*given, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
-    assert re.match(r".* in the attention of bert.*: .* points \[", done.stdout)
+    assert re.match(r".*bert's attention.* points \[", done.stdout)
     assert "fit parsers: und.bert" in done.stderr
     assert "rule" not in done.stderr
 
-    again = command(*given, "--model", "bert", "--model", "gpt2", cwd=tmp_path)
+    mine = tmp_path / "my report/files/mine.txt"
+    mine.write_text("kept")
+    again = command(*given, "--model", "twinless", "--json", cwd=tmp_path)
     assert again.returncode == 0, again.stderr
-    assert "und.gpt2" in again.stderr
+    assert "twinless: has no context-free twin, since" in again.stderr
     assert "und.bert" not in again.stderr
+    assert mine.read_text() == "kept"
+    bert, twinless = json.loads(again.stdout)["models"].values()
+    assert bert["margin"] <= bert["score"] - max(bert["rivals"].values()) + 1e-9
+    assert (bert["protocol"], twinless["rivals"]["context-free"]) == ("dependency", None)
+    assert twinless["verdict"] in ("none", "trace", "present")
 
     copy = shutil.move(tmp_path / "my report", tmp_path / "elsewhere")
     shutil.rmtree(copy / "work")
     html = (copy / "index.html").read_text()
     links = set(re.findall(r'(?:href|src)="(?!#|data:)([^"]+)"', html))
-    assert len(links) > 50
+    assert "files/tables/verdicts.tsv" in links
     assert [link for link in links if not (copy / unquote(link)).is_file()] == []
     claims = pd.read_csv(copy / "files/tables/answers.tsv", sep="\t")
     assert claims.groupby("protocol").size().to_dict() == {
@@ -65,6 +88,19 @@ def test_one_command_answers_and_a_second_model_adds_only_its_own_work(tmp_path,
     page.click("a[href^='explorers/']")
     page.click("a[href$='index.html']")
     assert page.url == (copy / "index.html").as_uri()
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("trees", "environment", "cause"),
+    [("(S a b", {}, "lacks a `)`"), ("(S a b)", {"SNAKEMAKE_PROFILE": "absent"}, "absent")],
+)
+def test_a_failed_report_prints_the_cause(tmp_path, write, monkeypatch, trees, environment, cause):
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    model = build("bert", tmp_path / "bert")
+    with pytest.raises(balustrade.BalustradeError, match=re.escape(cause)):
+        balustrade.report(model, tmp_path / "out", reference=write("trees.mrg", trees))
 
 
 def test_a_report_is_not_written_over_other_files(tmp_path, write):

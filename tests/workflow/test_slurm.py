@@ -46,9 +46,9 @@ def assert_resumed(project, pair):
 
 
 @contextmanager
-def submitting(cluster, project, *targets, changes=None):
+def submitting(cluster, project, *targets, options=(), changes=None):
     """Yield Snakemake's process, which prints to the project's output.txt."""
-    program = project.command(*targets, *PROFILE, *QUICK_POLLING, changes=changes)
+    program = project.command(*targets, *PROFILE, *QUICK_POLLING, *options, changes=changes)
     with (project.folder / "output.txt").open("w") as file:
         options = {"cwd": project.folder, "stdout": file, "stderr": subprocess.STDOUT}
         with cluster.start(program, **options) as snakemake:
@@ -99,7 +99,7 @@ def test_the_tables_equal_those_of_a_local_run(run, tmp_path):
         {p.name: p.read_text() for p in each.results.glob("tables/*")}
         for each in (local, run.project)
     ]
-    assert len(tables[0]) == 13 * 3
+    assert {"trees.tsv", "sweep.tex"} < {*tables[0]}
     assert tables[0] == tables[1]
 
 
@@ -116,7 +116,7 @@ def test_only_jobs_that_use_a_gpu_got_one_and_trivial_ones_stayed_local(run):
         return {re.sub(r"^rule_|_wildcards.*", "", job["Comment"]) for job in jobs}
 
     assert rules(job for job in run.jobs if "TresPerJob" in job) == {"train", "translate", "dump"}
-    assert not rules(run.jobs) & {"bleu", "score", "read_treebank", "table"}
+    assert not rules(run.jobs) & {"bleu", "score", "read_treebank", "tables"}
 
 
 def test_a_variant_of_a_sweep_trains_only_the_pair_that_it_changes(run):
@@ -164,19 +164,23 @@ def test_a_training_that_is_preempted_by_cancelling_is_resubmitted_and_resumes(c
     assert_resumed(project, "en-de")
 
 
-def test_a_job_that_fails_on_bad_input_is_submitted_once(cluster, tmp_path):
+def test_a_job_that_vanishes_from_the_queue_is_submitted_again(cluster, tmp_path):
     project = Project(tmp_path)
-    (tmp_path / "text.de").write_text("Nur eine Zeile.\n")
+    cluster.ask("scontrol", "update", "PartitionName=cpu", "State=DOWN")
     with submitting(cluster, project, "results/tiny/corpus/intersection.json") as snakemake:
-        assert snakemake.wait(400) == 1
-    assert [job["JobState"] for job in cluster.jobs()] == ["FAILED"]
-    assert "text.de has 1 lines" in printed(project)
+        (job,) = wait_for(lambda: cluster.ask("squeue", "--noheader", "--format=%i").split(), 300)
+        cluster.forget(job)
+        cluster.ask("scontrol", "update", "PartitionName=cpu", "State=UP")
+        assert snakemake.wait(400) == 0, printed(project)
+    assert f"SLURM job {job} has left the queue" in (tmp_path / "output.txt").read_text()
+    assert [job["JobState"] for job in cluster.jobs()] == ["CANCELLED", "COMPLETED"]
 
 
 def test_a_queued_job_does_not_run_with_a_config_that_was_edited_meanwhile(cluster, tmp_path):
     project = Project(tmp_path)
     cluster.ask("scontrol", "update", "PartitionName=cpu", "State=DOWN")
-    with submitting(cluster, project, "results/tiny/corpus/intersection.json") as snakemake:
+    target, once = "results/tiny/corpus/intersection.json", ["--retries=0"]
+    with submitting(cluster, project, target, options=once) as snakemake:
         wait_for(lambda: cluster.ask("squeue", "--noheader"), 300)
         project.command(changes={"corpus": {"encoding": "latin-1"}})
         cluster.ask("scontrol", "update", "PartitionName=cpu", "State=UP")

@@ -5,16 +5,15 @@ import shutil
 import pytest
 
 from balustrade import evaluate
-from helpers.projects import TWO_LANGUAGES, Project
+from helpers.projects import ONE_TREEBANK, Project
 
-ONE_LANGUAGE = {"references": {"en": None}}
 SWEEP = {
     "small": {"subwords": {"size": 330, "target_size": 300}},
     "in domain": {
         "references": {"de": {"source": "command", "command": "sed 's/.*/(S &)/'", "path": None}}
     },
 }
-GATHERING = {"table.sweep", "overview_figures", "report"}
+GATHERING = {"tables", "overview_figures", "report", "provenance"}
 
 
 def jobs_of(variant, planned):
@@ -28,28 +27,29 @@ def test_a_variant_runs_only_the_stages_that_it_changes(finished):
         "pair": {"training": {"pairs": {"de-en": {"epochs": 1}}}},
         "vocabulary": {"subwords": {"size": 350}},
         "both": {"subwords": {"size": 350}, "selection": {"sentences": 5}},
-        "french": {"languages": ["en", "fr"], "snapshots": [50]},
+        "french": {"languages": ["de", "en", "fr"], "snapshots": [50]},
     }
     planned = finished.planned(changes={"sweep": sweep})
-    systems = ["en.rand.init", "en.en-de", "de.rand.init", "de.de-en"]
+    systems = ["de.rand.init", "de.de-en"]
     heldout = {f"score_heldout.{system}" for system in systems}
     assert {job for job in planned if "/" not in job} == GATHERING
     assert jobs_of("same", planned) == set()
     assert jobs_of("selection", planned) == jobs_of("both", planned) == heldout
     assert jobs_of("pair", planned) == {
-        *(f"{rule}.de-en" for rule in ("train", "translate", "bleu")),
+        *(f"{rule}.de-en" for rule in ("keep_model", "train", "translate", "bleu")),
+        *(f"{rule}.de.de-en.context-free" for rule in ("dump", "score")),
         *(f"{rule}.de.de-en" for rule in ("dump", "score", "score_heldout")),
     }
     vocabulary = jobs_of("vocabulary", planned)
-    assert {"learn_subwords", "train.en-de", "initialise"} < vocabulary
+    assert {"learn_subwords", "train.de-en", "initialise"} < vocabulary
     assert not [job for job in vocabulary if job.startswith(("split", "tokenise", "read_"))]
     assert {"intersect", "split", "train.fr-en", "read_treebank.fr"} < jobs_of("french", planned)
-    assert "read_treebank.en" not in jobs_of("french", planned)
+    assert "read_treebank.de" not in jobs_of("french", planned)
 
 
 @pytest.fixture(scope="module")
 def swept(finished, tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("swept"), TWO_LANGUAGES | ONE_LANGUAGE)
+    project = Project(tmp_path_factory.mktemp("swept"), dict(ONE_TREEBANK))
     shutil.copytree(finished.folder, project.folder, dirs_exist_ok=True)
     project.changes["sweep"] = SWEEP
     project.output = project.finish()

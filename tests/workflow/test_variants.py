@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from balustrade import evaluate
+from balustrade import evaluate, fit
 from helpers import tiny_models
 from helpers.paths import ROOT
 from helpers.projects import TINY, Project
@@ -43,6 +43,18 @@ def test_seeds_have_their_spread(project):
         [np.mean(scores), np.std(scores, ddof=1)], abs=1e-3
     )
     assert row["f1_sd"] > 0
+
+
+def test_seeds_snapshots_and_pools_have_probes_against_their_own_twins(project):
+    table = project.table("verdicts").set_index("system")
+    assert {*table.index} == {"en-fr", "en-fr.seed7", "t5", "causal", "both"} | {
+        f"{name}.at20" for name in ("en-fr", "en-fr.seed7")
+    }
+    for system, dumps in ("en-fr.seed7.at20", ["en-fr.seed7.at20"]), ("both", ["t5", "causal"]):
+        twins = [project.results / f"attention/en/{name}.context-free.h5" for name in dumps]
+        probe = fit(twins, project.results / "references/en.jsonl", first=12)
+        assert table["context_free"][system] == pytest.approx(100 * probe.heldout.f1, abs=1e-3)
+    assert "Over 2 seeds" in (project.results / "summary.md").read_text()
 
 
 def test_snapshots_show_the_translator_learning(project):

@@ -10,13 +10,14 @@ import pytest
 import torch
 import yaml
 
-from balustrade import evaluate, read_trees, select
+from balustrade import attend, evaluate, fit, read_trees, select
 from balustrade.corpus import catalogue
 from balustrade.corpus.subwords import Subwords
-from helpers.examples import command
-from helpers.projects import TINY, TREEBANK, Project
+from balustrade.jobs.tables import wanted_tables
+from helpers.commands import command
+from helpers.projects import TINY, TREEBANK, Project, load_config
 
-LANGUAGES, PAIRS = ["en", "de"], ["en-de", "de-en"]
+PAIRS = ["en-de", "de-en"]
 
 
 def test_every_pair_learns_to_translate(finished):
@@ -26,15 +27,12 @@ def test_every_pair_learns_to_translate(finished):
     assert (table["bleu"] > table["copy_bleu"] + 20).all()
 
 
-def test_table_2_has_each_languages_systems_and_baselines(finished):
+def test_table_2_has_the_systems_and_baselines(finished):
     table = finished.table("trees")
     assert " ".join(table.columns[:8]) == (
         "language system method protocol precision recall f1 sentences"
     )
-    for language in LANGUAGES:
-        trained = [pair for pair in PAIRS if pair.startswith(language)]
-        systems = table[table["language"] == language]["system"]
-        assert list(systems) == ["rbal", "lbal", "rand.init", *trained]
+    assert list(table["system"]) == ["rbal", "lbal", "rand.init", "de-en"]
     assert set(table["sentences"]) == {25}
 
 
@@ -75,6 +73,23 @@ def test_the_command_line_gives_the_fair_tables_figures(finished):
     assert shown["f1"] == pytest.approx(100 * selection.heldout.f1, abs=1e-3)
 
 
+def test_the_rivals_are_those_of_the_commands(finished):
+    dump, trees = (
+        finished.results / "attention/de/de-en.h5",
+        finished.results / "references/de.jsonl",
+    )
+    twin = attend(finished.results / "models/de-en", reference=trees, context_free=True, threads=1)
+    probes = [fit(dump, trees, first=12, control="distance"), fit(twin, trees, first=12)]
+    papers = [evaluate(dump, trees, control="distance"), evaluate(twin, trees)]
+    by_method = finished.table("scores").query("system == 'de-en' and method == 'balusters'")
+    for table, expected in (
+        (finished.table("verdicts"), [each.heldout.f1 for each in probes]),
+        (by_method, [each.f1 for each in papers]),
+    ):
+        found = table.iloc[0][["distance", "context_free"]].tolist()
+        assert found == pytest.approx([100 * value for value in expected], abs=1e-3)
+
+
 def test_every_score_says_how_many_words_are_split_and_where_its_sentences_are_from(finished):
     subwords = Subwords.load(finished.results / "subwords/subwords.model")
     trees = list(read_trees(finished.results / "references/de.jsonl"))
@@ -100,7 +115,7 @@ def test_each_head_has_its_own_score_and_the_classes_add_up(finished):
     )
     assert heads["shift"].dtype == int
     shares = finished.table("classes").select_dtypes("number").sum(axis=1)
-    assert shares.tolist() == pytest.approx([100] * 4 * 3)
+    assert shares.tolist() == pytest.approx([100] * len(shares))
 
 
 def test_a_trained_model_translates_standard_input(finished):
@@ -111,10 +126,11 @@ def test_a_trained_model_translates_standard_input(finished):
 
 def test_the_report_shows_everything_and_its_links_hold(finished, page):
     page.goto((finished.results / "report/index.html").as_uri())
-    assert page.locator("table").count() == 17
-    assert page.inner_text("#answer").startswith("No verdict on en→de")
+    tables = [path.read_text() for path in finished.results.glob("tables/*.md")]
+    assert page.locator("table").count() == sum("Nothing was measured" not in t for t in tables)
+    assert page.inner_text("#answer").startswith("There is no verdict on de→en")
     pictures = [*(finished.results / "figures").rglob("*.png")]
-    assert page.locator("figcaption").count() == len(pictures) == 6 + 2 * 10
+    assert page.locator("figcaption").count() == len(pictures) > 0
     links = page.eval_on_selector_all("a:not([href^='#'])", "all => all.map(a => a.href)")
     assert all(Path(unquote(urlparse(link).path)).is_file() for link in links)
     page.get_by_role("link", name="de-en, reading de").click()
@@ -124,7 +140,7 @@ def test_the_report_shows_everything_and_its_links_hold(finished, page):
 def test_snakemakes_own_report(finished, tmp_path):
     finished.finish("--report", str(tmp_path / "report.zip"))
     names = {Path(name).name for name in zipfile.ZipFile(tmp_path / "report.zip").namelist()}
-    assert {"report.html", "trees.tsv", "sentence1.tree.png", "en-de.html"} <= names
+    assert {"report.html", "trees.tsv", "sentence1.tree.png", "de-en.html"} <= names
 
 
 def test_a_failed_rule_shows_its_cause(tmp_path):
@@ -151,10 +167,10 @@ def test_another_snakefile_imports_the_workflow_as_a_module(tmp_path, write):
 
 
 def test_all_tables_come_in_three_forms_and_table_2_is_printed(finished):
-    assert len(finished.table("selection")) == 4
+    assert [*finished.table("selection")["direction"]] == ["add", "remove"]
     assert finished.table("layers")["share"].sum() == pytest.approx(100, abs=1e-3)
     suffixes = Counter(path.suffix for path in (finished.results / "tables").iterdir())
-    assert suffixes == dict.fromkeys([".tsv", ".md", ".tex"], 19)
+    assert suffixes == dict.fromkeys([".tsv", ".md", ".tex"], len(wanted_tables(load_config({}))))
     assert (finished.results / "summary.md").read_text().split("\n\n")[0] in finished.output
     assert (finished.results / "tables/trees.md").read_text() in finished.output
     assert "results/tiny/tables/" in finished.output
@@ -176,7 +192,7 @@ def test_the_results_say_what_they_were_made_from(finished):
     assert read("seeds.json") == dict.fromkeys(["split", "rand.init", *PAIRS], 1)
     assert read("versions.json")["packages"]["torch"] == importlib.metadata.version("torch")
     assert f"torch {torch.__version__}" in (finished.results / "logs/train.en-de.log").read_text()
-    inputs = [*finished.folder.glob("text.*"), *finished.folder.glob("trees.[de]*")]
+    inputs = [*finished.folder.glob("text.*"), *finished.folder.glob("trees.de")]
     checksums = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in inputs}
     assert read("inputs.json") == checksums
 

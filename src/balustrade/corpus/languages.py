@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-import langcodes
-
 from balustrade.errors import BalustradeError
 
 _CODE = re.compile(r"[a-z]{2,3}([_-][a-z0-9]+)*", re.IGNORECASE)
@@ -19,7 +17,11 @@ def base_language(code: str) -> str:
         advice = f"write {example}" if example else "write one such as en, de or pt_BR"
         raise BalustradeError(f"{code!r} is no language code: {advice}")
     base = re.split("[_-]", code.lower())[0]
-    return base if len(base) == 2 else langcodes.Language.get(base).language or base
+    if len(base) == 2:
+        return base
+    from langcodes import Language  # slow to import
+
+    return Language.get(base).language or base
 
 
 def language_named(name: str) -> str | None:

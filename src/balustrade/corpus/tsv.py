@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-import langcodes
-
 from balustrade.corpus.languages import closest, language_named
 from balustrade.errors import BalustradeError
 from balustrade.text import peek
@@ -81,8 +79,10 @@ def is_header(line: str) -> bool:
 
 def _is_surely_language(title: str) -> bool:
     """Any three letters may be a code, so only a language with a code of two counts."""
+    from langcodes import tag_is_valid  # slow to import
+
     code = language_named(title) or ""
-    return len(code) == 2 and langcodes.tag_is_valid(code)
+    return len(code) == 2 and tag_is_valid(code)
 
 
 def _names_all(titles: Sequence[str], languages: Sequence[str]) -> bool:

@@ -1,4 +1,4 @@
-"""What each job needs, worked out from the config's sizes. docs/cluster.md gives the working."""
+"""What each job needs, worked out from the config's sizes."""
 
 import copy
 import math

@@ -20,7 +20,7 @@ EVIDENCE = "**The evidence.**"
 # Longer tables start folded.
 OPEN_LINES = 34
 # The first figure has these in its key.
-_IN_THE_KEY = "F1 baseline untrained distance alone context-free"
+_IN_THE_KEY = "F1 interval baseline untrained distance context-free"
 
 
 class _Page:

@@ -41,7 +41,8 @@ def answer_figures(
     for protocol in dict.fromkeys(row.protocol for row in probes):
         caption = (
             f"A probe on each layer alone, under {protocol_title(protocol)}, with 95% intervals. "
-            "The gap between the two lines is what context adds in that layer."
+            "Look for where the model's line peaks. The twin's falls in later layers, partly "
+            "because they were never trained on its input."
         )
         rows = [row for row in probes if row.protocol == protocol]
         yield f"probe_layers.{protocol.name}", _layers(rows), caption

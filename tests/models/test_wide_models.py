@@ -6,6 +6,7 @@ import torch
 import transformers as hf
 
 from balustrade import attend
+from balustrade.models import onednn
 from helpers.language_models import language_model
 
 WIDE = {
@@ -34,3 +35,15 @@ def test_the_attention_is_that_of_transformers(family, packed_mb, monkeypatch):
         if family == "roberta":  # its first token is dropped
             expected = expected[..., 1:, 1:] / expected[..., 1:, 1:].sum(axis=-1, keepdims=True)
         np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+def test_a_torch_without_those_private_operations_does_the_work_itself(monkeypatch):
+    tiny, tokeniser = language_model("roberta")
+    tiny.config.update(WIDE["roberta"])
+    model = hf.AutoModel.from_config(tiny.config), tokeniser
+    expected = attend(model, sentences=["the cat"]).attention(0)
+    monkeypatch.setattr(torch.ops, "mkldnn", object())
+    monkeypatch.setattr(onednn, "_onednn_works", onednn._onednn_works.__wrapped__)
+    np.testing.assert_allclose(
+        attend(model, sentences=["the cat"]).attention(0), expected, atol=1e-5
+    )

@@ -16,7 +16,8 @@ from balustrade.attention.dump import Dump
 from balustrade.models.hub import fetch_model
 from balustrade.models.pretrained import keep_positions
 from helpers import tiny_models
-from helpers.examples import command, lacking
+from helpers.commands import command
+from helpers.examples import lacking
 from helpers.paths import STORED
 
 TRANSLATOR = STORED / "translator-1"
