@@ -12,7 +12,7 @@ run: $(READY)
 test: $(READY)
 	$(IN_VENV) pytest -n 2 -m "not long" $(ARGS)
 
-# Stanza, the presets, a real pretrained model, installing, the guides and SLURM.
+# Stanza, the presets, a real pretrained model, installing, the recipes and SLURM.
 test-long: $(READY)
 	$(IN_VENV) pytest -n 2 -m long $(ARGS)
 

@@ -12,6 +12,7 @@ BENCHMARKS = {
     "search": "trees",
     "scoring": "trees",
     "training": "translators",
+    "kernels": "translators",
     "learning": "translators",
     "attending": "pretrained",
     "fitting": "pretrained",

@@ -1,5 +1,6 @@
 """Training and greedy translation, against JoeyNMT with the same model, weights and data."""
 
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from balustrade.config.loading import BASE, load_configs
 from balustrade.corpus.ids import Sentences
 from balustrade.corpus.subwords import EOS, Subwords
 from balustrade.corpus.tokenise import detokenise, tokenise
+from balustrade.devices import torch_threads
 from balustrade.nmt.batches import Bitext, epoch_batches
 from balustrade.nmt.decoding import translate
 from balustrade.nmt.loop import batch_stream, keep_freed_memory
@@ -125,6 +127,29 @@ def _operations(model: Transformer, source: np.ndarray, target: np.ndarray) -> f
 def _product_rate(dtype: torch.dtype) -> float:
     matrix = torch.randn(2048, 2048).to(dtype)
     return 2 * 2048**3 / median_of(5, lambda: matrix @ matrix)[0]
+
+
+def kernels(setting: Setting) -> None:
+    """Our CPU kernels against plain torch, in processor time on one thread."""
+    files = [next(setting.input("data/europarl").glob(f"three-way.{each}*")) for each in LANGUAGES]
+    corpus = Corpus.read(files, files, 64)
+    for name, steps in ("config", 30), ("reproduce", 2):
+        shape, recipe, _ = preset(name)
+        seconds = {}
+        for own in True, False:
+            model = seeded_transformer(shape, len(corpus.subwords), 1)
+            side = Ours(model, replace(recipe, cpu_kernels=own), corpus.training, 1000)
+            with torch_threads(1):
+                side.train(1)
+                started = time.process_time()
+                side.train(ROUNDS * steps)
+            seconds[own] = time.process_time() - started
+        ratio = f"ratio {seconds[False] / seconds[True]:.2f}"
+        report(
+            f"The model of {name}.yaml",
+            f"{seconds[True]:.1f} s against {seconds[False]:.1f}",
+            ratio,
+        )
 
 
 def training(setting: Setting) -> None:

@@ -13,7 +13,7 @@ from balustrade.syntax.reference import References
 METHODS = BALUSTERS, CHART, COHESION
 MAIN = System("en", "model", "main", "model", "twin", ("model",), True)
 TWIN = replace(MAIN, name="twin", role="untrained")
-CONTEXT_FREE = replace(MAIN, name=MAIN.context_free, role="context-free")
+CONTEXT_FREE = MAIN.twin("context-free")
 
 
 def study_of(system, attention, trees):

@@ -18,7 +18,7 @@ def test_each_layer_keeps_its_mask_and_a_lone_zero_is_none(control):
     masks = np.stack([STEPS <= 0, abs(STEPS) <= 2, STEPS < 9])[:, None]
     attention = masks.astype(np.float32)
     attention[2, 0, 3, 1] = 0
-    found = CONTROLS[control](Original(attention, Sentence(["w"], [], []), None, 0))
+    found = CONTROLS[control].make(Original(attention, Sentence(["w"], [], []), None, 0))
     assert np.array_equal(found > 0, masks)
     assert found.sum(axis=-1) == pytest.approx(1)
     assert (np.ptp(found[2]) == 0) == (control == "uniform")
@@ -34,7 +34,7 @@ def test_distance_alone_is_each_heads_mean_at_each_signed_distance():
     expected = np.empty_like(own)
     for row, column in np.ndindex(own.shape[2:]):
         expected[..., row, column] = np.mean(seen[column - row], axis=0)
-    found = CONTROLS["distance"](Original(own, attention.sentence(2), attention, 0))
+    found = CONTROLS["distance"].make(Original(own, attention.sentence(2), attention, 0))
     np.testing.assert_allclose(found, expected / expected.sum(-1, keepdims=True), atol=1e-6)
 
 

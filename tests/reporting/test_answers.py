@@ -86,7 +86,7 @@ def test_a_missing_twin_is_named_and_is_never_beyond_words(measured):
 def test_several_seeds_give_their_range_and_the_weakest_verdict(tmp_path):
     main = replace(MAIN, name="fr-en", family="fr-en", pretrained=False)
     seed = replace(main, name="fr-en.seed2", role="seed")
-    twins = [replace(each, name=each.context_free, role="context-free") for each in (main, seed)]
+    twins = [each.twin("context-free") for each in (main, seed)]
     strengths = {replace(TWIN, pretrained=False): 0, main: 3, seed: 0} | dict.fromkeys(twins, 0)
     scores, rows = measure_all([study(*each) for each in strengths.items()], tmp_path)
     table = verdicts_table(scores, rows.parsers).frame

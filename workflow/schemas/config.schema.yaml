@@ -13,9 +13,7 @@ $defs:
         type: array
       controls:
         default: [random, mirrored]
-        items:
-          enum: [random, mirrored, uniform, distance]
-          type: string
+        items: {type: string}
         title: Controls
         type: array
     title: Analysis

@@ -29,7 +29,10 @@ from balustrade.config.values import (
     Text,
     VariantName,
     VocabularySize,
+    among,
 )
+from balustrade.fitting.kinds import FittedProtocol
+from balustrade.induction.controls import CONTROLS
 from balustrade.induction.methods import METHODS
 from balustrade.limits import EXPLORER_SENTENCES, FITTING_SENTENCES, MAX_LENGTH, SELECTION_SENTENCES
 from balustrade.masking.effects import Mask
@@ -141,10 +144,7 @@ class Extraction(Section):
 class Analysis(Section):
     protocols: list[NamedProtocol] = Field(default_factory=lambda: [*PROTOCOLS.values()])
     methods: list[NamedMethod] = Field(default_factory=lambda: [*METHODS.values()])
-    controls: Distinct[Literal["random", "mirrored", "uniform", "distance"]] = [
-        "random",
-        "mirrored",
-    ]
+    controls: Distinct[Annotated[str, among(CONTROLS)]] = ["random", "mirrored"]
 
 
 class Selection(Section):
@@ -154,7 +154,7 @@ class Selection(Section):
 
 
 class Fitting(Section):
-    protocols: Distinct[Literal["standard", "dependency"]] = ["standard", "dependency"]
+    protocols: Distinct[FittedProtocol] = ["standard", "dependency"]
     sentences: Count = FITTING_SENTENCES
     curve: Distinct[Count] = [5, 17, 50]
 

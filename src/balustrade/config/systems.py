@@ -6,9 +6,10 @@ from itertools import permutations
 from pathlib import Path
 
 from balustrade.config.keys import Config
+from balustrade.induction.controls import CONTROLS
 from balustrade.induction.methods import BALUSTERS, Method
 from balustrade.protocols.protocol import PAPER, Protocol
-from balustrade.results.subjects import CONTEXT_FREE, Role, System
+from balustrade.results.subjects import TWINS, Role, System
 
 UNTRAINED = "rand.init"
 
@@ -97,17 +98,11 @@ def pretrained_models(config: Config) -> list[Pretrained]:
 
 
 def systems(config: Config, language: str) -> Iterator[System]:
-    """Yield all that read the language. Each trained one has its context-free twin after it."""
+    """Yield all that read the language. Each trained one has its `TWINS` after it."""
     for system in _models(config, language):
         yield system
         if system.trained and not config.extraction.hardened:
-            dumps = tuple(name + CONTEXT_FREE for name in system.dumps)
-            yield replace(system, name=system.context_free, role="context-free", dumps=dumps)
-
-
-def model_of(system: str) -> str:
-    """Return the name of the pretrained model behind one of its twins, or behind itself."""
-    return system.removesuffix(f".{UNTRAINED}").removesuffix(CONTEXT_FREE)
+            yield from map(system.twin, TWINS)
 
 
 def _models(config: Config, language: str) -> Iterator[System]:
@@ -160,13 +155,7 @@ def fitted_protocols(config: Config) -> list[str]:
 
 
 def controls_for(config: Config, system: System) -> list[str]:
-    """Return the system's controls.
-
-    Random and uniform attention are the same for all of a family, so its untrained member has them.
-    """
-    if config.extraction.hardened:
+    if config.extraction.hardened or not system.main_or_twin:
         return []
-    own = {"main": ["mirrored", "distance"], "untrained": ["random", "uniform"]}.get(
-        system.role, []
-    )
-    return [control for control in own if control in config.analysis.controls]
+    asked = (name for name in CONTROLS if name in config.analysis.controls)
+    return [name for name in asked if CONTROLS[name].of_untrained == (system.role == "untrained")]

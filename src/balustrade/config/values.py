@@ -5,7 +5,7 @@ a number such as 3e-4. So each kind that is no text also takes the text that spe
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -29,6 +29,17 @@ Item = TypeVar("Item")
 
 _INTEGER = re.compile(r"[-+]?[0-9]+")
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+
+
+def among(choices: Iterable[str]) -> AfterValidator:
+    """Return a check for a name that stands in one of the library's lists."""
+
+    def check(name: str) -> str:
+        if name not in choices:
+            raise ValueError(f"must be one of {', '.join(choices)}")
+        return name
+
+    return AfterValidator(check)
 
 
 class Section(BaseModel):

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from pydantic import FiniteFloat, TypeAdapter, ValidationError
@@ -10,6 +9,7 @@ from pydantic import FiniteFloat, TypeAdapter, ValidationError
 from balustrade.attention.settings import Identity
 from balustrade.errors import BalustradeError, check_version, first_line
 from balustrade.files import StrPath, write_lines
+from balustrade.fitting.kinds import FittedProtocol
 from balustrade.fitting.parser import FEATURES, FittedOn, FittedParser
 from balustrade.induction.controls import CONTROLS
 from balustrade.protocols.protocol import BUILT_IN
@@ -23,7 +23,7 @@ class _Record:
     format: str
     version: int
     kind: str
-    protocol: Literal["standard", "dependency"]
+    protocol: FittedProtocol
     models: tuple[Identity, ...]
     fitted_on: FittedOn
     weights: dict[str, list[FiniteFloat]]

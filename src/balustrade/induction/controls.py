@@ -43,8 +43,19 @@ def distance(original: Original) -> Attention:
     return _normalised(means.take(no_distance + _steps(original.attention), axis=-1))
 
 
-CONTROLS: dict[str, Callable[[Original], Attention]] = {
-    control.__name__: control for control in (random, mirrored, uniform, distance)
+@dataclass(frozen=True)
+class Control:
+    make: Callable[[Original], Attention]
+    of_untrained: bool
+    """Whether it is the same for all of a family, so that the workflow makes it once, from the
+    untrained twin."""
+
+
+CONTROLS = {
+    "random": Control(random, of_untrained=True),
+    "mirrored": Control(mirrored, of_untrained=False),
+    "uniform": Control(uniform, of_untrained=True),
+    "distance": Control(distance, of_untrained=False),
 }
 
 

@@ -44,7 +44,7 @@ class SentenceAttention:
             original = Original(
                 np.asarray(attention), sentence, self.source.members[member], member
             )
-            read.append((sentence, CONTROLS[control](original)))
+            read.append((sentence, CONTROLS[control].make(original)))
         return read
 
 

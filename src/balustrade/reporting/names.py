@@ -1,7 +1,7 @@
 """What tables, figures and sentences call things. Files and TSV columns keep the short names."""
 
 from balustrade.protocols.protocol import PAPER, Protocol
-from balustrade.results.subjects import CONTEXT_FREE, System
+from balustrade.results.subjects import TWINS, System
 
 PAPERS_WAY = "the paper's method under the paper's protocol"
 # The code for a language that is not known.
@@ -20,7 +20,7 @@ _RIVALS = {
     "twin": "the untrained model",
     "random": "random attention",
     "distance": "distance alone",
-    "context-free": "the same model without context",
+    **{kind: f"the same model {twin.title}" for kind, twin in TWINS.items()},
 }
 
 
@@ -28,9 +28,9 @@ def system_title(system: System) -> str:
     """Return a name such as `en→de`, `en→de (seed 7)`, `roberta-base` or `untrained translator`."""
     if system.role == "untrained":
         return f"untrained {system.family if system.pretrained else 'translator'}"
-    if system.role == "context-free":
-        model = system.name.removesuffix(CONTEXT_FREE)
-        return f"{model if system.pretrained else translator_title(model)} without context"
+    if twin := TWINS.get(system.role):
+        model = system.model if system.pretrained else translator_title(system.model)
+        return f"{model} {twin.title}"
     if system.pretrained:
         return system.name
     return translator_title(system.name)

@@ -7,7 +7,7 @@ import numpy as np
 
 from balustrade.fitting.kinds import PROBE
 from balustrade.protocols.metric import ratio
-from balustrade.results.rivals import rivals_of
+from balustrade.results.rivals import CONTEXT_FREE, rivals_of
 from balustrade.results.rows import BASELINE, ProbeRow
 from balustrade.scoring.constructions import LENGTH, LENGTH_NAMES, Tallies
 from balustrade.statistics import bootstrap
@@ -32,7 +32,7 @@ class Gap:
 
 def layer_gaps(row: ProbeRow, rows: Sequence[ProbeRow]) -> list[Gap]:
     """Set each layer's probe against that of the same layer of the context-free twin."""
-    twin = _row_of(row.system.context_free, row, rows)
+    twin = _row_of(row.system.twin(CONTEXT_FREE).name, row, rows)
     # By their order, since a pool's layers are named after their dumps.
     theirs = [*map(np.array, twin.layers.values())] if twin else [None] * len(row.layers)
     pairs = zip(row.layers.items(), theirs, strict=True)

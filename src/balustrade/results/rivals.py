@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from balustrade.results.rows import BASELINE, ParserRow, Resampled, ScoreRow
-from balustrade.results.subjects import System
+from balustrade.results.subjects import TWINS, System
 from balustrade.statistics.estimates import FEWEST_SENTENCES, BaselineTest, Difference
 
 TWIN, RANDOM, DISTANCE, CONTEXT_FREE = "twin", "random", "distance", "context-free"
@@ -20,7 +20,7 @@ def rivals_of(system: System) -> dict[str, tuple[str, str | None]]:
         TWIN: (system.untrained, None),
         RANDOM: (system.untrained, "random"),
         DISTANCE: (system.name, "distance"),
-        CONTEXT_FREE: (system.context_free, None),
+        **{kind: (system.twin(kind).name, None) for kind in TWINS},
     }
 
 

@@ -1,11 +1,23 @@
 """What a score is of: a system, and a set of reference sentences."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
-Role = Literal["main", "untrained", "seed", "snapshot", "context-free"]
-# A context-free twin's name is its model's with this ending.
-CONTEXT_FREE = ".context-free"
+# `main`, `seed`, `snapshot`, `untrained`, or the name of one of the `TWINS`.
+Role = str
+
+
+@dataclass(frozen=True)
+class Twin:
+    """A rival that is made from a trained model's own weights."""
+
+    title: str
+    """What follows the model's name."""
+    options: Mapping[str, object]
+    """Those of `attend` that make it."""
+
+
+TWINS = {"context-free": Twin("without context", {"context_free": True})}
 
 
 @dataclass(frozen=True)
@@ -35,10 +47,17 @@ class System:
         """Whether it is a trained model as it is, and so no rival."""
         return self.role in ("main", "seed", "snapshot")
 
+    def twin(self, kind: str) -> "System":
+        """Return one of its `TWINS`."""
+        dumps = tuple(f"{name}.{kind}" for name in self.dumps)
+        return replace(self, name=f"{self.name}.{kind}", role=kind, dumps=dumps)
+
     @property
-    def context_free(self) -> str:
-        """The name of its context-free twin."""
-        return self.name + CONTEXT_FREE
+    def model(self) -> str:
+        """The name of the system that it is a twin of; or else its own."""
+        if self.role == "untrained":
+            return self.family
+        return self.name.removesuffix(f".{self.role}") if self.role in TWINS else self.name
 
     @property
     def main_or_twin(self) -> bool:

@@ -8,7 +8,7 @@ from balustrade.jobs.result_rows import ResultKind, VariantFiles
 from balustrade.jobs.tables import TABLES, wanted_tables
 from balustrade.planning.fingerprint import plugin_fingerprints
 from balustrade.planning.runs import Job, Run
-from balustrade.results.subjects import System
+from balustrade.results.subjects import TWINS, System
 from balustrade.stages import differences as comparing
 from balustrade.stages import fitting, masking, translation, trees
 
@@ -44,7 +44,7 @@ def _result_files(run: Run, kind: ResultKind) -> list[str]:
         case "selections":
             return [path for system in _main(run) for path in _selection_rows(run, system)]
         case "heads":
-            described = [each for each in _single(run) if each.role != "context-free"]
+            described = [each for each in _single(run) if each.role not in TWINS]
             described = [] if run.config.extraction.hardened else described
             return [trees.heads_row(run, each.language, each.name) for each in described]
         case "bleu":

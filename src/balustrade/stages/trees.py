@@ -4,17 +4,15 @@ from collections.abc import Mapping
 from importlib.metadata import version
 
 from balustrade.config.systems import (
-    UNTRAINED,
     controls_for,
     methods_for,
-    model_of,
     protocols_for,
 )
 from balustrade.planning.fingerprint import plugin_fingerprints
 from balustrade.planning.model_size import model_size
 from balustrade.planning.runs import Job, Run
 from balustrade.planning.sizes import Sizes
-from balustrade.results.subjects import CONTEXT_FREE
+from balustrade.results.subjects import TWINS, System
 from balustrade.stages import references, translation
 
 
@@ -29,32 +27,29 @@ def sizes_for(run: Run, wildcards: Mapping[str, str]) -> Sizes:
         return run.sizes
     if not system.pretrained:
         return run.sizes.of_system([])
-    models = [run.pretrained[model_of(name)] for name in system.dumps]
+    models = [run.pretrained[run.system(system.language, name).model] for name in system.dumps]
     sizes = [model_size(references.place(run, each)) for each in models]
     return run.sizes.of_system(sizes, models[0].precision)
 
 
-def _dump_options(run: Run, system: str) -> dict[str, object]:
-    shared = run.config.extraction.model_dump(
-        include={"max_length", "strip_punctuation", "hardened"}
-    )
-    return shared | {"context_free": system.endswith(CONTEXT_FREE)}
+def _dump_options(run: Run, system: System) -> dict[str, object]:
+    shared = {"max_length", "strip_punctuation", "hardened"}
+    own = TWINS[system.role].options if system.role in TWINS else {}
+    return {**run.config.extraction.model_dump(include=shared), **own}
 
 
 def dump(run: Run, language: str, system: str) -> Job:
-    trees = references.chosen(run, language)["references"]
-    inputs = {
-        "model": translation.model(run, system.removesuffix(CONTEXT_FREE)),
-        "references": trees,
-    }
-    return Job(inputs, {"options": _dump_options(run, system)})
+    subject, trees = run.system(language, system), references.chosen(run, language)["references"]
+    inputs = {"model": translation.model(run, subject.model), "references": trees}
+    return Job(inputs, {"options": _dump_options(run, subject)})
 
 
 def dump_pretrained(run: Run, language: str, system: str) -> Job:
-    model = run.pretrained[model_of(system)]
+    subject = run.system(language, system)
+    model = run.pretrained[subject.model]
     files, where = references.pretrained_files(run, model, language)
-    untrained = run.config.seed if system.endswith(f".{UNTRAINED}") else None
-    options = _dump_options(run, system) | {
+    untrained = run.config.seed if subject.role == "untrained" else None
+    options = _dump_options(run, subject) | {
         "name": model.name,
         "untrained": untrained,
         "precision": model.precision,

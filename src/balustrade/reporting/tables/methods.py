@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 import pandas as pd
 
 from balustrade.attention.heads import join_heads
+from balustrade.induction.controls import CONTROLS
 from balustrade.reporting.names import method_title, protocol_title, system_title
 from balustrade.reporting.tables.columns import (
     CONDITIONS,
@@ -26,6 +27,7 @@ from balustrade.reporting.tables.columns import (
 from balustrade.reporting.tables.formats import Table, frame_of, grouped, spread
 from balustrade.results.rivals import MethodJudge
 from balustrade.results.rows import ScoreRow
+from balustrade.results.subjects import TWINS
 from balustrade.statistics.estimates import Part
 
 SHOWN_PARTS = 6
@@ -49,7 +51,7 @@ def score_line(row: ScoreRow) -> Line:
 
 def _judged_frame(rows: Sequence[ScoreRow]) -> pd.DataFrame:
     """Return all the columns: the score's own, its ceiling, its lead, and two rivals' scores."""
-    judge, rows = MethodJudge(rows), without_context_free(rows)
+    judge, rows = MethodJudge(rows), without_twins(rows)
     contests = [judge.contest(row) for row in rows]
     leads = pd.DataFrame(contest_columns(each) if each else {} for each in contests)
     rivals = pd.DataFrame(rival_columns(each.rivals if each else {}) for each in contests)
@@ -58,9 +60,9 @@ def _judged_frame(rows: Sequence[ScoreRow]) -> pd.DataFrame:
     return pd.concat([own, further, leads, rivals], axis=1)
 
 
-def without_context_free(rows: Iterable[ScoreRow]) -> list[ScoreRow]:
-    """Those twins get no lines of their own. Their scores stand in their models' lines."""
-    return [row for row in rows if row.system.role != "context-free"]
+def without_twins(rows: Iterable[ScoreRow]) -> list[ScoreRow]:
+    """The `TWINS` get no lines of their own. Their scores stand in their models' lines."""
+    return [row for row in rows if row.system.role not in TWINS]
 
 
 def starred_f1(row: ScoreRow, judge: MethodJudge) -> str:
@@ -136,13 +138,13 @@ def controls_table(scores: Sequence[ScoreRow]) -> Table:
     lines = []
     for row in _trained(scores):
         system = row.system
-        for attention, owner, control in (
-            ("trained", system.name, None),
-            ("mirrored", system.name, "mirrored"),
-            ("untrained", system.untrained, None),
-            ("random", system.untrained, "random"),
-            ("uniform", system.untrained, "uniform"),
-            ("distance", system.name, "distance"),
+        shown_for = {"trained": (system.name, None), "untrained": (system.untrained, None)} | {
+            name: (system.untrained if control.of_untrained else system.name, name)
+            for name, control in CONTROLS.items()
+        }
+        # Those of the model itself come first, and those of its untrained twin after them.
+        for attention, (owner, control) in sorted(
+            shown_for.items(), key=lambda each: each[1][0] != system.name
         ):
             if other := found.get((system.language, owner, row.protocol, row.method, control)):
                 line = names(row) | {"attention": attention}
@@ -201,7 +203,7 @@ def _breakdown(
     name, count, measure = columns
     last = [row.protocol for row in scores if row.system == scores[0].system][-1]
     lines, shown = [], []
-    for row in without_context_free(scores):
+    for row in without_twins(scores):
         own = [
             names(row)
             | {name: part.name, count: part.count}

@@ -13,7 +13,7 @@ from balustrade.reporting.tables.methods import (
     score_line,
     starred_f1,
     strongest_baseline,
-    without_context_free,
+    without_twins,
 )
 from balustrade.results.rivals import MethodJudge
 from balustrade.results.rows import ScoreRow, Variant
@@ -79,7 +79,7 @@ def sweep_table(variants: Sequence[Variant]) -> Table:
 
 def _lines(variant: Variant) -> Iterator[Line]:
     bleus = {row.system: row.bleu.score.value for row in variant.bleu}
-    for row in without_context_free([*variant.scores, *variant.heldout]):
+    for row in without_twins([*variant.scores, *variant.heldout]):
         if row.control is None:
             line: Line = {"variant": variant.name} | score_line(row)
             yield line | {
