@@ -149,6 +149,7 @@ def test_progress_shows_only_on_a_terminal(files):
     os.close(reader)
 
 
+@pytest.mark.long
 def test_init_writes_a_config_that_run_takes_and_overwrites_nothing(tmp_path):
     assert command("init", "--preset", "paper", "--slurm", cwd=tmp_path).returncode == 0
     config = tmp_path / "config.yaml"

@@ -34,6 +34,7 @@ def start(tmp_path, write):
     return together
 
 
+@pytest.mark.long
 def test_six_jobs_compile_once_though_the_package_cannot_be_written(start, write, tmp_path):
     write("package/__pycache__", "a file in the way, which stops root too")
     assert start(6) == ["6 0"] * 5 + ["6 1"]

@@ -30,6 +30,7 @@ def steps_saved(folder):
     return sorted(int(path.name.split(".")[1]) for path in folder.glob("checkpoints/*.pt"))
 
 
+@pytest.mark.long
 def test_a_run_killed_at_random_moments_ends_with_the_same_bits(tmp_path, unbroken, caplog):
     generator = random.Random(0)
     for _ in range(3):
@@ -47,6 +48,7 @@ def test_a_run_killed_at_random_moments_ends_with_the_same_bits(tmp_path, unbrok
     assert len(list((tmp_path / "checkpoints").iterdir())) == 2  # the last, and the snapshot
 
 
+@pytest.mark.long
 def test_sigterm_saves_the_step_under_way(tmp_path, unbroken):
     with start(tmp_path, 60) as process:
         next(line for line in process.stderr if "development loss" in line)

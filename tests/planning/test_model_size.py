@@ -45,7 +45,7 @@ def test_memory_follows_the_model_once_it_is_fetched_and_its_precision(tmp_path,
     monkeypatch.chdir(tmp_path)
     half = {"model": "us/big", "name": "half", "precision": "bfloat16"}
     config = load_config({"pretrained": ["us/big", half], "pools": {"both": ["big", "half"]}})
-    run = Plan({"base": config}, Site()).base
+    run = Plan({"base": config}, Site(), tmp_path).base
 
     def sizes(system):
         return sizes_for(run, {"language": "en", "system": system})
@@ -58,4 +58,4 @@ def test_memory_follows_the_model_once_it_is_fetched_and_its_precision(tmp_path,
         assert gigabytes < sizes(system).pretrained().mem_mb(1) / 1000 < 1.25 * gigabytes + 6
     assert [sizes(name).heads for name in ("big", "both", "en-de")] == [1024, 2048, 16]
     assert not run.sizes.small_dumps
-    assert Plan({"base": load_config({})}, Site()).base.sizes.small_dumps
+    assert Plan({"base": load_config({})}, Site(), tmp_path).base.sizes.small_dumps

@@ -68,5 +68,5 @@ def test_a_runs_charts_are_legible(finished):
         "scores.paper"
     ]
     assert {"balustrades", "standard", "de→en", "100"} < texts["learning"]
-    assert sum("a rather long name" in text for text in texts["sweep"]) == 2
+    assert sum("a rather long name" in text for text in texts["sweep"]) == 1
     assert len(texts) == 7

@@ -188,7 +188,9 @@ def test_the_summary_follows_the_figures():
     settings = SearchSettings(10)
     selected = [row for s in studies[:2] for row in s.heldout([PAPER], [BALUSTERS], settings)]
     text = " ".join(" ".join(summarise(scores(*studies), selected, [])).split())
-    assert text.startswith(r"- **Yes, there is syntax in the attention of my\_bert on English:**")
-    assert "**No syntax was found in the attention of en→de:**" in text
+    assert text.startswith(r"- **There is no verdict on my\_bert's attention on English.**")
+    of_bert, of_translator = text.split("- **There is no verdict on en→de's attention.**")
+    assert "No probe was fitted. Without help, though, the paper's method reads 100.0" in of_bert
+    assert "Without help, no reading beats its strongest rival." in of_translator
     assert "wins with balusters by 100.0 against" in text
     assert "With selected heads, on held-out sentences: no system wins." in text

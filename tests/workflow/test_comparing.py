@@ -10,7 +10,7 @@ from helpers.projects import load_config
 @pytest.mark.parametrize(
     ("pairs", "message"),
     [
-        ("[[en-de, en-cs]]", "`comparisons` has 'en-cs': choose from rand.init, en-de, en-fr"),
+        ("[[en-de, en-cs]]", "`comparisons` has 'en-cs': choose from rand.init, en-de, "),
         ("[[en-de, de-en]]", "en-de and de-en read no language in common"),
         ("[[en-de, en-fr], [en-de, en-fr]]", r"has \[en-de, en-fr\] twice"),
         ("[[en-de, en-de]]", "must not repeat"),

@@ -31,6 +31,7 @@ SLURM = "--profile", ROOT / "profiles/slurm"
 GPU_RULES = {"train", "translate", "dump", "parse_stanza"}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("options", "device", "asking"),
     [((), "auto", set()), (SLURM, "auto", GPU_RULES), (SLURM, "cpu", set())],

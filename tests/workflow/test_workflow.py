@@ -137,6 +137,7 @@ def test_the_report_shows_everything_and_its_links_hold(finished, page):
     page.wait_for_selector("body[data-ready]")
 
 
+@pytest.mark.long
 def test_snakemakes_own_report(finished, tmp_path):
     finished.finish("--report", str(tmp_path / "report.zip"))
     names = {Path(name).name for name in zipfile.ZipFile(tmp_path / "report.zip").namelist()}
@@ -152,6 +153,7 @@ def test_a_failed_rule_shows_its_cause(tmp_path):
     assert "Traceback" not in done.stdout
 
 
+@pytest.mark.long
 def test_another_snakefile_imports_the_workflow_as_a_module(tmp_path, write):
     project = Project(tmp_path)
     write(
@@ -211,6 +213,7 @@ def test_a_wrong_key_stops_the_run_before_any_job(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
+@pytest.mark.long
 def test_a_failed_download_ends_the_run_with_one_message(tmp_path, server, write):
     write(f"served/c/{catalogue.CONDA_PACKAGE}", "not the package")
     project = Project(tmp_path)

@@ -72,7 +72,10 @@ def running(job: Any) -> Iterator[Work]:
         if stamp:
             stamp.file.unlink(missing_ok=True)
         users_files = stamp.users_files if stamp else ()
-        inputs = {path: content_of(path) for path in [*job.input, *users_files] if path != NOW}
+        signals = NOW, job.input.get("kept")  # these inputs only tell Snakemake when to run the job
+        inputs = {
+            path: content_of(path) for path in [*job.input, *users_files] if path not in signals
+        }
         try:
             yield work
         except NoTwinError as error:

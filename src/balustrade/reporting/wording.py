@@ -82,11 +82,12 @@ def _probe(answer: Answer) -> Iterator[str]:
 
 def _without_help(answer: Answer) -> Iterator[str]:
     claims = [claim for claim in answer.unaided if claim.contest.has_enough_sentences]
-    if not claims or answer.verdict == "unknown":
+    if not claims:
         return
     if winners := [claim for claim in claims if claim.contest.wins]:
         best = max(winners, key=lambda claim: claim.contest.strongest().margin.value)
-        opening = "Without help, though," if answer.verdict == "none" else "It shows without help:"
+        found = answer.verdict not in ("none", "unknown")
+        opening = "It shows without help:" if found else "Without help, though,"
         yield f"{opening} {_ground(best)}."
     elif any(claim.row.blind for claim in claims if not claim.row.protocol.arcs):
         yield "Whether it shows without help is open: the methods for that cannot see this model."

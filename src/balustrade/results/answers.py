@@ -16,7 +16,7 @@ from balustrade.results.rivals import (
     Rival,
     judge_parser,
 )
-from balustrade.results.rows import BASELINE, Measured, ParserRow, ScoreRow
+from balustrade.results.rows import BASELINE, ParserRow, ScoreRow
 from balustrade.results.subjects import System
 from balustrade.results.verdicts import WEAKEST_FIRST, Verdict, VerdictSummary, verdict_of
 from balustrade.statistics.estimates import Difference, Estimate
@@ -65,7 +65,7 @@ class Answer:
         return verdict_of(self.probe.contest if self.probe else None)
 
     @property
-    def measured(self) -> Measured:
+    def measured(self) -> ScoreRow | ParserRow:
         return (self.probe or self.claims[0]).row
 
     def summary(self) -> VerdictSummary:

@@ -1,9 +1,12 @@
 """The row of one comparison, from which its table and its figure are made."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from balustrade.scoring.comparison import Comparison
 from balustrade.statistics.estimates import Change
+
+if TYPE_CHECKING:  # the row loads without the code that scores
+    from balustrade.scoring.comparison import Comparison
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class ComparisonRow:
         return ", ".join(filter(None, [f"{self.a} minus {self.b}", self.language, how]))
 
 
-def comparison_row(comparison: Comparison, method: str, language: str = "") -> ComparisonRow:
+def comparison_row(comparison: "Comparison", method: str, language: str = "") -> ComparisonRow:
     a, b = comparison.a, comparison.b
     return ComparisonRow(
         language,

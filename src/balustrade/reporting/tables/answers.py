@@ -41,7 +41,8 @@ def verdicts_table(scores: Sequence[ScoreRow], fitted: Sequence[ParserRow]) -> T
     ]
     note = (
         "The score is F1, or UAS where the reference has arcs. Each rival has a probe of its own, "
-        f"and the lead is over the strongest. {INTERVALS} {references_note(scores)}"
+        f"and the lead is over the strongest. {INTERVALS} "
+        f"{protocols_note(each.measured.protocol for each in found)} {references_note(scores)}"
     )
     title = "Each model's verdict: a probe on its attention, against the rivals."
     return Table(pd.DataFrame(lines), title, pd.DataFrame(shown), 2, note)

@@ -13,6 +13,7 @@ from balustrade.reporting.tables.columns import (
     Line,
     conditions,
     interval_format,
+    protocols_note,
     references_note,
     with_intervals,
 )
@@ -44,6 +45,10 @@ def _cells(row: ProbeRow, names: Line, gap: Gap, rival: str) -> Line:
     }
 
 
+def _notes(rows: Sequence[ProbeRow]) -> str:
+    return f"{INTERVALS} {protocols_note(row.protocol for row in rows)} {references_note(rows)}"
+
+
 def probe_layers_table(probes: Sequence[ProbeRow]) -> Table:
     lines, shown = [], []
     for row in (row for row in probes if row.system.trained):
@@ -54,7 +59,7 @@ def probe_layers_table(probes: Sequence[ProbeRow]) -> Table:
                 shown.append(_cells(row, names, gap, "context-free"))
     note = (
         "The score is F1, or UAS for dependencies. The first layer that attends has no context "
-        f"yet, so it equals its twin. {INTERVALS} {references_note(probes)}"
+        f"yet, so it equals its twin, unless other layers come before it. {_notes(probes)}"
     )
     title = "A probe on each layer alone, beside that on the same layer of the context-free twin."
     frame = frame_of(lines, [*KEYS, "layer", "score", "context_free", "lead"])
@@ -76,7 +81,7 @@ def constructions_table(fitted: Sequence[ParserRow], probes: Sequence[ProbeRow])
                 shown.append(_cells(row, names | {"count": str(count)}, gap, "rival"))
     note = (
         "Recall is the share of the reference's phrases or arcs that were found. An arc's length "
-        f"is in words. {INTERVALS} {references_note(probes)}"
+        f"is in words. {_notes(probes)}"
     )
     title = "The probe's recall of each construction, beside that of its strongest rival."
     frame = frame_of(lines, [*KEYS, "kind", "name", "count", "rival", "recall", "rival_recall"])
