@@ -7,3 +7,5 @@ scheduler: greedy
 rerun-triggers: [mtime, software-env]
 # The Snakefile takes a lock that does not outlast a run that was killed.
 nolock: true
+# A result that was made again, and came out the same, reruns nothing in a later run.
+max-checksum-file-size: 10MB

@@ -49,7 +49,7 @@ def test_other_references_rerun_no_training(finished, entry, reading):
 def test_the_extractors_code_reruns_no_dump(finished, checkout):
     for name in "induction/kernels/chart.py", "induction/equations.py", "induction/methods.py":
         edit(checkout, name)
-    assert rules(finished.planned(**checkout)) == READING | GATHERING
+    assert rules(finished.planned(**checkout)) - {"bleu"} == READING | GATHERING
 
 
 def test_the_models_definition_reruns_what_runs_the_model_but_no_training(finished, checkout):

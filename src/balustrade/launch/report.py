@@ -95,6 +95,9 @@ def report(
             work / "config.yaml", [yaml.safe_dump(config, allow_unicode=True, sort_keys=False)]
         )
         published = _published(work)
+        # Another model means choosing the sentences again. Only a second run can see that they
+        # came out the same, and spare the other models their work.
+        _run(work, thread_count(threads), f"results/{NAME}/references/{language}.jsonl")
         _run(work, thread_count(threads))
         _publish(results / "report", folder, published)
         verdicts = read_json(results / "verdicts.json")[language]
@@ -152,10 +155,11 @@ def _claim(folder: Path) -> Path:
     return work
 
 
-def _run(work: Path, cores: int) -> None:
+def _run(work: Path, cores: int, *targets: str) -> None:
     """Run the workflow. Its log goes to a file, and its progress to standard error."""
     command = [sys.executable, "-m", "balustrade.launch.tethered", "--nocolor"]
     command += ["--snakefile", snakefile(), "--configfile", "config.yaml", "--cores", str(cores)]
+    command += ["--", *targets]
     started, log, done = time.time(), work / "snakemake.log", ""
     with (
         log.open("w", encoding="utf-8", buffering=1) as file,

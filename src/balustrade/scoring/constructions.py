@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from balustrade.scoring.gold import GoldSentence
 from balustrade.syntax.arcs import ROOT
+
+if TYPE_CHECKING:  # rows hold tallies, and load without the code that scores
+    from balustrade.scoring.gold import GoldSentence
 
 LABEL, RELATION, LENGTH = "label", "relation", "length"
 # Each range of arc lengths, by its shortest.
@@ -18,7 +21,7 @@ LENGTH_NAMES = list(reversed(_LENGTHS.values()))
 Tallies = dict[str, dict[str, list[int]]]
 
 
-def tally(sentences: Sequence[GoldSentence], found: NDArray[np.bool] | None = None) -> Tallies:
+def tally(sentences: Sequence["GoldSentence"], found: NDArray[np.bool] | None = None) -> Tallies:
     """Count the constructions that were `found`, as `Scores` has that; or else all of them."""
     tallies: Tallies = defaultdict(lambda: defaultdict(lambda: [0] * len(sentences)))
     labels = ((row, gold, each) for row, gold in enumerate(sentences) for each in gold.labels)
@@ -28,7 +31,7 @@ def tally(sentences: Sequence[GoldSentence], found: NDArray[np.bool] | None = No
     return {kind: dict(by_name) for kind, by_name in tallies.items()}
 
 
-def _constructions(gold: GoldSentence, place: int, label: str) -> Iterator[tuple[str, str]]:
+def _constructions(gold: "GoldSentence", place: int, label: str) -> Iterator[tuple[str, str]]:
     if not gold.arcs:
         yield LABEL, label
         return
