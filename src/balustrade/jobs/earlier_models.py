@@ -6,6 +6,7 @@ Each is kept in a folder of its own under `earlier/`, with what says how it was 
 import logging
 import os
 import shutil
+import zlib
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -25,22 +26,23 @@ _TEXT_KEYS = "corpus", "languages", "seed"
 
 def keep(folder: Path, training: str) -> None:
     """Link a training's results into `earlier/`. `folder` is that of its run."""
-    model = content_of(folder / "models" / training / "model.pt")
-    kept = folder / "earlier" / f"{training}.{str(model)[:8]}"
-    if model is None or kept.exists():
+    model = folder / "models" / training
+    if not model.is_dir():
+        return
+    own = [model, *sorted(model.parent.glob(f"{training}.at*"))]
+    own += [
+        folder / "curves" / f"{training}.tsv",
+        folder / f"provenance/jobs/train.{training}.json",
+    ]
+    kept = (
+        folder / "earlier" / f"{training}.{zlib.crc32(str([*map(content_of, own)]).encode()):08x}"
+    )
+    if kept.exists():
         return
     whole = Path(*folder.parts[:2], "provenance")  # a variant's is that of the config itself
-    paths = [
-        folder / "models" / training,
-        *(path for path in (folder / "models").iterdir() if path.name.startswith(f"{training}.at")),
-        folder / "curves" / f"{training}.tsv",
-        folder / "provenance/jobs" / f"train.{training}.json",
-        whole / "config.yaml",
-        whole / "inputs.json",
-    ]
     with atomic(kept) as temporary:
         temporary.mkdir()
-        for path in filter(Path.exists, paths):
+        for path in filter(Path.exists, [*own, whole / "config.yaml", whole / "inputs.json"]):
             _link(path, temporary / path.name)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from balustrade.results.differences import ComparisonRow
 from balustrade.results.rows import (
@@ -18,23 +18,8 @@ from balustrade.results.rows import (
 from balustrade.results.storage import read_records
 from balustrade.results.trials import TrialRow
 
-# The results that a table or a figure may ask for.
-ResultKind = Literal[
-    "scores",
-    "paper_scores",
-    "heldout",
-    "selections",
-    "heads",
-    "bleu",
-    "snapshot_bleu",
-    "variants",
-    "trials",
-    "comparisons",
-    "fitted",
-    "probes",
-    "arcs",
-    "carried",
-]
+# The results that a table or a figure may ask for: one of these, or `variants`.
+ResultKind = str
 _ROW_TYPES: dict[ResultKind, type] = {
     "scores": ScoreRow,
     "paper_scores": ScoreRow,

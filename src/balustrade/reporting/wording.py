@@ -10,6 +10,7 @@ from balustrade.reporting.names import UNDETERMINED, rival_title, system_title, 
 from balustrade.results.answers import Answer, Claim
 from balustrade.results.rivals import CONTEXT_FREE, Rival
 from balustrade.results.rows import BASELINE
+from balustrade.results.verdicts import CLEAR_OF_WORDS
 from balustrade.statistics.estimates import FEWEST_SENTENCES
 
 HEADLINES = {
@@ -75,7 +76,8 @@ def _probe(answer: Answer) -> Iterator[str]:
     if not twin:
         yield "One rival is missing: the model has no context-free twin."
     elif answer.verdict == "present":
-        yield "The same model without context comes too close."
+        bar = f"{100 * CLEAR_OF_WORDS:.0f} points"
+        yield f"The same model without context comes too close: the interval must lie above {bar}."
     if answer.verdict == "none":
         yield "That does not prove that there is none."
 

@@ -62,6 +62,7 @@ def _result_files(run: Run, kind: ResultKind) -> list[str]:
         case "variants":
             files = (path for each in _variant_files(run) for path in each.paths())
             return list(dict.fromkeys(files))
+    raise KeyError(kind)
 
 
 def _variant_files(run: Run) -> list[VariantFiles]:
@@ -96,16 +97,9 @@ def summary(run: Run) -> Job:
 
 def overview_figures(run: Run) -> Job:
     curves = [translation.curve(run, name) for name in run.trainings]
-    optional: list[ResultKind] = [
-        "variants",
-        "trials",
-        "comparisons",
-        "fitted",
-        "probes",
-        "arcs",
-        "carried",
-    ]
-    return _gathering(run, "scores", "heads", *optional, curves=curves)
+    fitted = "fitted", "probes", "arcs", "carried"
+    optional = "variants", "trials", "comparisons"
+    return _gathering(run, "scores", "heads", *fitted, *optional, curves=curves)
 
 
 def figures(run: Run, language: str, system: str) -> Job:
