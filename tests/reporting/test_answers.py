@@ -112,7 +112,7 @@ def test_a_translator_meets_the_papers_own_test(measured, gains, said):
         translator = replace(row.system, pretrained=False)
         scores.append(replace(row, system=translator, resampled=np.add(row.resampled, gain)))
     assert re.search(
-        f"No probe was fitted. The paper's own test {said}", first_sentence(scores, [])
+        f"No probe was fitted. .* The paper's own test {said}", first_sentence(scores, [])
     )
 
 

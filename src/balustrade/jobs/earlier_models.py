@@ -34,9 +34,8 @@ def keep(folder: Path, training: str) -> None:
         folder / "curves" / f"{training}.tsv",
         folder / f"provenance/jobs/train.{training}.json",
     ]
-    kept = (
-        folder / "earlier" / f"{training}.{zlib.crc32(str([*map(content_of, own)]).encode()):08x}"
-    )
+    contents = str([content_of(path) for path in own])
+    kept = folder / "earlier" / f"{training}.{zlib.crc32(contents.encode()):08x}"
     if kept.exists():
         return
     whole = Path(*folder.parts[:2], "provenance")  # a variant's is that of the config itself
