@@ -51,7 +51,7 @@ def with_intervals(**estimates: Estimate) -> Line:
 
 
 def interval_format(name: str) -> str:
-    return f"{{{name}:.1f}} [{{{name}_low:.1f}}, {{{name}_high:.1f}}]"
+    return f"{{{name}:z.1f}} [{{{name}_low:z.1f}}, {{{name}_high:z.1f}}]"
 
 
 def contest_columns(contest: Contest) -> Line:
