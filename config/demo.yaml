@@ -10,7 +10,7 @@ extraction:
 selection:
   max_heads: 16  # all that a translator has
 
-fitting:  # less than the defaults, to stay within ten minutes
+fitting:  # less than the defaults, to keep the demo short
   protocols: [standard]
   sentences: 100
   curve: [17]

@@ -41,6 +41,7 @@ def test_six_jobs_compile_once_though_the_package_cannot_be_written(start, write
     assert list(tmp_path.rglob("*.nbi"))
 
 
+@pytest.mark.long
 def test_a_change_in_a_neighbouring_file_compiles_again(start, write):
     assert start(1) == ["6 1"]
     write("package/constants.py", "FACTOR = 4")

@@ -47,6 +47,7 @@ def test_muon_brings_singular_values_near_one_and_keeps_their_vectors(shape):
     torch.testing.assert_close(values, torch.eye(16).expand(3, -1, -1), atol=0.35, rtol=0)
 
 
+@pytest.mark.long
 def test_muon_learns_the_task_in_half_the_steps():
     assert share_reversed(learn(optimiser="muon", epochs=5, muon_rate=0.01)[0]) >= 0.95
 

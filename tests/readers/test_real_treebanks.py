@@ -10,6 +10,8 @@ import pytest
 
 from balustrade import BalustradeError, read_trees
 
+pytestmark = pytest.mark.long
+
 
 def lengths(path):
     return [len(tree.words) for tree in read_trees(path)]

@@ -20,6 +20,7 @@ def jobs_of(variant, planned):
     return {job.partition("/")[2] for job in planned if job.startswith(f"{variant}/")}
 
 
+@pytest.mark.long
 def test_a_variant_runs_only_the_stages_that_it_changes(finished):
     sweep = {
         "same": {"checkpoint_minutes": 1},

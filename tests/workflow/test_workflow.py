@@ -144,6 +144,7 @@ def test_snakemakes_own_report(finished, tmp_path):
     assert {"report.html", "trees.tsv", "sentence1.tree.png", "de-en.html"} <= names
 
 
+@pytest.mark.long
 def test_a_failed_rule_shows_its_cause(tmp_path):
     project = Project(tmp_path)
     (tmp_path / "text.de").write_text("Nur eine Zeile.\n")
@@ -205,6 +206,7 @@ def test_a_second_run_does_nothing(finished):
     assert "Nothing to be done" in again.stdout
 
 
+@pytest.mark.long
 def test_a_wrong_key_stops_the_run_before_any_job(tmp_path):
     done = Project(tmp_path).run(changes={"selection": {"sentense": 5}})
     assert done.returncode == 1
