@@ -7,7 +7,7 @@ from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from balustrade.attention.heads import matching_heads
+from balustrade.attention.heads import by_layer, matching_heads
 from balustrade.errors import BalustradeError
 from balustrade.induction.parser import Parser
 from balustrade.protocols.metric import TITLES, Floats
@@ -121,18 +121,18 @@ def compare_sides(a: Side, b: Side, skip: int = 0) -> Comparison:
     skipped = max(len(side.scorer.source) for side in (a, b)) - len(in_a)
     scores_a, scores_b = _scores(a, in_a, skipped), _scores(b, in_b, skipped)
     warn_if_few(len(in_a))
-    by_layer: list[Change] = []
-    by_head: list[Change] = []
+    layer_changes: list[Change] = []
+    head_changes: list[Change] = []
     by_methods = isinstance(a.parser, Parser) and isinstance(b.parser, Parser)
     if by_methods and of_one_shape(a.scorer, b.scorer):
         heads = a.scorer.source.heads
-        layers = [*dict.fromkeys(f"L{head.layer}" for head in heads)]
+        layers = [*by_layer(heads)]
         names, count = [*layers, *map(str, heads)], len(layers)
         of_a, of_b = _own_scores(a, in_a, names), _own_scores(b, in_b, names)
-        by_layer = corrected_changes(layers, of_a[:, :count], of_b[:, :count], len(in_a))
-        by_head = corrected_changes(names[count:], of_a[:, count:], of_b[:, count:], len(in_a))
+        layer_changes = corrected_changes(layers, of_a[:, :count], of_b[:, :count], len(in_a))
+        head_changes = corrected_changes(names[count:], of_a[:, count:], of_b[:, count:], len(in_a))
     tested = scores_a.minus(scores_b)
-    return Comparison((a.title, b.title), scores_a, scores_b, tested, by_layer, by_head)
+    return Comparison((a.title, b.title), scores_a, scores_b, tested, layer_changes, head_changes)
 
 
 def shared_sentences(
