@@ -99,7 +99,7 @@ figures:
 # Pairs of systems whose difference is tested, as in [[en-de, rand.init]]. See docs/comparing.md.
 comparisons: []
 
-# Does a model need the heads that give its trees? See docs/masking.md.
+# Does a model need the heads that give its trees, and does it use the arcs? See docs/masking.md.
 masking:
   systems: []  # those to test, as in [en-de, {name: roberta-base, heads: [L3H2, L8H5]}]
   top: 8  # without `heads`: mask the first so many that head addition chose
@@ -108,6 +108,8 @@ masking:
   limit: 1000  # sentences or pairs
   random_sets: 20
   jobs: 4  # for each test
+  cuts: []  # pretrained models whose attention is cut along the reference's arcs
+  arcs: {}  # a treebank for the cuts, where the reference has no arcs, as in {en: en.conllu}
 
 sweep: {}  # variants to compare, as in {large: {subwords: {size: 16000}}}
 

@@ -169,6 +169,19 @@ $defs:
       limit: {default: 1000, minimum: 1, title: Limit, type: integer}
       random_sets: {default: 20, minimum: 0, title: Random Sets, type: integer}
       jobs: {default: 4, minimum: 1, title: Jobs, type: integer}
+      cuts:
+        default: []
+        items: {minLength: 1, type: string}
+        title: Cuts
+        type: array
+      arcs:
+        additionalProperties:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: 'null'}
+        default: {}
+        title: Arcs
+        type: object
     title: Masking
     type: object
   Model:
@@ -557,6 +570,8 @@ properties:
       limit: 1000
       random_sets: 20
       jobs: 4
+      cuts: []
+      arcs: {}
   downloads:
     $ref: '#/$defs/Downloads'
     default: {cache: null, nltk_url: 'https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora',

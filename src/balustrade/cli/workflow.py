@@ -27,6 +27,9 @@ def report(
     ] = None,
     revision: Annotated[str | None, Option(help="A branch, tag or commit on the hub.")] = None,
     precision: Annotated[str, Option(help="float32, bfloat16 or float16.")] = "float32",
+    cuts: Annotated[
+        bool, Option("--cuts", help="Also cut attention along arcs: does the model use them?")
+    ] = False,
     encoding: Encoding = "utf-8",
     device: Device = "auto",
     threads: Threads = None,
@@ -44,6 +47,7 @@ def report(
         language=language,
         revision=revision,
         precision=precision,
+        cuts=cuts,
         encoding=encoding,
         device=device,
         threads=threads,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from balustrade.config.corpus_checks import unspaced_corpora
 from balustrade.config.keys import Config
-from balustrade.config.sources import ReferenceSource, reference_sources
+from balustrade.config.sources import ReferenceSource, arc_sources, reference_sources
 from balustrade.config.system_checks import comparison_problems, masking_problems
 from balustrade.config.systems import own_folder, pretrained_models, systems
 from balustrade.config.values import NAME
@@ -127,6 +127,10 @@ def _references(config: Config) -> Iterator[str]:
         yield "`references` has trees for none of `languages`"
     for source in sources.values():
         yield from _reference(source)
+    for language, source in arc_sources(config).items():
+        if language not in languages:
+            yield f"`masking.arcs.{language}` is for none of `languages`: {', '.join(languages)}"
+        yield from _files(source, f"masking.arcs.{language}")
 
 
 def _reference(source: ReferenceSource) -> Iterator[str]:
@@ -138,16 +142,20 @@ def _reference(source: ReferenceSource) -> Iterator[str]:
             yield f"`{key}.{name}` is given, so set `{key}.source: {owner}`, or set it to null"
     if (required := REQUIRED_KEY.get(entry.source)) and not getattr(entry, required):
         yield f"`{key}.{required}` is missing"
+    yield from _files(source, f"{key}.{'models' if entry.source == 'stanza' else 'path'}")
+
+
+def _files(source: ReferenceSource, key: str) -> Iterator[str]:
     treebanks = [name for name in DATASETS if name != "comtrans"]
     if source.dataset not in (None, *treebanks):
         known = ", ".join(NLTK_PREFIX + name for name in treebanks)
-        yield f"`{key}.path` is {entry.path!r}; choose from {known}"
+        yield f"`{key}` is {source.entry.path!r}; choose from {known}"
     try:
         missing = [path for path in source.own_files() if not path.is_file()]
     except BalustradeError as error:
-        yield f"`{key}.{'models' if entry.source == 'stanza' else 'path'}`: {error}"
+        yield f"`{key}`: {error}"
     else:
-        yield from (f"`{key}.models`: {path}: no such file" for path in missing)
+        yield from (f"`{key}`: {path}: no such file" for path in missing)
 
 
 def _encodings(config: Config) -> Iterator[str]:

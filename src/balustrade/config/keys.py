@@ -191,6 +191,8 @@ class Masking(Section):
     limit: Count = 1000
     random_sets: Steps = 20
     jobs: Count = 4
+    cuts: Distinct[Text] = []
+    arcs: dict[Language, OrNull[Text]] = {}
 
     def system(self, name: str) -> MaskedSystem:
         return {each.name: each for each in self.systems}[name]

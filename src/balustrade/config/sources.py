@@ -70,6 +70,15 @@ def reference_sources(config: Config) -> dict[str, ReferenceSource]:
     }
 
 
+def arc_sources(config: Config) -> dict[str, ReferenceSource]:
+    """Return the treebanks under `masking.arcs`, which serve the cuts alone."""
+    return {
+        language: ReferenceSource(language, ReferenceEntry(path=path))
+        for language, path in config.masking.arcs.items()
+        if path
+    }
+
+
 def corpus_files(config: Config) -> list[dict[str, str]]:
     return [
         {language: str(Path(path).expanduser()) for language, path in group.items()}

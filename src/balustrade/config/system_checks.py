@@ -5,7 +5,7 @@ from pathlib import Path
 
 from balustrade.config.keys import Config
 from balustrade.config.sources import reference_sources
-from balustrade.config.systems import systems
+from balustrade.config.systems import pretrained_models, systems
 from balustrade.errors import BalustradeError
 from balustrade.masking.material import pair_files
 
@@ -14,6 +14,7 @@ def masking_problems(config: Config) -> Iterator[str]:
     if config.masking.systems:
         yield from _systems(config)
         yield from _pairs(config)
+    yield from _cuts(config)
 
 
 def _systems(config: Config) -> Iterator[str]:
@@ -42,6 +43,13 @@ def _pairs(config: Config) -> Iterator[str]:
             pair_files(path)
         except BalustradeError as error:
             yield f"`masking.pairs.{language}`: {error}"
+
+
+def _cuts(config: Config) -> Iterator[str]:
+    models = [each.name for each in pretrained_models(config)]
+    for name in config.masking.cuts:
+        if name not in models:
+            yield f"`masking.cuts` has {name!r}, which is not the name of one of `pretrained`"
 
 
 def comparison_problems(config: Config) -> Iterator[str]:

@@ -55,14 +55,15 @@ def report(
     language: str | None = None,
     revision: str | None = None,
     precision: str = "float32",
+    cuts: bool = False,
     encoding: str = "utf-8",
     device: str = "auto",
     threads: int | None = None,
 ) -> Report:
     """Study one model or several, and write the report to the folder `output`.
 
-    The reference is by default the demo's treebank of the `language`, or of English. What is in
-    the folder's `work/` is not done again.
+    The reference is by default the demo's treebank of the `language`, or of English. `cuts` also
+    tests whether each model uses the syntax. What is in the folder's `work/` is not done again.
     """
     models = [model] if isinstance(model, str) or not isinstance(model, Sequence) else model
     language = language or ("en" if reference is None else UNDETERMINED)
@@ -80,6 +81,7 @@ def report(
         "analysis": {"methods": [], "protocols": [], "controls": ["random", "mirrored", "uniform"]},
         "selection": {"max_heads": 16},
         "fitting": {"curve": [17]},
+        "masking": {"cuts": _names(models) if cuts else []},
     }
     if reference is not None:
         path = Path(reference).expanduser().absolute()
