@@ -14,6 +14,7 @@ from balustrade.induction.parser import AnyParser, Baseline
 from balustrade.induction.tree import Tree
 from balustrade.limits import MAX_LENGTH, SELECTION_SENTENCES
 from balustrade.scoring.given import WordsAlone
+from balustrade.scoring.pairing import Pairing
 from balustrade.scoring.scorer import Scorer
 from balustrade.scoring.scores import Scores
 from balustrade.scoring.sides import Side
@@ -31,13 +32,18 @@ def extract(
     method: GivenMethod | None = None,
     protocol: GivenProtocol | None = None,
     parser: GivenParser | None = None,
+    reference: Trees | None = None,
     layer_means: bool = False,
+    encoding: str = "utf-8",
     threads: int | None = None,
 ) -> Iterator[Tree]:
     """Yield each sentence's tree: from the named heads, from all of them, or from a fitted parser.
 
     Several dumps of the same words are pooled. A sentence that a model skipped has no leaves.
     With `layer_means`, each layer's mean attention is one more head, as in the authors' script.
+
+    With a `reference`, the leaves are those that `evaluate` scores: its tags tell what punctuation
+    is, and CoNLL-U keeps its forms, ids and text. Its phrases and heads are never read.
     """
     options = ParserOptions(
         method=method, protocol=protocol, heads=heads, layer_means=layer_means, parser=parser
@@ -50,7 +56,10 @@ def extract(
                 f"this probe saw {seen} trees of {chosen.fitted_on.reference}. If you score or "
                 "compare its trees of those sentences, leave them out with `skip`."
             )
-        yield from chosen.parse(source, threads)
+        trees = None
+        if reference is not None:
+            trees = Pairing(source, open_references(reference, encoding)).all_aligned()
+        yield from chosen.parse(source, threads, trees)
 
 
 def evaluate(

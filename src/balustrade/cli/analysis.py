@@ -37,7 +37,12 @@ def extract(
     method: Method = None,
     protocol: Protocol = None,
     parser: ParserFile = None,
+    reference: Annotated[
+        Path | None,
+        Option(help="Take punctuation from these trees' tags, and CoNLL-U's forms, ids and text."),
+    ] = None,
     layer_means: LayerMeans = False,
+    encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
     """Print each sentence's tree.
@@ -50,7 +55,9 @@ def extract(
         method=method,
         protocol=protocol,
         parser=parser,
+        reference=reference,
         layer_means=layer_means,
+        encoding=encoding,
         threads=threads,
     )
     print_trees(trees, format_)

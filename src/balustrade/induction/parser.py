@@ -1,7 +1,7 @@
 """What gives a sentence its tree: a method on some heads, or a baseline."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -20,6 +20,7 @@ from balustrade.induction.tree import DependencyTree, Tree
 from balustrade.protocols.leaves import Leaves
 from balustrade.protocols.protocol import PAPER, Protocol
 from balustrade.spans import Span
+from balustrade.syntax.reference import Reference
 from balustrade.threads import ordered_map
 
 
@@ -39,13 +40,22 @@ class AnyParser(ABC):
         """Say why its trees would be much the same whatever the attention, if they would."""
         return None
 
-    def parse(self, source: AttentionSource, threads: int | None = None) -> Iterator[Tree]:
-        """Yield each sentence's tree. A sentence that a model skipped has no leaves."""
-        return ordered_map(lambda index: self._parse(source, index), range(len(source)), threads)
+    def parse(
+        self,
+        source: AttentionSource,
+        threads: int | None = None,
+        references: Iterable[Reference | None] | None = None,
+    ) -> Iterator[Tree]:
+        """Yield each sentence's tree. A sentence that a model skipped has no leaves.
 
-    def _parse(self, source: AttentionSource, index: int) -> Tree:
+        `references` are over the sentences' words, and decide which of those are leaves.
+        """
+        numbered = enumerate([None] * len(source) if references is None else references)
+        return ordered_map(lambda pair: self._parse(source, *pair), numbered, threads)
+
+    def _parse(self, source: AttentionSource, index: int, reference: Reference | None) -> Tree:
         sentences = source.sentences(index, same_subwords=self.protocol.subwords)
-        leaves = self.protocol.leaves(sentences[0])
+        leaves = self.protocol.leaves(sentences[0], reference)
         if not (leaves and all(sentence.subwords for sentence in sentences)):
             return self.no_tree()
         tree = self.tree(SentenceAttention(source, index, leaves))

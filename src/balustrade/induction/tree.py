@@ -1,7 +1,7 @@
 """An extracted tree: of phrases, or of dependencies."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Self
 
@@ -11,6 +11,7 @@ from balustrade.protocols.leaves import Leaves
 from balustrade.spans import Span
 from balustrade.syntax.arcs import ROOT, top_down
 from balustrade.syntax.display import Displayed
+from balustrade.syntax.writing import NO_SPACE, Verbatim
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,13 @@ class DependencyTree(Tree):
     """As in CoNLL: words count from 1, and the root's head is 0."""
     surface: list[tuple[str, int]]
     """Each word that the model read, and how many of `tokens` it is: `du` is two."""
+    verbatim: Verbatim | None = field(default=None, compare=False, repr=False)
+    """What a reference in CoNLL-U says of the sentence."""
 
     @classmethod
     def of(cls, sentence: Sentence, leaves: Leaves, heads: list[int]) -> Self:
         surface = [(sentence.words[word], len([*own])) for word, own in groupby(leaves.word_of)]
-        return cls(leaves.tokens, _unbroken_subtrees(heads), heads, surface)
+        return cls(leaves.tokens, _unbroken_subtrees(heads), heads, surface, leaves.verbatim)
 
     def to_json(self) -> str:
         record = {"tokens": self.tokens, "spans": self.spans, "heads": self.heads}
@@ -52,17 +55,24 @@ class DependencyTree(Tree):
         """Return the sentence's lines, each with its end. A skipped one is a comment alone."""
         if not self.tokens:
             return "# skipped\n"
-        text = " ".join(form for form, _ in self.surface)
-        lines, done = [f"# sent_id = {sent_id}", f"# text = {text}"], 0
+        written = self.verbatim or self._own_writing()
+        lines = [f"# sent_id = {written.sent_id or sent_id}", f"# text = {written.text}"]
+        for label, form, space in written.rows:
+            analysis = "_\t_\t_\t_\t_"
+            if label.isdecimal():
+                head = self.heads[int(label) - 1]
+                analysis = f"X\t_\t_\t{head}\t{'root' if head == ROOT else 'dep'}"
+            lines.append(f"{label}\t{form}\t_\t{analysis}\t_\t{'_' if space else NO_SPACE}")
+        return "\n".join(lines) + "\n"
+
+    def _own_writing(self) -> Verbatim:
+        rows, done = [], 0
         for form, count in self.surface:
             if count > 1:
-                lines.append(f"{done + 1}-{done + count}\t{form}" + "\t_" * 8)
-            for index in range(done, done + count):
-                word, head = self.tokens[index], self.heads[index]
-                relation = "root" if head == ROOT else "dep"
-                lines.append(f"{index + 1}\t{word}\t_\tX\t_\t_\t{head}\t{relation}\t_\t_")
+                rows.append((f"{done + 1}-{done + count}", form, True))
+            rows += [(str(i + 1), self.tokens[i], True) for i in range(done, done + count)]
             done += count
-        return "\n".join(lines) + "\n"
+        return Verbatim(None, " ".join(form for form, _ in self.surface), rows)
 
 
 def _unbroken_subtrees(heads: list[int]) -> list[Span]:

@@ -1,11 +1,12 @@
 """The leaves of a sentence's tree: its subwords, some of its words, or its syntactic words."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from balustrade.attention.source import Sentence
-from balustrade.syntax.arcs import Arcs
+from balustrade.syntax.reference import Reference
+from balustrade.syntax.writing import Verbatim
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,8 @@ class Leaves:
     """Each leaf's word. EOS is a piece of the last one, and `de` and `le` are pieces of `du`."""
     merged: bool
     """Whether the leaves are words, so that the subwords' attention has to be merged."""
+    verbatim: Verbatim | None = field(default=None, compare=False, repr=False)
+    """How a reference in CoNLL-U writes these leaves."""
 
     @classmethod
     def subwords(cls, sentence: Sentence) -> Self:
@@ -28,10 +31,10 @@ class Leaves:
         return cls([sentence.words[index] for index in kept], kept, merged=True)
 
     @classmethod
-    def syntactic_words(cls, sentence: Sentence, arcs: Arcs | None) -> Self:
-        """Return the words of `arcs`; or the sentence's own, with its multiword tokens opened."""
-        if arcs:
-            return cls(arcs.words, arcs.token_of, merged=True)
+    def syntactic_words(cls, sentence: Sentence, tree: Reference | None) -> Self:
+        """Return the words of the tree's arcs; or the sentence's own, with `du` as `de le`."""
+        if tree and tree.arcs:
+            return cls(tree.arcs.words, tree.arcs.token_of, merged=True, verbatim=tree.verbatim)
         parts = [sentence.multiword.get(i, [word]) for i, word in enumerate(sentence.words)]
         word_of = [index for index, own in enumerate(parts) for _ in own]
         return cls([part for own in parts for part in own], word_of, merged=True)

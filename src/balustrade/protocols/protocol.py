@@ -103,7 +103,7 @@ class ArcProtocol(Protocol):
     objectives = ("uuas",)
 
     def leaves(self, sentence: Sentence, tree: Reference | None = None) -> Leaves:
-        return Leaves.syntactic_words(sentence, tree.arcs if tree else None)
+        return Leaves.syntactic_words(sentence, tree)
 
     @property
     def objective(self) -> str:

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from balustrade.errors import BalustradeError
 from balustrade.readers.bracket_nodes import NUMBER, SGML
 from balustrade.readers.brackets import read_brackets
-from balustrade.readers.conll import NAMED_COLUMNS, SKIPPED, WORD_ROW, read_conll
+from balustrade.readers.conll import MALT_ROW, NAMED_COLUMNS, SKIPPED, WORD_ROW, read_conll
 from balustrade.readers.export import read_export
 from balustrade.readers.tiger import read_tiger
 from balustrade.syntax.reference import Reference, read_json_lines
@@ -19,6 +19,7 @@ Reader = Callable[[Iterable[str], str], Iterator[Reference]]
 _TREE_SUFFIXES = {
     *(".mrg", ".ptb", ".penn", ".parse", ".tree", ".trees", ".bracket", ".brackets", ".psd"),
     *(".fid", ".export", ".negra", ".discbracket", ".conll", ".conllu", ".conllx", ".conllup"),
+    ".dp",
 }
 _COMPRESSION = re.compile(r"\.(gz|xz|bz2|zst)$")
 _EXPORT = re.compile(r"\s*#(BOS\s+\S|BOT\s+[A-Z]|FORMAT\s+\d)")
@@ -65,6 +66,8 @@ def _reader(start: Sequence[str]) -> Reader | None:
 
 def _is_conll_row(line: str) -> bool:
     """Whether a line has a word's number and its head's, even if the word is a bracket."""
+    if MALT_ROW.match(line) and not _TREE_LINE.match(line):
+        return True
     fields = line.split("\t")
     if len(fields) < 8 and not line.rstrip().endswith(")"):
         fields = line.split()

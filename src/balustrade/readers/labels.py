@@ -13,14 +13,20 @@ PHRASE_LABELS = ROOT_LABELS | {
     *("NP", "VP", "PP", "AP", "DP", "QP", "ADJP", "ADVP", "CONJP", "INTJ", "PRN", "PRT", "UCP"),
     *("WHNP", "WHPP", "WHADJP", "WHADVP"),
 }
+_UNIVERSAL_WORD_TAGS = {
+    *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON"),
+    *("PROPN", "PRT", "SCONJ", "SYM", "VERB", "X"),
+}
+# Between arcs, these tags mark words whatever a second tag says. Scorers of phrases take the Penn
+# Treebank's `$` and `#` for punctuation, and those of arcs do not.
+WORD_TAGS_OF_ARCS = _UNIVERSAL_WORD_TAGS | {"$", "#"}
 # Tags of words in the Penn Treebank, Universal Dependencies, STTS and the French Treebank. Their
 # words are no punctuation whatever they look like: `%` is a noun, and `-` may mean "to".
-WORD_TAGS = {
+WORD_TAGS = _UNIVERSAL_WORD_TAGS | {
     *("CC", "CD", "DT", "EX", "FW", "IN", "JJ", "JJR", "JJS", "LS", "MD", "NN", "NNS", "NNP"),
-    *("NNPS", "PDT", "POS", "PRP", "PRP$", "RB", "RBR", "RBS", "RP", "SYM", "TO", "UH", "VB"),
+    *("NNPS", "PDT", "POS", "PRP", "PRP$", "RB", "RBR", "RBS", "RP", "TO", "UH", "VB"),
     *("VBD", "VBG", "VBN", "VBP", "VBZ", "WDT", "WP", "WRB", "HYPH", "NFP", "ADD", "AFX", "GW"),
-    *("XX", "ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "INTJ", "NOUN", "NUM", "PART"),
-    *("PRON", "PROPN", "PRT", "SCONJ", "VERB", "X", "APPR", "CARD", "FM", "KON", "NE", "XY"),
+    *("XX", "APPR", "CARD", "FM", "KON", "NE", "XY"),
     *("N", "V", "P", "NC", "NPP", "NPR", "ET", "PREF"),
     *("-LSB-", "-RSB-"),  # the literature's list of punctuation tags lacks these
 }

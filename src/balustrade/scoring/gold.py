@@ -1,4 +1,4 @@
-"""Pairs each sentence of a source with its reference tree, over a protocol's leaves."""
+"""The sentences that can be scored, each with its reference tree over a protocol's leaves."""
 
 import hashlib
 import logging
@@ -15,8 +15,9 @@ from balustrade.errors import BalustradeError
 from balustrade.protocols.leaves import Leaves
 from balustrade.protocols.protocol import Protocol
 from balustrade.scoring.kernels.counting import Spans
+from balustrade.scoring.pairing import Pairing
 from balustrade.spans import Span
-from balustrade.syntax.alignment import WORD_LABEL, align_stripped, align_words, subword_phrases
+from balustrade.syntax.alignment import WORD_LABEL, subword_phrases
 from balustrade.syntax.arcs import ROOT, Arcs
 from balustrade.syntax.reference import Reference, References
 
@@ -113,39 +114,29 @@ class GoldSentences:
     """Known once all have been read."""
 
     def __iter__(self) -> Iterator[GoldSentence]:
-        source, trees = self.source, iter(self.references.trees)
-        align = align_stripped if source.stripped else align_words
+        source, pairing = self.source, Pairing(self.source, self.references)
         fewest_leaves = 1 if self.protocol.one_word else 2
         skipped: Counter[str] = Counter()
-        count = 0
-        for index, tree in zip(range(len(source)), trees, strict=False):
-            count += 1
+        for index, tree in pairing:
             sentences = source.sentences(index, same_subwords=self.protocol.subwords)
             if reason := self._reason_to_skip(sentences, tree):
                 skipped[reason] += 1
                 continue
             if self.protocol.arcs and not tree.arcs:
                 raise BalustradeError(
-                    f"{self.references.title}, tree {count}: has no arcs. The protocol "
+                    f"{self.references.title}, tree {index + 1}: has no arcs. The protocol "
                     f"{self.protocol.name} needs dependency trees, such as those of CoNLL-U."
                 )
             key = _key(tree, self.protocol)
-            try:
-                tree = align(tree, sentences[0].words)
-            except BalustradeError as error:
-                counts = self._unequal(count + sum(1 for _ in trees))
-                problem = f"{self.references.title}, tree {count}: {error}"
-                raise BalustradeError(f"{counts}\n{problem}" if counts else problem) from None
+            tree = pairing.aligned(index, tree)
             gold = GoldSentence.of(index, sentences, tree, self.protocol)
             if len(gold.leaves) < fewest_leaves:
                 skipped[_BY_PROTOCOL] += 1
             else:
                 yield replace(gold, key=key)
-        if counts := self._unequal(count + sum(1 for _ in trees)):
-            raise BalustradeError(counts)
         self.skipped = skipped.total()
         reasons = ", ".join(f"{number} {reason}" for reason, number in skipped.items())
-        if self.skipped == count:
+        if self.skipped == len(source):
             raise BalustradeError(f"{source.title}: no sentence can be scored: {reasons}")
         if set(skipped) - {_BY_PROTOCOL}:
             log.warning("skipped sentences: %s", reasons)
@@ -157,12 +148,3 @@ class GoldSentences:
         if max(lengths) > self.max_length:
             return f"over {self.max_length} subwords"
         return None if min(lengths) else "that the model did not read"
-
-    def _unequal(self, trees: int) -> str | None:
-        """Return a complaint if there is not one tree for each sentence."""
-        if trees == len(self.source) or (trees > len(self.source) and self.source.limited):
-            return None
-        return (
-            f"{self.source.title} has {len(self.source)} sentences, "
-            f"but {self.references.title} has {trees} trees"
-        )

@@ -46,7 +46,8 @@ def align_words(reference: Reference, words: Sequence[str]) -> Reference:
     if arcs:  # each word goes to the new token that has its old token's first character
         starts = (offsets[token] for token in arcs.token_of)
         arcs = replace(arcs, token_of=[bisect_right(bounds[:-1], at) - 1 for at in starts])
-    return Reference.of(words, regroup(in_characters, bounds[:-1]), tagged, arcs)
+    aligned = Reference.of(words, regroup(in_characters, bounds[:-1]), tagged, arcs)
+    return replace(aligned, verbatim=reference.verbatim)
 
 
 def align_stripped(reference: Reference, words: Sequence[str]) -> Reference:

@@ -21,6 +21,8 @@ class Arcs:
     """As in CoNLL: words count from 1, and the root's head is 0."""
     relations: list[str]
     punctuation: list[bool]
+    tags: list[str] | None = None
+    """Each word's UPOS, or else the treebank's own tag, or `_`. None if no word has a tag."""
 
     def without(self, dropped: Collection[int]) -> Self:
         """Return the tree without those tokens. What hung on a dropped word hangs on its head."""
@@ -41,6 +43,7 @@ class Arcs:
             heads=[head_of(word) for word in kept],
             relations=[self.relations[word - 1] for word in kept],
             punctuation=[self.punctuation[word - 1] for word in kept],
+            tags=self.tags and [self.tags[word - 1] for word in kept],
         )
 
     def multiword_tokens(self) -> dict[int, list[str]]:
@@ -54,8 +57,9 @@ class Arcs:
     def from_json(cls, record: Any, tokens: int) -> Self:
         """Read the fields, for a sentence of so many tokens. A wrong one is a ValueError."""
         arcs = cls(**record)
-        columns = arcs.words, arcs.token_of, arcs.heads, arcs.relations, arcs.punctuation
-        for column, kind in zip(columns, (str, int, int, str, bool), strict=True):
+        tags = arcs.words if arcs.tags is None else arcs.tags
+        columns = arcs.words, arcs.token_of, arcs.heads, arcs.relations, arcs.punctuation, tags
+        for column, kind in zip(columns, (str, int, int, str, bool, str), strict=True):
             if type(column) is not list or [*map(type, column)] != [kind] * len(arcs.words):
                 raise ValueError("the lists under `arcs` do not fit each other")
         if arcs.token_of != sorted(arcs.token_of) or not {*arcs.token_of} <= {*range(tokens)}:

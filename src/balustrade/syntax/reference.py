@@ -5,7 +5,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, Self
 
@@ -13,6 +13,7 @@ from balustrade.errors import BalustradeError
 from balustrade.limits import tree_problem
 from balustrade.syntax.arcs import Arcs, top_down
 from balustrade.syntax.display import Displayed
+from balustrade.syntax.writing import Verbatim, joined, spaces_after
 
 # First word, last word (included), label.
 Phrase = tuple[int, int, str]
@@ -40,6 +41,9 @@ class Reference(Displayed):
     tagged: frozenset[int] | None = field(default=None, compare=False)
     """The words that are tagged as punctuation, or None if the tree has no tags."""
     arcs: Arcs | None = field(default=None, compare=False)
+    text: str | None = field(default=None, compare=False)
+    """The words, with a space only where the sentence had one. None if that is unknown."""
+    verbatim: Verbatim | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def of(
@@ -67,7 +71,12 @@ class Reference(Displayed):
         punctuation = self.punctuation
         tagged = (new for new, old in enumerate(kept) if old in punctuation)
         words, arcs = [self.words[index] for index in kept], self.arcs
-        return self.of(words, regroup(self.spans, kept), tagged, arcs and arcs.without(dropped))
+        tree = self.of(words, regroup(self.spans, kept), tagged, arcs and arcs.without(dropped))
+        if self.text and (spaces := spaces_after(self.words, self.text)):
+            # A space takes a dropped word's place, so that `vine-growers` stays two words.
+            text = joined(words, [spaces[index] or index + 1 in dropped for index in kept])
+            tree = replace(tree, text=text)
+        return tree if dropped else replace(tree, verbatim=self.verbatim)
 
     def leaves_and_phrases(self) -> tuple[list[str], list[Phrase]]:
         return self.words, self.spans
@@ -78,6 +87,8 @@ class Reference(Displayed):
             record["punctuation"] = sorted(self.tagged)
         if self.arcs:
             record["arcs"] = vars(self.arcs)
+        if self.text is not None:
+            record["text"] = self.text
         return json.dumps(record, ensure_ascii=False)
 
 
@@ -132,7 +143,10 @@ def read_json_lines(lines: Iterable[str], name: str) -> Iterator[Reference]:
         except (ValueError, TypeError) as error:
             key = "arcs" if "arcs" in record else "heads"
             raise BalustradeError(f"{name}, line {number}: has wrong `{key}` ({error})") from None
-        yield Reference.of(words, spans, tagged, arcs)
+        text = record.get("text")
+        spaces = spaces_after(words, text) if isinstance(text, str) else None
+        tree = Reference.of(words, spans, tagged, arcs)
+        yield replace(tree, text=joined(words, spaces)) if spaces else tree
 
 
 def _json_arcs(record: Any, words: list[str]) -> Arcs | None:
