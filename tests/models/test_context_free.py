@@ -9,7 +9,7 @@ import transformers as hf
 from balustrade import BalustradeError, attend
 from balustrade.nmt.model import seeded_transformer
 from balustrade.nmt.translator import Translator
-from helpers import tiny_models
+from helpers import recent_models, tiny_models
 from helpers.paths import STORED
 from helpers.tiny_models import POSITIONS, SEQUENCE_SIZES, SIZES, save_random
 
@@ -24,12 +24,11 @@ CONFIGS = {
     "gpt-oss": hf.GptOssConfig(**DECODER, num_local_experts=2, num_experts_per_tok=1, head_dim=8),
     "jamba": hf.JambaConfig(**FOUR_LAYERS, attn_layer_period=2, attn_layer_offset=1, num_experts=1),
     "lfm2": hf.Lfm2Config(**FOUR_LAYERS, layer_types=["conv", "full_attention"] * 2),
-    "llama": hf.LlamaConfig(**DECODER),
     "m2m": hf.M2M100Config(vocab_size=340, **SEQUENCE_SIZES),
     "modernbert": hf.ModernBertConfig(**DECODER),
     "opt": hf.OPTConfig(**DECODER, ffn_dim=16, word_embed_proj_dim=16),
 }
-HYBRIDS = "jamba", "lfm2"
+HYBRIDS = "jamba", "lfm2", "qwen3_5"
 
 
 @pytest.fixture(scope="module")
@@ -48,12 +47,16 @@ def moved_odds(model, **options):
     return found.attention(one)[0], np.ptp(kept / kept.sum(-1, keepdims=True), axis=0).max()
 
 
-@pytest.mark.parametrize("family", [*tiny_models.FAMILIES, *CONFIGS, "translator"])
+@pytest.mark.parametrize(
+    "family", [*tiny_models.FAMILIES, *recent_models.CONFIGS, *CONFIGS, "translator"]
+)
 def test_a_third_word_leaves_the_odds_between_two_others(family, gpt2, tmp_path):
     model, options = tmp_path / "model", {}
     if family in CONFIGS:
         save_random(CONFIGS[family], model)
         options = {"tokeniser": gpt2}
+    elif family in recent_models.CONFIGS:
+        model = recent_models.recent_model(family)
     elif family == "translator":
         model = two_layer_translator(model)
     else:

@@ -124,7 +124,7 @@ def test_a_lower_precision_is_the_same_model_with_whole_rows(gpt2):
     exact, rounded = read(gpt2), read(gpt2, precision="bfloat16")
     assert 0 < np.abs(rounded.attention(0) - exact.attention(0)).max() < 0.1
     np.testing.assert_allclose(rounded.attention(0).sum(-1), 1, atol=1e-4)
-    assert rounded.identity.is_same_model(exact.identity)
+    assert rounded.identity.difference(exact.identity) is None
 
 
 def test_a_limit_keeps_the_first_sentences(gpt2):

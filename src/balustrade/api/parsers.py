@@ -1,6 +1,6 @@
 """Turns a user's method, protocol, heads or fitted parser into one parser."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from balustrade.attention.heads import HeadNames, choose_heads
 from balustrade.attention.source import AttentionSource
@@ -19,8 +19,9 @@ GivenProtocol = str | Protocol | Count
 GivenParser = StrPath | Fit
 
 
-def fitted_parser(given: GivenParser) -> FittedParser:
-    return given.parser if isinstance(given, Fit) else read_parser(given)
+def fitted_parser(given: GivenParser, other_weights: bool = False) -> FittedParser:
+    parser = given.parser if isinstance(given, Fit) else read_parser(given)
+    return replace(parser, other_weights=True) if other_weights else parser
 
 
 def protocol_over_words(given: GivenProtocol | None) -> Protocol:
@@ -45,11 +46,16 @@ class ParserOptions:
     control: str | None = None
     baseline: str | None = None
     parser: GivenParser | None = None
+    other_weights: bool = False
+
+    def __post_init__(self) -> None:
+        if self.other_weights and self.parser is None:
+            raise BalustradeError("`other_weights` is for a fitted `parser`, and none was given")
 
     def for_source(self, source: AttentionSource) -> AnyParser:
         """Return the parser, once it is known to suit the source."""
         if self.parser is not None:
-            return self._fitted(fitted_parser(self.parser), source)
+            return self._fitted(fitted_parser(self.parser, self.other_weights), source)
         if self.baseline is None:
             return self.by_method(source)
         if self._chooses_attention():

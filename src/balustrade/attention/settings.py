@@ -36,7 +36,11 @@ class Identity(ModelSettings):
 
     name: str = ""
     weights: str | None = None
-    """A hash of the weights."""
+    """A hash of the weight matrices."""
+    parameters: str | None = None
+    """A hash of all that reads text, with the biases and norms."""
+    vocabulary: str | None = None
+    """A hash of the tokeniser."""
     strip_punctuation: bool = False
     layers: tuple[int, ...] = ()
     """The numbers of the layers that attend."""
@@ -55,12 +59,24 @@ class Identity(ModelSettings):
         name += ", context-free" if self.context_free else ""
         return f"{name}#{self.weights}" if self.weights else name
 
-    def is_same_model(self, other: "Identity") -> bool:
-        """Compare the weights where both are known, and else the names."""
+    def difference(self, other: "Identity", other_weights: bool = False) -> str | None:
+        """Say how the other model differs, as far as both tell. `other_weights` allows those."""
         if (self.layers, self.per_layer) != (other.layers, other.per_layer):
-            return False
+            return "its layers or heads differ"
         if self.context_free != other.context_free:
-            return False
+            return "only one of them is a context-free twin"
+        if self.vocabulary and other.vocabulary and self.vocabulary != other.vocabulary:
+            return "its tokeniser differs"
+        if self.prefix.strip() != other.prefix.strip():
+            return f"its `prefix` is {other.prefix!r}, and not {self.prefix!r}"
+        if not (other_weights or self.has_weights_of(other)):
+            return "its weights differ. To try the parser all the same, give `--other-weights`"
+        return None
+
+    def has_weights_of(self, other: "Identity") -> bool:
+        """Compare the best hash that both have, and else the names."""
+        if self.parameters and other.parameters:
+            return self.parameters == other.parameters
         if self.weights and other.weights:
             return self.weights == other.weights
         return (self.name, self.untrained) == (other.name, other.untrained)

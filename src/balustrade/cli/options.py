@@ -34,6 +34,9 @@ Protocol = Annotated[
     str | None, Option(help="paper (the default), words, standard, dependency, or module:name.")
 ]
 ParserFile = Annotated[Path | None, Option("--parser", help="Use a parser that `fit` wrote.")]
+OtherWeights = Annotated[
+    bool, Option("--other-weights", help="Try the parser on other weights of the same shape.")
+]
 Skip = Annotated[
     int, Option(min=0, help="Leave out the first so many sentences, as `--first` counts them.")
 ]

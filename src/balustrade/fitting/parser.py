@@ -42,6 +42,8 @@ class FittedParser(AnyParser):
     fitted_on: FittedOn
     control: str | None = None
     """A parser that was fitted on a control reads that control."""
+    other_weights: bool = False
+    """Whether the user lets it read a model with other weights. That is never stored."""
 
     def __repr__(self) -> str:
         what = "a probe, fitted to the trees of" if self.is_probe else "fitted with no trees, on"
@@ -85,20 +87,28 @@ class FittedParser(AnyParser):
 
     def check_models(self, models: list[Identity], title: str) -> None:
         """Refuse attention from other models than its own."""
-        same = len(models) == len(self.models) and all(
-            ours.is_same_model(theirs) for ours, theirs in zip(self.models, models, strict=True)
-        )
-        if not same:
-            ours, theirs = (" + ".join(map(_described, each)) for each in (self.models, models))
-            raise BalustradeError(
-                f"{title}: is of {theirs}, but the parser is for the model {ours}"
-            )
+        ours, theirs = (" + ".join(map(_described, each)) for each in (self.models, models))
+        mismatch = f"{title}: is of {theirs}, but the parser is for the model {ours}"
+        if len(models) != len(self.models):
+            raise BalustradeError(mismatch)
         for own, other in zip(self.models, models, strict=True):
+            if difference := own.difference(other, self.other_weights):
+                raise BalustradeError(f"{mismatch}: {difference}")
             if own.sink != other.sink:
                 how = "with" if own.sink else "without"
                 raise BalustradeError(
                     f"{title}: the parser was fitted on attention {how} `sink`; dump this {how} it"
                 )
+
+    def check_weights(self, model: Identity) -> None:
+        """Refuse a model whose heads are not the parser's, however it reads a sentence.
+
+        A parser of imported attention knows no weights, and passes.
+        """
+        own, *others = self.models
+        if others or (own.weights and not own.has_weights_of(model)):
+            ours = " + ".join(map(str, self.models))
+            raise BalustradeError(f"the parser is for the model {ours}, and not for {model}")
 
     def blindness(self, source: AttentionSource) -> str | None:
         if not self.is_probe and all(member.causal for member in source.members):

@@ -9,6 +9,8 @@ import transformers
 
 from balustrade.attention.settings import ModelSettings
 from balustrade.errors import BalustradeError
+from balustrade.models import networks
+from balustrade.models.hashes import weight_hashes
 from balustrade.models.networks import check_family, commit_of, has_encoder, load_config, loading
 from balustrade.models.tokeniser import Aligner
 
@@ -38,12 +40,22 @@ class Loaded:
     def kind(self) -> Kind:
         return _kind(self.network.config, self.name)
 
+    @property
+    def device(self) -> torch.device:
+        """Where its input goes."""
+        return networks.input_device(self.network)
+
+    def hashes(self) -> dict[str, str]:
+        """Return the fields of an `Identity` that tell this model from others."""
+        found = weight_hashes(networks.body(self.network), networks.reading_part(self.network))
+        return found | {"vocabulary": self.aligner.vocabulary_hash()}
+
 
 def load(settings: ModelSettings, device: torch.device, output_layer: bool) -> Loaded:
     """Load a model from the hub or a folder, with or without the layer that gives its logits."""
     loader: Any = transformers.AutoModel
     if output_layer:
-        loader = _WITH_OUTPUT_LAYER[_kind(load_config(settings), settings.model)]
+        loader = _with_output_layer(load_config(settings), settings.model)
     aligner = Aligner.load(settings)
     if settings.untrained is not None:
         network = _untrained(aligner.config, settings).to(device)
@@ -74,7 +86,7 @@ def borrow(network: Any, tokeniser: Any, settings: ModelSettings, output_layer: 
     settings = replace(settings, model=name)
     check_family(name, network.config)
     if output_layer:
-        loader = _WITH_OUTPUT_LAYER[_kind(network.config, name)].__name__
+        loader = _with_output_layer(network.config, name).__name__
         if network.get_output_embeddings() is None:
             raise BalustradeError(f"{name}: has no language-model head; load it with {loader}")
     if settings.untrained is not None:
@@ -116,6 +128,17 @@ def _check_weights(name: str, network: Any, missing: list[str], output_layer: bo
         raise BalustradeError(f"{name}: lacks weights, such as {needed[0]}{why}")
 
 
+def _with_output_layer(config: Any, name: str) -> Any:
+    kind = _kind(config, name)
+    if kind == "causal" and _reads_pictures(config):
+        return transformers.AutoModelForImageTextToText
+    return _WITH_OUTPUT_LAYER[kind]
+
+
+def _reads_pictures(config: Any) -> bool:
+    return type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+
+
 def _kind(config: Any, name: str) -> Kind:
     if config.model_type in _TAGGED:
         raise BalustradeError(f"{name}: needs tags for its languages, which `ablate` cannot give")
@@ -124,7 +147,7 @@ def _kind(config: Any, name: str) -> Kind:
     is_decoder = getattr(config, "is_decoder", False)
     if type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and not is_decoder:
         return "masked"
-    if type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
+    if type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING or _reads_pictures(config):
         return "causal"
     raise BalustradeError(
         f"{name}: is a {config.model_type} model; heads can be masked in a masked or a causal "

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 
-from balustrade.attention.settings import ModelSettings
+from balustrade.attention.settings import Identity, ModelSettings
 from balustrade.devices import claim_device, torch_threads
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath
@@ -81,3 +81,10 @@ def open_model(
             from balustrade.models.pretrained import PretrainedModel  # loads transformers
 
             yield PretrainedModel(network)
+
+
+def identity_of(network: "Translator | Loaded", name: str) -> Identity:
+    """Return enough of an open network's identity for `FittedParser.check_weights`."""
+    if isinstance(network, Translator):
+        return Identity.of(TranslatorModel(network, name).origin, (), 0)
+    return Identity.of({"model": name, **network.hashes()}, (), 0)

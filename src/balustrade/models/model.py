@@ -1,7 +1,6 @@
 """A model that can attend to sentences."""
 
 import logging
-import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -9,8 +8,6 @@ from itertools import tee
 from typing import Any
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from balustrade.attention.settings import Identity
 from balustrade.attention.source import Attention, Sentence
@@ -23,7 +20,6 @@ log = logging.getLogger(__name__)
 WINDOW_VALUES = 80_000_000
 # With few heads, this many cells in each are enough for large batches.
 WINDOW_CELLS = 600_000
-HASHED_WEIGHTS = 50_000
 _NO_ATTENTION = np.empty((0, 0, 0, 0), np.float32)
 
 
@@ -90,17 +86,3 @@ class Model(ABC):
         results = iter(self.attend([words for words, fits in window if fits]))
         for words, fits in window:
             yield next(results) if fits else (Sentence(words, [], []), _NO_ATTENTION)
-
-
-def weights_hash(named_weights: Iterable[tuple[str, Tensor]]) -> str:
-    """Return a hash that tells one model from another, from an even sample of each matrix.
-
-    The sample is rounded to bfloat16, so that loading a model in that precision changes nothing.
-    """
-    digest = 0
-    for _, weights in sorted(named_weights, key=lambda named: named[0]):
-        if weights.dim() > 1:
-            sample = weights.detach().flatten()[:: 1 + weights.numel() // HASHED_WEIGHTS]
-            bits = sample.to("cpu", torch.bfloat16).contiguous().view(torch.int16)
-            digest = zlib.crc32(bits.numpy().tobytes(), digest)
-    return f"{digest:08x}"

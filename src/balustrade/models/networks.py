@@ -5,10 +5,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import torch
 import transformers
 from huggingface_hub import try_to_load_from_cache
 
 from balustrade.attention.settings import ModelSettings
+from balustrade.devices import CPU
 from balustrade.errors import BalustradeError, first_line
 
 # By transformers' name for the family.
@@ -67,9 +69,25 @@ def has_encoder(network: Any) -> bool:
     return bool(network.config.is_encoder_decoder or has_both)
 
 
-def reading_part(network: Any) -> Any:
-    """Return what reads the sentence: the encoder, or a model without its output layer."""
+def body(network: Any) -> Any:
+    """Return the encoder, or a model without its output layer."""
     return (network.get_encoder() if has_encoder(network) else network).base_model
+
+
+def reading_part(network: Any) -> Any:
+    """Return what reads the sentence: the body, without what it has for pictures or sound."""
+    whole = body(network)
+    return whole.get_decoder().base_model if is_multimodal(whole.config) else whole
+
+
+def is_multimodal(config: Any) -> bool:
+    return getattr(config, "text_config", None) is not None
+
+
+def input_device(network: Any) -> torch.device:
+    """Return where the ids go. accelerate fetches those of a model that is offloaded."""
+    device: torch.device = reading_part(network).device
+    return CPU if device.type == "meta" else device
 
 
 def check_ids(name: str, network: Any, highest: int) -> None:

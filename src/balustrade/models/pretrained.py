@@ -13,7 +13,7 @@ from balustrade.errors import BalustradeError
 from balustrade.models import networks
 from balustrade.models.context_free import ContextFree, check_context_free
 from balustrade.models.huggingface import Loaded
-from balustrade.models.model import Model, weights_hash
+from balustrade.models.model import Model
 from balustrade.models.onednn import QuickProducts
 
 BATCH_POSITIONS = 1024
@@ -25,7 +25,7 @@ class PretrainedModel(Model):
     def __init__(self, loaded: Loaded) -> None:
         name, aligner, settings = loaded.name, loaded.aligner, loaded.settings
         self._encoder = networks.reading_part(loaded.network)
-        self._aligner, self._name = aligner, name
+        self._aligner, self._name, self._device = aligner, name, loaded.device
         self._products = QuickProducts()
         self._twin = ContextFree(name, self._encoder) if settings.context_free else None
         sample = self._attention([aligner.encode(["a", "b", "c"]).ids])[0]
@@ -35,12 +35,11 @@ class PretrainedModel(Model):
         sink = settings.sink and not np.triu(sample, 1).any()  # only a causal model needs one
         if sink:
             aligner.add_sink()
-        weights = (each for each in self._encoder.named_parameters() if "pooler." not in each[0])
         self.origin = {
             "kind": "pretrained",
             "name": Path(name).resolve().name,
             **asdict(replace(settings, sink=sink)),
-            "weights": weights_hash(weights),
+            **loaded.hashes(),
             "layer_numbers": networks.attending_layers(name, self._encoder, len(sample)),
         }
 
@@ -73,7 +72,7 @@ class PretrainedModel(Model):
     def _attention(self, batch: list[list[int]]) -> Attention:
         """Return sentences x layers x heads x n x n, for sentences of n ids each."""
         networks.check_ids(self._name, self._encoder, max(map(max, batch)))
-        ids, size = torch.tensor(batch, device=self._encoder.device), len(batch[0])
+        ids, size = torch.tensor(batch, device=self._device), len(batch[0])
         if self._twin:
             self._twin.forget()
         with self._products:

@@ -1,5 +1,7 @@
 """Aligns a Hugging Face tokeniser's subwords with given words, by their character offsets."""
 
+import json
+import zlib
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,10 +14,12 @@ from balustrade.attention.settings import ModelSettings
 from balustrade.attention.source import EOS_TEXT, Sentence
 from balustrade.errors import BalustradeError, first_line
 from balustrade.models.language_tags import with_language
-from balustrade.models.networks import load_config
+from balustrade.models.networks import is_multimodal, load_config
 
 # These number their positions from 2.
 _OFFSET_POSITIONS = ("roberta", "camembert", "mpnet", "longformer")
+# It shows whether a tokeniser folds case and accents. Stored parsers depend on it.
+_SAMPLE = "The Café sold 1234 unremarkable things ."
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,8 @@ class Aligner:
         ends = tokeniser.eos_token_id, tokeniser.sep_token_id
         self._eos = [place for place, id_ in enumerate(self._after) if id_ in ends][:1]
         self._prefix = f"{prefix.strip()} " if prefix.strip() else ""
-        positions = getattr(self.config, "max_position_embeddings", None)
+        of_text = config.text_config if is_multimodal(config) else config
+        positions = getattr(of_text, "max_position_embeddings", None)
         if positions is None or positions < 0:
             self.limit = 1 << 30
         else:
@@ -66,6 +71,13 @@ class Aligner:
     @property
     def tokeniser(self) -> Any:
         return self._tokeniser
+
+    def vocabulary_hash(self) -> str:
+        """Return a hash of the subwords, and of how they cut a text. Added tokens do not count."""
+        tokeniser = self._tokeniser
+        pieces = tokeniser.convert_ids_to_tokens(list(range(tokeniser.vocab_size)))
+        cut = tokeniser(_SAMPLE, add_special_tokens=False)["input_ids"]
+        return f"{zlib.crc32(json.dumps([pieces, cut]).encode()):08x}"
 
     def add_sink(self) -> None:
         """Make sure that some token comes before the sentence, and is not kept."""

@@ -6,7 +6,8 @@ import torch
 
 from balustrade.attention.source import EOS_TEXT, Attention, Sentence
 from balustrade.models.context_free import ContextFree
-from balustrade.models.model import Model, weights_hash
+from balustrade.models.hashes import weight_hashes
+from balustrade.models.model import Model
 from balustrade.nmt.translator import Translator
 
 
@@ -23,7 +24,7 @@ class TranslatorModel(Model):
             **translator.about,
             "model": folder,
             "context_free": context_free,
-            "weights": weights_hash(self._network.named_parameters()),
+            **weight_hashes(self._network, self._network),
         }
 
     def length(self, words: Sequence[str]) -> float:
