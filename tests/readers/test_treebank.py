@@ -176,3 +176,12 @@ def test_other_token_boundaries_are_aligned_by_characters(read):
 def test_other_words_are_refused_with_both_sentences():
     with pytest.raises(BalustradeError, match="tree: the cat sat down\n  dump: the dog sat down"):
         align_words(CAT, ["the", "dog", "sat", "down"])
+
+
+def test_the_size_of_a_treebank_is_told_once(write, caplog):
+    caplog.set_level("INFO", "balustrade.sizes")
+    treebank = Treebank(write("trees", "(S a b)\n(())\n(S c d e)\n"))
+    assert list(treebank) == list(treebank)
+    next(iter(treebank))
+    told = [message.partition(": ")[2] for message in caplog.messages]
+    assert told == ["found 3 trees and 5 words", "read the first 1 tree and 2 words"]

@@ -65,6 +65,7 @@ def test_what_extract_writes_scores_as_its_dump_does(tmp_path, write, protocol, 
     assert "trees:out#" in given["signature"]
     differing = {key for key in direct if given[key] != direct[key]}
     assert differing == {"signature", "split_words"}
+    assert given["split_words"] is None
 
 
 def test_a_baseline_needs_no_dump(tmp_path):

@@ -32,6 +32,7 @@ def extract(
     method: GivenMethod | None = None,
     protocol: GivenProtocol | None = None,
     parser: GivenParser | None = None,
+    other_weights: bool = False,
     reference: Trees | None = None,
     layer_means: bool = False,
     encoding: str = "utf-8",
@@ -46,7 +47,12 @@ def extract(
     is, and CoNLL-U keeps its forms, ids and text. Its phrases and heads are never read.
     """
     options = ParserOptions(
-        method=method, protocol=protocol, heads=heads, layer_means=layer_means, parser=parser
+        method=method,
+        protocol=protocol,
+        heads=heads,
+        layer_means=layer_means,
+        parser=parser,
+        other_weights=other_weights,
     )
     with open_attention(dump) as source:
         chosen = options.for_source(source)
@@ -72,6 +78,7 @@ def evaluate(
     method: GivenMethod | None = None,
     protocol: GivenProtocol | None = None,
     parser: GivenParser | None = None,
+    other_weights: bool = False,
     control: str | None = None,
     versus: bool = False,
     skip: int = 0,
@@ -100,6 +107,7 @@ def evaluate(
         control=control,
         baseline=baseline,
         parser=parser,
+        other_weights=other_weights,
     )
     if dump is None:
         protocol, references = options.without_attention(), held(reference, encoding)

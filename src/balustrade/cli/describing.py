@@ -1,5 +1,6 @@
 """Shows scores to a person, as lines of text."""
 
+import math
 from collections.abc import Iterator
 
 from balustrade.protocols.metric import TITLES
@@ -27,7 +28,8 @@ def describe(scores: Scores, details: bool = False) -> Iterator[str]:
         for part in scores.by_length():
             yield f"{line(f'{main} {part.name} words', part.score)}  {part.count} sentences"
     yield f"{'sentences':16}{scores.sentences} scored, {scores.skipped} skipped"
-    yield f"{'words split':16}{scores.split_words:6.1%}"
+    if not math.isnan(scores.split_words):
+        yield f"{'words split':16}{scores.split_words:6.1%}"
     if scores.pooled:
         yield f"{'pooled':16}{', '.join(scores.pooled)}: one tree from all their heads"
     yield f"{'signature':16}{scores.signature}"

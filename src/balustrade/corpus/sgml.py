@@ -66,8 +66,8 @@ def read_segments(lines: Iterable[str], name: str, language: str | None) -> Iter
 
 def needs_language(name: str, line: int) -> BalustradeError:
     return BalustradeError(
-        f"{name}, line {line}: holds several languages. Give a file with one of them; or tell "
-        "`attend` which to read, with `language` or `tokenise` (--language or --tokenise)."
+        f"{name}, line {line}: holds several languages. Give a file with one of them, or say "
+        "which to read in the `language` setting (--language)."
     )
 
 

@@ -56,7 +56,7 @@ def read_column(
                 f"{len(titles)}. A sentence may hold neither a tab nor a line break."
             )
         elif line != first or not has_header:  # files that were joined repeat their header
-            yield _unquoted(cells[column], all_quoted)
+            yield unquoted(cells[column], all_quoted)
 
 
 def _titles(line: str) -> list[str]:
@@ -103,7 +103,7 @@ def _check_order(titles: Sequence[str], languages: Sequence[str], where: str) ->
         )
 
 
-def _unquoted(cell: str, all_quoted: bool) -> str:
+def unquoted(cell: str, all_quoted: bool) -> str:
     """Undo a spreadsheet's quoting. A sentence that is simply in quotes keeps them."""
     quoted = _QUOTED.fullmatch(cell)
     if quoted and (all_quoted or '""' in quoted[1]):

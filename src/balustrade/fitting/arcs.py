@@ -102,6 +102,11 @@ class ArcFeatures(Features):
     def tree(self, weights: Weights) -> Integers:
         return best_arcs(self.log_probabilities(weights))
 
+    def tree_among(self, weights: Weights, words: Integers, mirrored: bool) -> Integers:
+        """Return the best tree on these words alone. `mirrored` turns the sentence back first."""
+        scores = self.log_probabilities(weights)
+        return best_arcs((scores[::-1, ::-1] if mirrored else scores)[np.ix_(words, words)])
+
 
 def best_arcs(scores: Floats) -> Integers:
     """Return the heads of the best tree with one root. The diagonal has the roots' scores."""

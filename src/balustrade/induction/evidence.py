@@ -78,6 +78,10 @@ class ArcEvidence:
         total = (self.weights if heads is None else self.weights[sorted(heads)]).sum(axis=0)
         return spanning.rooted_at_centroid(spanning.spanning_tree(total), total.sum(axis=0))
 
+    def among(self, words: Integers) -> "ArcEvidence":
+        """Return the edges between these words alone."""
+        return ArcEvidence(np.ascontiguousarray(self.weights[:, words[:, None], words]))
+
 
 Evidence = PackedEvidence | PlainEvidence | ArcEvidence
 

@@ -12,7 +12,7 @@ from balustrade.attention.source import AttentionSource, Sentence
 from balustrade.errors import BalustradeError, check_choice
 from balustrade.induction.baselines import BASELINES, CHAINS, baseline_spans, chain_heads
 from balustrade.induction.controls import CONTROLS
-from balustrade.induction.evidence import Evidence, gather_evidence
+from balustrade.induction.evidence import ArcEvidence, Evidence, gather_evidence
 from balustrade.induction.kernels.chart import Integers
 from balustrade.induction.leaf_attention import SentenceAttention
 from balustrade.induction.methods import BALUSTERS, COHESION, Method
@@ -31,6 +31,13 @@ class AnyParser(ABC):
     @abstractmethod
     def tree(self, sentence: SentenceAttention) -> Integers:
         """Return the tree's spans, as (n - 1) x 2; or, for arcs, each word's head as in CoNLL."""
+
+    def tree_among(self, sentence: SentenceAttention, words: Integers) -> Integers | None:
+        """Return the heads of a dependency tree that is built on these words alone, for UUAS.
+
+        They count along `words`. A parser that cannot build its tree again returns None.
+        """
+        return None
 
     @abstractmethod
     def signature(self, source: AttentionSource) -> dict[str, str | None]:
@@ -104,6 +111,13 @@ class Parser(AnyParser):
         tree = self.evidence(sentence).tree(heads)
         return flipped(tree, self.protocol) if self.control == "mirrored" else tree
 
+    def tree_among(self, sentence: SentenceAttention, words: Integers) -> Integers:
+        evidence = self.evidence(sentence)
+        assert isinstance(evidence, ArcEvidence)
+        if self.control == "mirrored":
+            evidence = ArcEvidence(evidence.weights[:, ::-1, ::-1])
+        return evidence.among(words).tree(sentence.source.indices(self.heads or ()) or None)
+
     def signature(self, source: AttentionSource) -> dict[str, str | None]:
         if self.heads:
             heads = short_names([source.heads[index] for index in source.indices(self.heads)])
@@ -142,6 +156,9 @@ class Baseline(AnyParser):
             return np.array(chain_heads(self.name, len(sentence.leaves)), np.int64)
         spans = baseline_spans(self.name, sentence.leaves.word_of)
         return np.array(spans, np.int64).reshape(-1, 2)
+
+    def tree_among(self, sentence: SentenceAttention, words: Integers) -> Integers:
+        return np.array(chain_heads(self.name, len(words)), np.int64)
 
     def signature(self, source: AttentionSource) -> dict[str, str | None]:
         return {"method": self.name, "heads": "none"}

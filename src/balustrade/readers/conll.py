@@ -161,7 +161,7 @@ def _sentence(rows: list[Row], columns: _Columns, comments: dict[str, str], name
         if covered > len(heads):
             raise ValueError(f"a multiword token reaches to word {covered}, which is missing")
         top_down(heads)
-        tree = _reference(tokens, _arcs(words, token_of, heads, relations))
+        tree = _reference(tokens, tagged_arcs(words, token_of, heads, relations))
     except ValueError as error:
         raise BalustradeError(f"{name}, sentence at line {rows[0][0]}: {error}") from None
     stated = comments.get("text") or joined(*zip(*as_written, strict=True))
@@ -182,7 +182,10 @@ def _text(tokens: Sequence[tuple[str, bool]], comment: str | None) -> str | None
     return joined([unescape(form) for form in forms if form], gaps)
 
 
-def _arcs(words: list[Tagged], token_of: list[int], heads: list[int], relations: list[str]) -> Arcs:
+def tagged_arcs(
+    words: Sequence[Tagged], token_of: list[int], heads: list[int], relations: list[str]
+) -> Arcs:
+    """Return the arcs. A word's first tag, its UPOS if it has one, overrules on punctuation."""
     forms = [form for form, _ in words]
     if not any(tags for _, tags in words):
         return Arcs(forms, token_of, heads, relations, [*map(is_punctuation, forms)])

@@ -16,6 +16,8 @@ from balustrade.syntax.reference import Reference
 from balustrade.text import STANDARD_INPUT, NotTextError, read_texts
 
 log = logging.getLogger(__name__)
+# How many trees and words were found. The commands show this, though it is no warning.
+sizes = logging.getLogger("balustrade.sizes")
 
 NAMES_SHOWN = 10
 _NOT_TREES = re.compile(r"\.[^.]|__MACOSX|(readme|licen[cs]e)\b", re.IGNORECASE)
@@ -36,17 +38,29 @@ class Treebank:
             files, others = _find(path)
             self._files += files
             _note_passed_over(str(path), others)
+        self._told: set[str] = set()
         self.kind = "annotated"
         """Turns to `projected` once dependency trees have been read."""
 
     def __iter__(self) -> Iterator[Reference]:
-        empty = True
+        count = words = 0
         trees = (tree for file in self._files for tree in self._read(file))
-        for tree in skip_withheld(trees, self._name):
-            empty = False
-            yield tree
-        if empty:
+        try:
+            for tree in skip_withheld(trees, self._name):
+                count, words = count + 1, words + len(tree.words)
+                yield tree
+        except GeneratorExit:  # the reader has seen enough
+            self._tell_size(f"read the first {_size(count, words)}")
+            raise
+        if not count:
             raise BalustradeError(f"{self._name}: holds no trees")
+        self._tell_size(f"found {_size(count, words)}")
+
+    def _tell_size(self, size: str) -> None:
+        """Say it once, however often the trees are read."""
+        if size not in self._told:
+            self._told.add(size)
+            sizes.info("%s: %s", self._name, size)
 
     def _read(self, file: Path) -> Iterator[Reference]:
         others: set[str] | None = None
@@ -71,6 +85,10 @@ def treebank_files(path: StrPath) -> list[Path]:
     files, others = _find(path)
     _note_once(str(path), tuple(others))
     return files
+
+
+def _size(trees: int, words: int) -> str:
+    return f"{trees:,} tree{'s' * (trees != 1)} and {words:,} word{'s' * (words != 1)}"
 
 
 def _find(path: StrPath) -> tuple[list[Path], list[str]]:

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from balustrade.induction.equations import consistent
-from balustrade.induction.parser import as_spans
+from balustrade.induction.leaf_attention import SentenceAttention
+from balustrade.induction.parser import AnyParser, as_spans
 from balustrade.protocols.metric import Counts
 from balustrade.protocols.protocol import Protocol
 from balustrade.scoring.gold import GoldSentence
@@ -34,12 +35,25 @@ class SentenceCounts(NamedTuple):
     """The words that have their right head."""
 
 
-def count_sentence(
-    gold: GoldSentence, tree: Spans, protocol: Protocol
+def count_parser(
+    gold: GoldSentence, parser: AnyParser, attention: SentenceAttention
 ) -> tuple[SentenceCounts, NDArray[np.bool]]:
-    """Return the sentence's counts, and for each of its labels whether the tree has that span."""
+    """Count the parser's tree. UUAS takes one without punctuation, as Hewitt and Manning do."""
+    bare = None
+    if gold.arcs and 1 < len(words := gold.words_of_edges()) < len(gold.leaves):
+        bare = parser.tree_among(attention, words)
+    return count_sentence(gold, parser.tree(attention), parser.protocol, bare)
+
+
+def count_sentence(
+    gold: GoldSentence, tree: Spans, protocol: Protocol, bare: Spans | None = None
+) -> tuple[SentenceCounts, NDArray[np.bool]]:
+    """Return the sentence's counts, and for each of its labels whether the tree has that span.
+
+    `bare` is a dependency tree over the words that are no punctuation, to count UUAS by.
+    """
     if gold.arcs:
-        return _count_arcs(gold, np.array(gold.arcs.heads), tree)
+        return _count_arcs(gold, np.array(gold.arcs.heads), tree, bare)
     size = len(gold.leaves)
     if len(tree) == size - 1:
         consistent_spans, matches, rightward, leftward, found = compare(
@@ -76,11 +90,15 @@ def _count_any_tree(
 
 
 def _count_arcs(
-    gold: GoldSentence, wanted: Spans, heads: Spans
+    gold: GoldSentence, wanted: Spans, heads: Spans, bare: Spans | None = None
 ) -> tuple[SentenceCounts, NDArray[np.bool]]:
     """The first four counts are of undirected edges, and the labels are the words' relations."""
-    edges, words = gold.edges(), np.flatnonzero(heads)
-    total, found = int(edges.sum()) // 2, int(edges[words, heads[words] - 1].sum())
+    edges, tree = gold.edges(), heads
+    if bare is not None:
+        kept = gold.words_of_edges()
+        edges, tree = edges[np.ix_(kept, kept)], bare
+    words = np.flatnonzero(tree)
+    total, found = int(edges.sum()) // 2, int(edges[words, tree[words] - 1].sum())
     right = heads == wanted
     sizes = len(heads), gold.words_read, gold.words_split
     return SentenceCounts(total, found, total, found, 0, 0, 0, 0, *sizes, int(right.sum())), right

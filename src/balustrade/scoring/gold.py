@@ -80,6 +80,11 @@ class GoldSentence:
                 edges[word, head - 1] = edges[head - 1, word] = True
         return edges
 
+    def words_of_edges(self) -> NDArray[np.int64]:
+        """Return the places of the leaves that are no punctuation."""
+        assert self.arcs is not None
+        return np.flatnonzero(np.logical_not(self.arcs.punctuation))
+
     def labelled(self) -> list[tuple[int, int, str]]:
         """Return each reference span with one of the treebank's labels, or with an empty one."""
         labels = {place: label for place, label in self.labels if label != WORD_LABEL}
@@ -133,7 +138,7 @@ class GoldSentences:
             if len(gold.leaves) < fewest_leaves:
                 skipped[_BY_PROTOCOL] += 1
             else:
-                yield replace(gold, key=key)
+                yield replace(gold, key=key, words_read=gold.words_read if source.heads else 0)
         self.skipped = skipped.total()
         reasons = ", ".join(f"{number} {reason}" for reason, number in skipped.items())
         if self.skipped == len(source):

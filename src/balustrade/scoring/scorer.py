@@ -12,7 +12,7 @@ from balustrade.attention.source import AttentionSource
 from balustrade.induction.leaf_attention import SentenceAttention
 from balustrade.induction.parser import AnyParser, baselines
 from balustrade.protocols.protocol import Protocol
-from balustrade.scoring.counts import SentenceCounts, count_sentence
+from balustrade.scoring.counts import SentenceCounts, count_parser
 from balustrade.scoring.gold import GoldSentence, GoldSentences
 from balustrade.scoring.measures import CountTable, column
 from balustrade.scoring.scored import ScoredSentences
@@ -52,8 +52,7 @@ class Scorer:
             gold: GoldSentence,
         ) -> tuple[GoldSentence, list[tuple[SentenceCounts, NDArray[np.bool]]]]:
             attention = self.attention(gold)
-            trees = (parser.tree(attention) for parser in counts)
-            return gold, [count_sentence(gold, tree, self.protocol) for tree in trees]
+            return gold, [count_parser(gold, parser, attention) for parser in counts]
 
         scored = ScoredSentences()
         for gold, results in ordered_map(count, sentences, self.threads):

@@ -102,9 +102,9 @@ class Scores:
 
     @property
     def split_words(self) -> float:
-        """The share of the words that the model read as more than one subword."""
+        """The share of the words that the model read as several subwords. NaN with no model."""
         split, read = (column(self.counts, name).sum() for name in ("words_split", "words_read"))
-        return float(split / read)
+        return float(ratio(split, read, empty=np.nan))
 
     @property
     def intervals(self) -> dict[str, tuple[float, float]]:
@@ -204,7 +204,7 @@ class Scores:
             "ceiling": self.ceiling,
             "sentences": self.sentences,
             "skipped": self.skipped,
-            "split_words": self.split_words,
+            "split_words": None if np.isnan(self.split_words) else self.split_words,
             "intervals": self.intervals,
             "recall_by_label": {
                 p.name: {"recall": p.score.value, "interval": p.score.interval, "spans": p.count}

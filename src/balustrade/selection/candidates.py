@@ -69,11 +69,15 @@ class FusedCounter:
 
 
 class EdgeCounter:
-    """Gives the same counts as `PlainCounter`, for dependency trees."""
+    """Counts the edges of spanning trees over the words that are no punctuation, for UUAS."""
 
     def __init__(self, sentences: Sequence[GoldSentence], evidence: Sequence[ArcEvidence]) -> None:
-        self._weights = [each.weights for each in evidence]
-        self._edges = [gold.edges() for gold in sentences]
+        self._weights, self._edges = [], []
+        for gold, own in zip(sentences, evidence, strict=True):
+            # A sentence of marks alone has no edges to find, whichever words are kept.
+            words = gold.words_of_edges() if gold.edges().any() else np.zeros(1, np.int64)
+            self._weights.append(own.among(words).weights)
+            self._edges.append(gold.edges()[np.ix_(words, words)])
 
     def counts(self, chosen: Sequence[int], candidates: Sequence[int], adding: bool) -> Counts:
         tried, sign, rows = np.array(candidates, np.int64), 1.0 if adding else -1.0, []
