@@ -181,13 +181,31 @@ def test_no_break_spaces_part_words_as_in_a_corpus(language):
     assert list(words_of_each(["10\xa0000\u202f!"], language, "text")) == [["10", "000", "!"]]
 
 
-@pytest.mark.parametrize("line", ["他每天早上喝茶。", "猫が好きです", "เขาดื่มชาทุกวัน"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "他每天早上喝茶。",
+        "猫が好きです",
+        "เขาดื่มชาทุกวัน",
+        "ཁོང་གིས་ཉིན་ལྟར་ཇ་འཐུང་གི་རེད། ང་ཚོ་སློབ་གྲྭར་འགྲོ་གི་ཡིན།",
+        "သူသည်မနက်တိုင်း လက်ဖက်ရည်သောက်ပြီး ကျောင်းသို့သွားသည်။",
+    ],
+)
 def test_text_without_spaces_is_refused_with_what_to_do(line):
     with pytest.raises(BalustradeError, match=r"text, from line 1 on, .* Segment it"):
         words_of_each([line], None, "text")
 
 
-@pytest.mark.parametrize("line", ["他 每天 早上 喝 茶 。", "น้ำ", "We flew to 东京 today"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "他 每天 早上 喝 茶 。",
+        "น้ำ",
+        "ང་ཚོ་ སློབ་གྲྭ ར་ འགྲོ་ གི་ ཡིན །",
+        "သူ သည် မနက် တိုင်း လက်ဖက်ရည် သောက် ပြီး ကျောင်း သို့ သွား သည် ။",
+        "We flew to 东京 today",
+    ],
+)
 def test_text_with_spaces_is_read_in_any_script(line):
     assert list(words_of_each([line], None, "text")) == [line.split()]
 

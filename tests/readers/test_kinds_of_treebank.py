@@ -56,6 +56,8 @@ def spans(tree):
         f"<DOC>\n<DATE> 1999 (May) </DATE>\n<P><S ID=12>{TREE}</S>\n</P></DOC>",
         TREE.replace(" ", "\xa0"),
         TREE.replace(" (", "\xa0 \u3000("),
+        "(S (NP My\xa0aunt) (VP grows\u202fbeans) !)",
+        "(s (np My\xa0aunt) (vp grows\xa0beans)\xa0!)",
         TREE.replace("(NP", "(\nNP"),
         TREE.replace("(VB", "(NP) (ADVP-TMP ) (VB"),
         "(s (np My aunt) (vp grows beans) !)",
@@ -154,6 +156,8 @@ def test_what_may_lose_a_character_is_refused_at_its_line(read, text):
         ("((I ran) (, sadly))", "line 1: cannot tell"),
         ("(S (DT (a)) (NN (book(s))))", "line 1: cannot tell the words"),
         ("(()a b)", "line 1: .* is no phrase"),
+        ("( (INFO (DOC a7)) (S0 (NP (det my) (noun aunt)) (VP (verb ran))))", "whether 'NP' is a"),
+        ("( (om (id 7)) (fras (nf (det min) (sub mor)) (vf (verb sov))))", "whether 'om' is a"),
         ("((I ran) .)", "line 1: cannot tell"),
         (f"(S (DT (a)) (NN (b)))\n(S (DT (a)) (NN (b)))\n{TREE}", "line 3: cannot tell the words"),
         ("#BOS 1\na X -- -- 0\n", "line 1: this `#BOS` has no `#EOS`"),
@@ -196,9 +200,49 @@ def test_withheld_sentences_are_skipped_and_counted(read, caplog):
         read(withheld)
 
 
-def test_words_with_their_lemmas_are_warned_of(read, caplog):
-    read("( (IP-MAT (N dogs-dog) (VB ran-run)) (ID x))\n" * 10)
-    assert "form-lemma" in caplog.text
+@pytest.mark.parametrize(
+    ("text", "what"),
+    [
+        ("( (IP-MAT (N dogs-dog) (VB ran-run)) (ID x))\n" * 5, "'dogs-dog' .* with its lemma"),
+        ("(S (NP (noun Aunts (lemma aunt))) (verb grow))", "'aunt' .* the field `lemma`"),
+        ("(S (NP (D My (NR 1)) (N aunt (NR 2))) (V grows (NR 3)))", "'1' .* the field `NR`"),
+        (
+            "(S (D (w My) (b my)) (N (w cats) (b cat)) (V (w ran) (b ran)) (N (w off) (b off)))",
+            "'my' .* a lemma",
+        ),
+        ("(S (sn (dp Mi mi) (nc tías tía)) (vm comen comer))", "'mi' .* a lemma"),
+        (f"( (META (ID-LOCAL a7) (URL here)) {TREE})", "'a7' .* the field `ID-LOCAL`"),
+        (f"( (INFO (DOC a7) (BY me)) {TREE})\n" * 2, "'a7' .* an id"),
+        (f"( {TREE} (SRC news.12))\n" * 2, "'news.12' .* an id"),
+        ('(Clause :Subj (N :t "aunts") :Head (V :t "garden"))', "':Subj' .* a key"),
+        ("(S (N form=Aunts lemma=aunt) (V form=garden))", "'form=Aunts' .* a key with its value"),
+        ('(S (N "Aunts") (V "garden"))', ".* a quoted field"),
+        ("(S (NP My/PRP$ aunt/NN) gardens/VBZ)", "'My/PRP.' .* with its tag"),
+        ("(S (<T NP 0 1> (<L N NN NN aunt N>)))", "'NP' .* a part of a label"),
+    ],
+)
+def test_a_dialect_with_more_than_words_is_refused(read, text, what):
+    with pytest.raises(BalustradeError, match=f"trees, line 1: {what}.* Convert the trees"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(S (UH no) (UH no) (UH yes) (UH yes) (UH bye) (UH bye))",
+        "(S Note: lol :D :P x=1 and/or well-known)",
+        "(S (NP we) (VP saw (NP it (PP in (NP May (PP of (NP 1999)))))))",
+        "( (S (NN Room) (CD 12)) (. .))\n" * 3,
+        f"# text = My aunt grows (beans)!\n{TREE}\n(S Another tree)",
+    ],
+)
+def test_text_that_only_resembles_such_a_dialect_is_read(read, text):
+    assert all(tree.words for tree in read(text))
+
+
+def test_the_words_must_be_those_that_a_comment_states(read):
+    with pytest.raises(BalustradeError, match="line 3: the tree's words are not those of its comm"):
+        read(f"{TREE}\n# text = My aunt grows!\n{TREE}")
 
 
 @pytest.mark.parametrize("form", ["folder", "glob", "archive"])
@@ -222,7 +266,12 @@ def test_a_release_gives_its_trees_and_a_note_of_the_rest(write, tmp_path, caplo
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("b.mrg", "no tree"), ("b.txt", f"{TREE})\n{TREE}"), ("b", "(S (N é))".encode("latin-1"))],
+    [
+        ("b.mrg", "no tree"),
+        ("b", '(S\n :a (N :t "x")\n :b (V :t "y"))'),
+        ("b.txt", f"{TREE})\n{TREE}"),
+        ("b", "(S (N é))".encode("latin-1")),
+    ],
 )
 def test_damaged_trees_in_a_folder_are_not_passed_over(write, tmp_path, name, content):
     write("bank/a.mrg", TREE)

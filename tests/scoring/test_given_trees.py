@@ -94,6 +94,48 @@ def test_a_failed_parse_on_either_side_is_skipped_and_counted(write, caplog):
     assert "2 with a failed parse" in caplog.text
 
 
+SENTENCES = [
+    "(S (NP (NN Pay) (PRN (-LRB- -LRB-) (JJ net) (-RRB- -RRB-))) (VP (VB hit) (CD 1,200)) (. .))",
+    "(INTJ (UH Oh) (. !))",
+    "(S (NP (DT The) (NN rain)) (VB fell))",
+    "(S (NP (DT A) (NN boat)) (VB sank))",
+]
+
+
+@pytest.mark.parametrize(
+    ("lines", "scored", "note"),
+    [
+        ([each.lower() for each in SENTENCES], 3, "is in lower case, in 4 of"),
+        (["(X (X pay net) (X hit N))", *SENTENCES[1:]], 3, "has its digits masked, in 1 of"),
+        (["(X (X Pay net) (X hit 0,000))", *SENTENCES[1:]], 3, "has its digits masked"),
+        ([*SENTENCES[:2], "", SENTENCES[3]], 2, "took 1 blank lines for failed parses"),
+        ([*SENTENCES[:3], ""], 2, "took 1 blank lines"),
+        ([SENTENCES[0], *SENTENCES[2:]], 3, "leaves out the 1 sentences of one word"),
+        ([SENTENCES[0], "", SENTENCES[3]], 2, "leaves out the 1 sentences of one word"),
+    ],
+)
+def test_other_parsers_habits_are_scored_with_a_note(write, caplog, lines, scored, note):
+    scores = evaluate(trees=write("trees", "\n".join(lines) + "\n"), reference=SENTENCES)
+    assert (scores.f1, scores.sentences, scores.skipped) == (1, scored, 4 - scored)
+    assert note in caplog.text
+
+
+def test_a_missing_tree_is_never_guessed_at(write):
+    with pytest.raises(BalustradeError, match="tree 3: its words are not the reference's"):
+        evaluate(trees=write("trees", "\n".join(SENTENCES[:3])), reference=SENTENCES)
+
+
+def test_the_parts_of_a_contraction_are_scored_only_if_the_reference_names_them(write, caplog):
+    rows = conllu(("il va à le lac", [2, 0, 5, 5, 2])).split("\n")
+    rows.insert(2, "3-4\tau" + "\t_" * 8)
+    trees = ["(S il (VP va (PP à (NP le lac))))"]
+    scores = evaluate(trees=trees, reference=write("reference", "\n".join(rows)))
+    assert (scores.precision, scores.recall) == (1 / 2, 1)
+    assert "the parts of multiword tokens" in caplog.text
+    with pytest.raises(BalustradeError, match=r"It has 'à le' where the reference has 'au'\.$"):
+        evaluate(trees=trees, reference=["(S il va (PP au lac))"])
+
+
 def test_a_skipped_sentence_keeps_its_place_in_conllu(write):
     reference = write("reference", conllu(("a b", [0, 1]), ("c d", [2, 0])))
     trees = write("trees", "# skipped\n\n" + conllu(("c d", [2, 0])))

@@ -22,7 +22,8 @@ NUMBER = r"(?=[^\s()]*\d)[\w.:/#-]++\s*+(?=\(|$)"
 # An opening bracket with its label, a closing bracket, or a word.
 _TOKEN = re.compile(r"\(\s*[^\s()]*|\)|[^\s()]+", re.ASCII)
 _COMMENT, _SGML, _NUMBER = re.compile(COMMENT), re.compile(SGML), re.compile(NUMBER)
-# A space such as the no-break one belongs to a word, unless it touches a bracket or a label.
+_STATED = re.compile(r"\s*(?:#|%%)\s*(?:::snt\s|(?:text|sent|sentence)\s*[=:])(.*\w.*)", re.I)
+# A space such as the no-break one stays for now, unless it touches a bracket or a label.
 _ODD_SPACE = re.compile(r"[^\S \t]")
 _BETWEEN_NODES = re.compile(
     r"""(?<=\() \s*+ [^\s()]++ [^\S \t] [^()]*  # after a label, and then between its words too
@@ -44,6 +45,8 @@ class Node:
     touches_word: bool = False
     """Whether the opening bracket follows a word without a space, as in `sign(ed)`."""
     ends_in_space: bool = False
+    stated: tuple[str, ...] = ()
+    """For a root: the sentence, as the comments before the tree give it."""
 
     def words(self) -> list[str]:
         return [child for child in self.children if isinstance(child, str)]
@@ -64,6 +67,7 @@ class _Scanner:
         self._name = name
         self._tree: Tree = []
         self._open: list[Node] = []
+        self._stated: list[str] = []
         self._size = 0
         self._number_line = 0
         """Where a sentence's number waits for its tree."""
@@ -71,6 +75,8 @@ class _Scanner:
     def read(self, line: str, number: int) -> list[Tree]:
         """Return the trees that end on this line."""
         if not self._open and _COMMENT.match(line):
+            if stated := _STATED.match(line):
+                self._stated = [*self._stated[-1:], stated[1].strip()]
             return []
         if not self._open and ")\t" in line:
             line = _without_discbracket_tail(line)
@@ -85,6 +91,7 @@ class _Scanner:
                     break
             position = self._read_nodes(line, number, position)
             if not self._open:
+                self._tree[0].stated, self._stated = tuple(self._stated), []
                 trees.append(self._tree)
         return trees
 

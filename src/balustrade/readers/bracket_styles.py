@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from enum import Enum
+from itertools import pairwise
 
 from balustrade.readers.bracket_nodes import ESCAPE_ADVICE, Node, Tree
 from balustrade.readers.labels import PHRASE_LABELS, ROOT_LABELS, WORD_TAGS, category
@@ -11,6 +12,7 @@ from balustrade.readers.labels import PHRASE_LABELS, ROOT_LABELS, WORD_TAGS, cat
 COMMON_LABELS = PHRASE_LABELS | WORD_TAGS
 # What stands at the top of a tree, in any case. A projected tree has a relation there.
 _TOP_LABELS = PHRASE_LABELS | {"SENTENCE", "DEP", "PRED", "_"}
+_SURE_LABELS = {label for label in COMMON_LABELS if len(label) > 1} - {"IN", "TO", "UH"}
 # So many trees with a label on every bracket are no accident.
 _ENOUGH_TREES = 10
 _CAPITALS = re.compile(r"[^a-z]*[A-Z][^a-z]*|[A-Z]{2}.*|[!-@\[-`{-~]+")
@@ -36,14 +38,36 @@ def style_of(trees: Sequence[Tree]) -> Style:
     trees = [tree for tree in trees if not is_failed_parse(tree)]
     votes = Counter(filter(None, map(_shown_style, trees)))
     if votes:
-        return votes.most_common(1)[0][0]
+        style = votes.most_common(1)[0][0]
+        if style is Style.UNLABELLED:
+            _check_unlabelled(trees)
+        return style
     branches = any(len(node.children) > 1 for tree in trees for node in tree)
     if not trees or (branches and len(trees) >= _ENOUGH_TREES):
         return Style.LABELLED
-    first = next(node for node in trees[0] if node.label)
-    raise NodeError(
-        first,
-        f"cannot tell whether {first.label!r} is a label or a word. Give every bracket a label in "
+    raise _label_or_word(next(node for node in trees[0] if node.label))
+
+
+def _check_unlabelled(trees: Sequence[Tree]) -> None:
+    """Refuse trees that may have labels after all, beneath a root that has none."""
+    inner = [node for tree in trees for node in tree[1:]]
+    # Without labels, some phrase would start with a bracket, or go on with a word after one.
+    heads_only = all(node.label and not _has_word_after_node(node) for node in inner)
+    for tree in trees:
+        nested = [node for node in tree[1:] if not node.is_innermost()]
+        known = [node for node in tree if category(node.label) in _SURE_LABELS]
+        if len(known) > 1 or (heads_only and len(nested) > 2):
+            raise _label_or_word((known or nested)[0])
+
+
+def _has_word_after_node(node: Node) -> bool:
+    return any(isinstance(a, Node) and isinstance(b, str) for a, b in pairwise(node.children))
+
+
+def _label_or_word(node: Node) -> NodeError:
+    return NodeError(
+        node,
+        f"cannot tell whether {node.label!r} is a label or a word. Give every bracket a label in "
         "capitals, such as X; or, if each has a label already, put `(ROOT ...)` around each tree.",
     )
 

@@ -1,6 +1,5 @@
 """Bracketed trees: those of the Penn Treebank and its kin, `.psd` files, and discbracket."""
 
-import logging
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -20,6 +19,7 @@ from balustrade.readers.bracket_styles import (
     move_words,
     style_of,
 )
+from balustrade.readers.dialects import Leaf, check_dialect, check_stated
 from balustrade.readers.empty_elements import (
     DROPPED_LABELS,
     PSD_DROPPED_LABELS,
@@ -28,11 +28,15 @@ from balustrade.readers.empty_elements import (
     is_unmarked_empty,
 )
 from balustrade.readers.graph import Graph
-from balustrade.readers.labels import ROOT_LABELS, category, find_punctuation
-from balustrade.syntax.escapes import unescape
+from balustrade.readers.labels import (
+    PHRASE_LABELS,
+    ROOT_LABELS,
+    WORD_TAGS,
+    category,
+    find_punctuation,
+)
+from balustrade.syntax.escapes import SPACED_WORD, unescape
 from balustrade.syntax.reference import Phrase, Reference, is_punctuation_tag
-
-log = logging.getLogger(__name__)
 
 # The French Treebank's label for a sentence. Its scheme joins a compound's words with `_`.
 FRENCH_SENTENCE = "SENT"
@@ -55,17 +59,17 @@ def read_brackets(
     try:
         style = Style.LABELLED if labelled else style_of(sample)
         psd = bool(re.search(r"\.psd(\.\w+)?$", name)) or any(map(is_psd, sample))
-        reader = _Reader(style, psd)
-        if psd:
-            _warn_of_lemmas(sample, name)
+        reader = _Reader(style, psd, spaces_in_words=labelled)
         for tree in sample:
             if labelled or not looks_unlabelled(tree):
                 reader.seen |= labels_of(tree, style)
-        for tree in chain(sample, trees):
-            if (reference := reader.read(tree)) is not None:
+        first = [reader.read(tree) for tree in sample]
+        check_dialect([leaves for _, leaves in first if leaves])
+        for reference, _ in chain(first, map(reader.read, trees)):
+            if reference is not None:
                 yield reference
     except NodeError as error:
-        raise BalustradeError(f"{name}, line {error.line}: {error}") from None
+        raise BalustradeError(f"{name}, line {error.line}: {error}") from error
 
 
 def _first_trees(trees: Iterator[Tree]) -> list[Tree]:
@@ -77,51 +81,46 @@ def _first_trees(trees: Iterator[Tree]) -> list[Tree]:
     return sample
 
 
-def _warn_of_lemmas(sample: list[Tree], name: str) -> None:
-    nodes = (node for tree in sample for node in tree if node.label not in PSD_DROPPED_LABELS)
-    words = [word for node in nodes for word in node.words() if word[0].isalpha()]
-    joined = [word for word in words if "-" in word]
-    if len(joined) > max(10, 0.8 * len(words)):
-        log.warning(
-            "%s: most words look like form-lemma, as %r does, and a model reads them whole. "
-            "Remove the lemmas first.",
-            name,
-            joined[0],
-        )
-
-
 @dataclass
 class _Reader:
     """Reads the trees of one file."""
 
     style: Style
     psd: bool
+    spaces_in_words: bool
+    """Whether every no-break space is known to belong to a word."""
     seen: set[str] = field(default_factory=set)
     """The categories that the file has shown."""
 
-    def read(self, tree: Tree) -> Reference | None:
+    def read(self, tree: Tree) -> tuple[Reference | None, list[Leaf]]:
         is_one_word = self.style is Style.UNLABELLED and any(node.label for node in tree)
         if is_failed_parse(tree) and not is_one_word:
-            return Reference([], [])
+            return Reference([], []), []
         if self.style is Style.LABELLED:
             check_labelled(tree, self.seen)
         self.seen |= labels_of(tree, self.style)
         self.psd = self.psd or is_psd(tree)
+        if not self.spaces_in_words and self.style is not Style.WORDS_IN_BRACKETS:
+            _part_bare_words(tree)
         move_words(tree, self.style, self.seen)
         check_node(tree[0], self.seen)
         leaves, extents = self._walk(tree)
         if not leaves:
-            return None if any(node.words() for node in tree) else Reference([], [])
+            return None if any(node.words() for node in tree) else Reference([], []), []
         if _is_indexed(tree):
-            return _discontinuous(tree, leaves)
-        return _continuous(leaves, extents)
+            found = _discontinuous(tree, leaves)
+            leaves = [(leaf.partition("=")[2], node) for leaf, node in leaves]
+        else:
+            found = _continuous(leaves, extents)
+        check_stated(tree[0], found.words)
+        return found, leaves
 
-    def _walk(self, tree: Tree) -> tuple[list[tuple[str, Node]], list[tuple[int, int, Node]]]:
+    def _walk(self, tree: Tree) -> tuple[list[Leaf], list[tuple[int, int, Node]]]:
         """Return each word with its node, and each node with its first and last word."""
         french = any(category(node.label) == FRENCH_SENTENCE for node in tree)
         french = french and not _is_indexed(tree)
         dropped = PSD_DROPPED_LABELS if self.psd else DROPPED_LABELS
-        leaves: list[tuple[str, Node]] = []
+        leaves: list[Leaf] = []
         extents: list[tuple[int, int, Node]] = []
         # The open nodes, each with its first word and its children that are still to come.
         stack = [] if category(tree[0].label) in dropped else [(tree[0], 0, iter(tree[0].children))]
@@ -150,7 +149,24 @@ class _Reader:
         return unmarked and is_unmarked_empty(word, parent, self.psd)
 
 
-def _continuous(leaves: list[tuple[str, Node]], extents: list[tuple[int, int, Node]]) -> Reference:
+def _part_bare_words(tree: Tree) -> None:
+    """Part words at no-break spaces, but for those under a tag, as in `(CD 10 000)`."""
+    spaced = [node for node in tree if any(len(word.split()) > 1 for word in node.words())]
+    if not spaced or _is_indexed(tree):
+        return
+    has_tags = all(len(node.children) == 1 for node in tree if node.words())
+    for node in spaced:
+        label = category(node.label)
+        is_tag = has_tags or label in WORD_TAGS or label == SPACED_WORD
+        if not is_tag or label in PHRASE_LABELS or len(node.children) > 1:
+            node.children = [
+                part
+                for child in node.children
+                for part in (child.split() if isinstance(child, str) else [child])
+            ]
+
+
+def _continuous(leaves: list[Leaf], extents: list[tuple[int, int, Node]]) -> Reference:
     words = [unescape(word) for word, _ in leaves]
     phrases: list[Phrase] = [
         (first, last, category(node.label))
@@ -180,7 +196,7 @@ def _is_indexed(tree: Tree) -> bool:
     return True
 
 
-def _discontinuous(tree: Tree, leaves: list[tuple[str, Node]]) -> Reference:
+def _discontinuous(tree: Tree, leaves: list[Leaf]) -> Reference:
     """Read a discbracket tree, in which `2=old` is the third word of the sentence."""
     names = {node: f"node {index}" for index, node in enumerate(tree)}
     graph = Graph(phrases={names[node]: (category(node.label), []) for node in tree})

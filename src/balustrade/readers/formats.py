@@ -8,6 +8,7 @@ from balustrade.errors import BalustradeError
 from balustrade.readers.bracket_nodes import NUMBER, SGML
 from balustrade.readers.brackets import read_brackets
 from balustrade.readers.conll import MALT_ROW, NAMED_COLUMNS, SKIPPED, WORD_ROW, read_conll
+from balustrade.readers.dialects import DialectError
 from balustrade.readers.export import read_export
 from balustrade.readers.tiger import read_tiger
 from balustrade.syntax.reference import Reference, read_json_lines
@@ -108,5 +109,5 @@ def _starts_with_tree(start: Sequence[str]) -> bool:
     closing = [" word" + ")" * depth] if depth > 0 else []
     try:
         return any(tree.words for tree in read_brackets([*start, *closing], ""))
-    except BalustradeError:
-        return False
+    except BalustradeError as error:
+        return isinstance(error.__cause__, DialectError)

@@ -2,18 +2,28 @@
 
 import logging
 import zlib
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
+from itertools import product
 
 import numpy as np
 
-from balustrade.attention.source import Attention, AttentionSource, ModelAttention, Sentence
+from balustrade.attention.source import (
+    EOS_TEXT,
+    Attention,
+    AttentionSource,
+    ModelAttention,
+    Sentence,
+)
 from balustrade.errors import BalustradeError
 from balustrade.induction.kernels.chart import Integers
 from balustrade.induction.leaf_attention import SentenceAttention
 from balustrade.induction.parser import AnyParser
 from balustrade.protocols.protocol import Protocol
-from balustrade.syntax.overlay import overlay, same_words
-from balustrade.syntax.reference import Phrase, Reference, References, regroup
+from balustrade.syntax.overlay import overlay, same_words, variants
+from balustrade.syntax.reference import Phrase, Reference, References, is_punctuation, regroup
 
 log = logging.getLogger(__name__)
 
@@ -44,19 +54,20 @@ class GivenTrees(AnyParser):
 
     def __init__(self, given: References, references: References, protocol: Protocol) -> None:
         self.protocol, self._name = protocol, given.name
-        trees, wanted = list(given.trees), list(references.trees)
-        if len(trees) != len(wanted):
-            raise BalustradeError(
-                f"{given.title} has {len(trees)} trees, but {references.title} has {len(wanted)}. "
-                "A failed parse must keep its place: as `(())`, or in CoNLL-U as `# skipped`."
-            )
+        wanted = list(references.trees)
+        trees = _in_their_places(given, wanted, references.title)
         self._heads: dict[int, list[int]] = {}
         self._phrases: dict[int, list[Phrase]] = {}
         self._lacking = 0
+        self._notes: Counter[str | None] = Counter()
         add = self._add_arcs if protocol.arcs else self._add_phrases
         for index, (tree, reference) in enumerate(zip(trees, wanted, strict=True)):
             if tree.words and reference.words:
                 add(index, tree, reference, f"{given.title}, tree {index + 1}")
+                self._notes["is in lower case"] += _is_lower(tree) and not _is_lower(reference)
+        for note, count in self._notes.items():
+            if note and count:
+                log.warning("%s %s, in %d of its trees; they are scored", given.title, note, count)
         if self._lacking:
             log.warning(
                 "%s lacks %d marks that the reference counts as words; "
@@ -74,18 +85,23 @@ class GivenTrees(AnyParser):
                 f"{where}: has no arcs. The protocol {self.protocol.name} needs dependency trees, "
                 "such as those of CoNLL-U."
             )
-        if reference.arcs and not same_words(tree.arcs.words, reference.arcs.words):
-            advice = "Arcs need the very same syntactic words, with their punctuation."
-            raise _other_words(where, tree.arcs.words, reference.arcs.words, advice)
-        self._heads[index] = tree.arcs.heads
+        ours, theirs = tree.arcs.words, (reference.arcs or tree.arcs).words
+        for words, note in variants(theirs):
+            if same_words(ours, words):
+                self._heads[index] = tree.arcs.heads
+                self._notes[note] += 1
+                return
+        advice = " Arcs need the very same syntactic words, with their punctuation."
+        raise _other_words(where, ours, theirs, advice)
 
     def _add_phrases(self, index: int, tree: Reference, reference: Reference, where: str) -> None:
         if (laid := overlay(tree, reference, not self.protocol.punctuation)) is None:
-            advice = (
-                f"For trees over the right leaves, `extract` needs --protocol {self.protocol.name}."
-            )
+            advice, name = "", self.protocol.name
+            if tree.words[-1] == EOS_TEXT or overlay(tree, reference, may_lack_punctuation=True):
+                advice = f" For trees over the right leaves, `extract` needs --protocol {name}."
             raise _other_words(where, tree.words, reference.words, advice)
         self._phrases[index] = laid.phrases
+        self._notes[laid.note] += 1
         self._lacking += len(laid.missing - reference.punctuation)
 
     def tree(self, sentence: SentenceAttention) -> Integers:
@@ -101,8 +117,49 @@ class GivenTrees(AnyParser):
         return {"method": "given", "trees": f"{self._name}#{digest:08x}"}
 
 
+def _in_their_places(given: References, wanted: Sequence[Reference], title: str) -> list[Reference]:
+    """Return a tree for each sentence. Blank lines, and sentences of one word, may lack theirs."""
+    trees = list(given.trees)
+    if len(trees) == len(wanted):
+        return trees
+    layouts = [trees]
+    if sum(given.filled_lines) == len(trees):
+        layouts.append(_with_gaps(trees, given.filled_lines))
+    every = [True] * len(wanted)
+    longer = [len(each.words) > 1 for each in wanted]
+    longer_without_marks = [len(each.words) - len(each.punctuation) > 1 for each in wanted]
+    for present, layout in product((every, longer, longer_without_marks), layouts):
+        if sum(present) == len(layout):
+            if blank := len(layout) - len(trees):
+                log.warning("%s: took %d blank lines for failed parses", given.title, blank)
+            if short := len(wanted) - len(layout):
+                log.warning("%s leaves out the %d sentences of one word", given.title, short)
+            return _with_gaps(layout, present)
+    raise BalustradeError(
+        f"{given.title} has {len(trees)} trees, but {title} has {len(wanted)}. "
+        "A failed parse must keep its place: as `(())`, or in CoNLL-U as `# skipped`."
+    )
+
+
+def _with_gaps(trees: Sequence[Reference], present: Sequence[bool]) -> list[Reference]:
+    remaining = iter(trees)
+    return [next(remaining) if is_present else _FAILED for is_present in present]
+
+
+def _is_lower(tree: Reference) -> bool:
+    return "".join(tree.words).islower()
+
+
 def _other_words(where: str, ours: list[str], theirs: list[str], advice: str) -> BalustradeError:
+    """Show both sentences, and where their words first differ."""
+    a, b = ([w.lower() for w in words[:1000] if not is_punctuation(w)] for words in (ours, theirs))
+    cause = "Their punctuation differs."
+    for kind, first, end, their_first, their_end in SequenceMatcher(None, a, b).get_opcodes():
+        if kind != "equal":
+            own, other = " ".join(a[first:end]), " ".join(b[their_first:their_end])
+            cause = f"It has {own!r} where the reference has {other!r}."
+            break
     return BalustradeError(
         f"{where}: its words are not the reference's\n"
-        f"  tree:      {' '.join(ours)}\n  reference: {' '.join(theirs)}\n{advice}"
+        f"  tree:      {' '.join(ours)}\n  reference: {' '.join(theirs)}\n{cause}{advice}"
     )

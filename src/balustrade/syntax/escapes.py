@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import cycle
 
+# The tag of a word with a space in it, which would otherwise be read as two words.
+SPACED_WORD = "WORD"
+
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _OTHER_BRACKETS = {"*LRB*": "(", "*RRB*": ")", "#LRB#": "(", "#RRB#": ")"}
 _INSIDE_WORDS = _BRACKETS | _OTHER_BRACKETS | {"\\/": "/", "\\*": "*"}
 _QUOTES = {"``": '"', "''": '"', "`": "'"}
-_ESCAPED = re.compile("|".join(map(re.escape, _INSIDE_WORDS)))
+_ESCAPED = re.compile("|".join(map(re.escape, _INSIDE_WORDS)), re.IGNORECASE | re.ASCII)
 _ESCAPES = str.maketrans({bracket: name for name, bracket in _BRACKETS.items()})
 _SLASHES = str.maketrans({"/": "\\/", "*": "\\*"})
 
@@ -17,7 +20,7 @@ def unescape(word: str) -> str:
     """Return the characters that stood in the text."""
     if word.isalnum():
         return word
-    return _QUOTES.get(word) or _ESCAPED.sub(lambda match: _INSIDE_WORDS[match[0]], word)
+    return _QUOTES.get(word) or _ESCAPED.sub(lambda match: _INSIDE_WORDS[match[0].upper()], word)
 
 
 def escape(word: str) -> str:
@@ -27,7 +30,9 @@ def escape(word: str) -> str:
 
 def _spell(words: Iterable[str]) -> Iterator[str]:
     quotes = cycle(["``", "''"])
-    return (next(quotes) if word == '"' else escape(word.translate(_SLASHES)) for word in words)
+    for word in words:
+        leaf = next(quotes) if word == '"' else escape(word.translate(_SLASHES))
+        yield f"({SPACED_WORD} {leaf})" if len(word.split()) > 1 else leaf
 
 
 def outermost_first(

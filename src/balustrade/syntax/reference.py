@@ -101,6 +101,8 @@ class References:
     """For error messages."""
     name: str
     """For signatures."""
+    filled_lines: Sequence[bool] = ()
+    """For a parser's file: whether each line has text. A blank one may be a failed parse."""
 
 
 def regroup(phrases: Iterable[Phrase], starts: Sequence[int]) -> Iterator[Phrase]:
