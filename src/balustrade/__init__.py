@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from balustrade.api.compare import compare
     from balustrade.api.explore import explore
     from balustrade.api.fit import fit
-    from balustrade.api.imports import import_arrays, import_attention
+    from balustrade.api.imports import import_arrays, import_attention, open_dump
     from balustrade.api.parse import parse
     from balustrade.api.translate import translate
     from balustrade.errors import BalustradeError
@@ -38,6 +38,7 @@ __all__ = [
     "fit",
     "import_arrays",
     "import_attention",
+    "open_dump",
     "parse",
     "read_trees",
     "report",
@@ -59,6 +60,7 @@ _MODULES = {
     "fit": "api.fit",
     "import_arrays": "api.imports",
     "import_attention": "api.imports",
+    "open_dump": "api.imports",
     "parse": "api.parse",
     "read_trees": "readers.treebank",
     "report": "launch.report",

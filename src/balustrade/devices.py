@@ -17,6 +17,8 @@ from balustrade.errors import BalustradeError, check_choice, first_line
 log = logging.getLogger(__name__)
 
 CPU = torch.device("cpu")
+# `spread` is `auto`, but lets a pretrained model fill all cards, then the memory, then the disk.
+DEVICES = "auto", "cpu", "cuda", "mps", "spread"
 RETRY_SECONDS = 0.5
 
 
@@ -33,14 +35,21 @@ def torch_threads(threads: int) -> Iterator[None]:
 
 @contextmanager
 def claim_device(wanted: str, threads: int) -> Iterator[torch.device]:
-    """Yield the CPU, or a GPU that is this job's alone. `wanted` is `auto`, `cpu` or `cuda`."""
-    check_choice("device", wanted, ("auto", "cpu", "cuda"))
-    with torch_threads(threads), _device(wanted) as device:
+    """Yield the CPU, or a GPU that is this job's alone. `wanted` is one of `DEVICES`."""
+    check_choice("device", wanted, DEVICES)
+    with torch_threads(threads), _device("auto" if wanted == "spread" else wanted) as device:
         yield device
 
 
 @contextmanager
 def _device(wanted: str) -> Iterator[torch.device]:
+    if wanted == "mps":
+        if not torch.backends.mps.is_available():
+            raise BalustradeError(
+                f"`device` is mps, but torch {torch.__version__} finds no Apple GPU"
+            )
+        yield torch.device("mps")
+        return
     granted = os.environ.get("CUDA_VISIBLE_DEVICES")
     in_slurm = "SLURM_JOB_ID" in os.environ
     # Some clusters let a job see GPUs that it was not given.

@@ -5,11 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import transformers as hf
+from torch.utils.flop_counter import FlopCounterMode
 
 from balustrade import BalustradeError, attend
+from balustrade.models.context_free import ContextFree
 from balustrade.nmt.model import seeded_transformer
 from balustrade.nmt.translator import Translator
 from helpers import recent_models, tiny_models
+from helpers.language_models import language_model
 from helpers.paths import STORED
 from helpers.tiny_models import POSITIONS, SEQUENCE_SIZES, SIZES, save_random
 
@@ -84,3 +87,19 @@ def test_a_model_whose_embeddings_mix_neighbours_has_no_twin(gpt2, tmp_path):
     assert moved_odds(tmp_path, tokeniser=gpt2)[1] > 0
     with pytest.raises(BalustradeError, match="has no context-free twin, since"):
         moved_odds(tmp_path, tokeniser=gpt2, context_free=True)
+
+
+@pytest.mark.parametrize("family", ["roberta", "gpt2", "t5", "albert", "llama", "lfm2"])
+def test_the_twin_skips_its_feed_forward_blocks_and_attends_the_same(family, monkeypatch):
+    model = language_model(family)
+
+    def run():
+        with FlopCounterMode(display=False) as counter:
+            found = attend(model, sentences=["the old farmer " * 10], context_free=True)
+        return found.attention(0), counter.get_total_flops()
+
+    quick, fewer = run()
+    monkeypatch.setattr(ContextFree, "skip_the_rest", lambda _: None)
+    plain, more = run()
+    assert np.array_equal(quick, plain)
+    assert fewer < more

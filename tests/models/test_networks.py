@@ -1,6 +1,8 @@
 """Networks that are hybrid, incomplete, causal or unreadable."""
 
+import json
 import shutil
+from pathlib import PureWindowsPath
 
 import numpy as np
 import pytest
@@ -9,7 +11,10 @@ import torch
 import transformers as hf
 
 from balustrade import BalustradeError, attend, extract
+from balustrade.attention.settings import ModelSettings
+from balustrade.models.loading import open_network
 from helpers import tiny_models
+from helpers.language_models import language_model
 from helpers.tiny_models import POSITIONS, SIZES, save_random
 
 SENTENCE = "the old farmer sees the baker ."
@@ -130,3 +135,44 @@ def test_a_lower_precision_is_the_same_model_with_whole_rows(gpt2):
 def test_a_limit_keeps_the_first_sentences(gpt2):
     found = attend(gpt2, sentences=["the wolf", "the king", "the dog"], limit=2, threads=1)
     assert (len(found), found.sentence(1).words, found.limited) == (2, ["the", "king"], True)
+
+
+@pytest.mark.parametrize("beside_its_model", [False, True])
+def test_an_adapters_folder_is_refused(gpt2, tmp_path, beside_its_model):
+    if beside_its_model:
+        shutil.copytree(gpt2, tmp_path, dirs_exist_ok=True)
+    about = {"peft_type": "LORA", "base_model_name_or_path": str(gpt2)}
+    (tmp_path / "adapter_config.json").write_text(json.dumps(about))
+    with pytest.raises(BalustradeError, match=r"has an adapter.*merge_and_unload"):
+        read(tmp_path)
+
+
+def test_an_adapter_among_the_weights_is_refused(gpt2, tmp_path):
+    path = shutil.copytree(gpt2, tmp_path / "model") / "model.safetensors"
+    adapter = {"h.0.attn.c_attn.lora_A": torch.ones(2, 16)}
+    safetensors.torch.save_file(safetensors.torch.load_file(path) | adapter, path)
+    with pytest.raises(BalustradeError, match="has an adapter"):
+        read(path.parent)
+
+
+@pytest.mark.parametrize("family", ["t5", "bart"])
+def test_of_a_translators_halves_only_the_encoder_is_read(family):
+    model, tokeniser = language_model(family)
+    whole, encoder = read((model, tokeniser)), read((model.get_encoder(), tokeniser))
+    assert (whole.attention(0) == encoder.attention(0)).all()
+    with pytest.raises(BalustradeError, match="is a decoder"):
+        read((model.get_decoder(), tokeniser))
+
+
+def test_a_hubs_name_keeps_its_slash_on_windows(monkeypatch):
+    class WindowsPath(PureWindowsPath):
+        def expanduser(self):
+            return self
+
+        def exists(self):
+            return False
+
+    monkeypatch.setattr("balustrade.models.loading.Path", WindowsPath)
+    monkeypatch.setattr("balustrade.models.huggingface.load", lambda settings, *_: settings.model)
+    with open_network("owner/name", ModelSettings("owner/name"), "cpu", 1) as asked_for:
+        assert asked_for == "owner/name"

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 
-from balustrade import BalustradeError, extract
+from balustrade import BalustradeError, extract, open_dump
 from balustrade.attention.dump import Dump
 from balustrade.corpus.subwords import Subwords
 from balustrade.models.translator import TranslatorModel
@@ -16,6 +16,7 @@ from balustrade.nmt.checkpoints import Checkpoints
 from balustrade.nmt.model import Transformer
 from balustrade.nmt.step import Trainer
 from balustrade.nmt.translator import Translator
+from balustrade.syntax.reference import Reference
 from helpers.paths import STORED
 from helpers.reversal import RECIPE, UNSEEN, VOCABULARY, reversal
 
@@ -45,7 +46,7 @@ def test_version_1_of_the_subword_model():
 
 def test_version_1_of_the_translator_still_gives_version_1_of_the_dump():
     ((sentence, attention),) = TranslatorModel(Translator.load(STORED / "translator-1")).attend(
-        [WORDS]
+        [Reference(WORDS, [])]
     )
     with Dump(STORED / "dump-1.h5") as dump:
         assert (len(dump), dump.sentence(0)) == (1, sentence)
@@ -60,7 +61,7 @@ def test_version_2_of_the_translator_has_the_decoders_own_vocabulary():
     )
     assert translator.decode(translator.target_subwords.encode(["der", "König"])) == "der König"
     ((_, attention),) = TranslatorModel(Translator.load(STORED / "translator-2")).attend(
-        [["the", "dog"]]
+        [Reference(["the", "dog"], [])]
     )
     expected = [0.18225, 0.22617, 0.22045, 0.19754, 0.17359]
     assert attention[0, 0, 0].tolist() == pytest.approx(expected, abs=1e-5)
@@ -80,6 +81,15 @@ def test_version_2_of_the_dump_has_layer_numbers_multiword_tokens_and_a_skipped_
         assert dump.sentence(1).multiword == {0: ["de", "le"]}
         assert dump.attention(1)[1, 0].tolist() == [[0.25, 0.5, 0.25], [0, 0, 1], [0.5, 0, 0.5]]
     assert [*extract(STORED / "dump-2-hardened.h5")] == [*extract(STORED / "dump-2.h5")]
+
+
+def test_version_3_of_the_dump_has_the_spacing_and_a_treebanks_own_writing():
+    with open_dump(STORED / "dump-3.h5") as dump:
+        assert dump.identity.as_written
+        assert dump.sentence(0).words == ["the", "dog", "'s", '"', "x", '"']
+        assert dump.matrices(0, "L2").shape[0] == 2
+        (tree,) = extract(dump, parser=STORED / "parser-3-bert.json")
+    assert tree.to_conllu(1).startswith('# sent_id = s7\n# text = the dog\'s "x"\n')
 
 
 def test_version_1_of_a_checkpoint_with_muon_goes_on_training():

@@ -1,7 +1,7 @@
 """Gets a model's attention over a text, or over a treebank's sentences."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import islice, tee
 from typing import TypedDict, Unpack, overload
 
 from tqdm import tqdm
@@ -15,6 +15,7 @@ from balustrade.errors import BalustradeError
 from balustrade.files import StrPath, refuse_to_overwrite
 from balustrade.limits import MAX_LENGTH
 from balustrade.models.loading import GivenModel, open_model
+from balustrade.models.spacing import text_of, warn_of_our_spaces, with_texts
 from balustrade.syntax.reference import Reference
 
 GivenSentences = Iterable[str | Sequence[str]]
@@ -31,6 +32,7 @@ class _Options(TypedDict, total=False):
     language: str | None
     prefix: str
     sink: bool
+    as_written: bool
     strip_punctuation: bool
     untrained: int | None
     context_free: bool
@@ -63,6 +65,7 @@ def attend(
     language: str | None = None,
     prefix: str = "",
     sink: bool = False,
+    as_written: bool = False,
     strip_punctuation: bool = False,
     untrained: int | None = None,
     context_free: bool = False,
@@ -81,13 +84,16 @@ def attend(
     The model reads `sentences`, the lines of `text`, or the words of the trees in `reference`.
     Spaces separate words, unless `tokenise` names the language of raw text. A sentence that is
     empty or too long keeps its place, without attention. `untrained` is a seed for random weights.
-    With `context_free`, every layer attends from the first layer's input.
+    With `context_free`, every layer attends from the first layer's input. With `as_written`, the
+    model reads a sentence's own spaces, and not one between each two words.
     """
     trees = given_sentences(sentences, text, reference, tokenise, encoding, language)
     if output is not None:
         refuse_to_overwrite(output, text, as_path(reference), as_path(model), tokeniser)
     if limit is not None and limit < 1:
         raise BalustradeError(f"`limit` is {limit}; give 1 or more")
+    if as_written:
+        trees = with_texts(trees)
     if strip_punctuation:
         trees = (tree.without(tree.punctuation) for tree in trees)
     settings = ModelSettings(
@@ -100,11 +106,14 @@ def attend(
         untrained=untrained,
         context_free=context_free,
         precision=precision,
+        as_written=as_written,
     )
     with open_model(model, settings, device, threads) as opened:
         origin = {**opened.origin, "strip_punctuation": strip_punctuation, "limit": limit}
         if name:
             origin["name"] = name
+        if not as_written and origin["kind"] == "pretrained":
+            trees = warn_of_our_spaces(trees)
         read = opened.read(islice(trees, limit), max_length)
         shown = tqdm(read, "attending", total=limit, unit=" sentences", leave=False, disable=None)
         return keep_attention(shown, origin, output, hardened)
@@ -126,5 +135,9 @@ def given_sentences(
     lines = read_text(str(text), language or tokenise, encoding) if sentences is None else sentences
     if isinstance(lines, str):
         lines = [lines]
-    found = words_of_each(lines, tokenise, str(text or "the text"))
-    return (Reference(words, []) for words in found)
+    ahead, behind = tee(lines)
+    found = words_of_each(ahead, tokenise, str(text or "the text"))
+    return (
+        Reference(words, [], text=text_of(words, line) if isinstance(line, str) else None)
+        for words, line in zip(found, behind, strict=True)
+    )

@@ -1,4 +1,4 @@
-"""Takes in attention that was made elsewhere."""
+"""Takes in attention that was stored, or made elsewhere."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -6,12 +6,18 @@ from typing import Any, overload
 
 from balustrade.api.arguments import keep_attention
 from balustrade.attention.arrays import read_arrays
+from balustrade.attention.dump import Dump
 from balustrade.attention.dump_writer import write_dump
 from balustrade.attention.memory import AttentionInMemory
 from balustrade.attention.npz import read_npz
 from balustrade.files import StrPath, refuse_to_overwrite
 
 Tokens = Iterable[str | Sequence[str]]
+
+
+def open_dump(path: StrPath) -> Dump:
+    """Open a dump, whose sentences are read when asked for. `with` closes it at once after use."""
+    return Dump(path)
 
 
 @overload

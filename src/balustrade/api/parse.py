@@ -1,9 +1,11 @@
 """Applies a fitted parser to text, with no dump."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain, tee
+from pathlib import Path
 
 from balustrade.api.arguments import Trees, as_path
 from balustrade.api.attend import GivenSentences, given_sentences
@@ -17,7 +19,10 @@ from balustrade.induction.leaf_attention import LeafAttention, Read
 from balustrade.induction.tree import Tree
 from balustrade.limits import MAX_LENGTH
 from balustrade.models.loading import GivenModel, open_model
+from balustrade.models.spacing import with_texts
 from balustrade.syntax.reference import Reference
+
+log = logging.getLogger(__name__)
 
 
 def parse(
@@ -29,6 +34,9 @@ def parse(
     tokenise: str | None = None,
     language: str | None = None,
     model: GivenModel | None = None,
+    tokeniser: StrPath | None = None,
+    other_weights: bool = False,
+    as_written: bool = False,
     max_length: int = MAX_LENGTH,
     encoding: str = "utf-8",
     device: str = "auto",
@@ -37,32 +45,47 @@ def parse(
     """Yield the tree of each of `sentences`, of each line of `text`, or of a treebank's words.
 
     Punctuation is split off the words of a text, unless `tokenise` names its language. The parser
-    loads its own model, unless `model` says where that is now. A skipped sentence has no leaves.
+    loads its own model, unless `model` says where that is now. With `other_weights`, that may be
+    another of the same shape. The model reads the spacing that the parser was fitted with, unless
+    `as_written` overrules that. A skipped sentence has no leaves.
     """
-    fitted = fitted_parser(parser)
+    fitted = fitted_parser(parser, other_weights)
     if fitted.control:
         raise BalustradeError(
             f"the parser was fitted on the control {fitted.control}, which is made from a dump. "
             "Apply it to one, with `extract --parser`."
         )
-    if sentences is not None and tokenise is None:
-        lines = [sentences] if isinstance(sentences, str) else sentences
-        sentences = (split_edges(each.split()) if isinstance(each, str) else each for each in lines)
+    if (model or tokeniser) and len(fitted.models) > 1:
+        raise BalustradeError(
+            "`model` and `tokeniser` stand for one, and this parser pools several"
+        )
+    if as_written and not all(own.as_written for own in fitted.models):
+        log.warning("the parser was fitted without `as_written`, and may do worse with it")
+        fitted = replace(fitted, models=tuple(replace(m, as_written=True) for m in fitted.models))
     trees = iter(given_sentences(sentences, text, reference, tokenise, encoding, language))
-    if text is not None and tokenise is None:
-        trees = (Reference(split_edges(tree.words), []) for tree in trees)
+    if reference is None and tokenise is None:  # a list of words has no text, and stays as it is
+        trees = (replace(t, words=split_edges(t.words)) if t.text else t for t in trees)
+    if any(own.as_written for own in fitted.models):
+        trees = with_texts(trees)
     if fitted.models[0].strip_punctuation:
         trees = (tree.without(tree.punctuation) for tree in trees)
-    if model is not None and len(fitted.models) > 1:
-        raise BalustradeError("`model` stands for one model, and this parser pools several")
     if (first := next(trees, None)) is None:
         return
     with ExitStack() as stack:
         models = []
         for own in fitted.models:
             in_language = replace(own, language=language or tokenise or own.language)
-            given, settings = _where(in_language, model)
-            models.append(stack.enter_context(open_model(given, settings, device, threads)))
+            given, settings = _where(in_language, model, other_weights)
+            if tokeniser is not None:
+                settings = replace(settings, tokeniser=str(tokeniser))
+            try:
+                models.append(stack.enter_context(open_model(given, settings, device, threads)))
+            except BalustradeError as error:
+                if model is not None or Path(own.model).is_dir():
+                    raise
+                raise BalustradeError(
+                    f"{error} If the parser's model has moved, say where to with `--model`."
+                ) from None
         fitted.check_models([each.identity for each in models], "`model`")
         *copies, for_leaves = tee(chain([first], trees), len(models) + 1)
         pairs = zip(models, copies, strict=True)
@@ -71,7 +94,9 @@ def parse(
             yield _tree(fitted, read, tree)
 
 
-def _where(own: Identity, given: GivenModel | None) -> tuple[GivenModel, Identity]:
+def _where(
+    own: Identity, given: GivenModel | None, other_weights: bool
+) -> tuple[GivenModel, Identity]:
     """Return the model to open, and its settings."""
     if given is None:
         if not own.model:
@@ -82,7 +107,7 @@ def _where(own: Identity, given: GivenModel | None) -> tuple[GivenModel, Identit
         return own.model, own
     if (path := as_path(given)) is None:
         return given, replace(own, revision=None, tokeniser=None, precision="float32")
-    return given, replace(own, model=str(path))
+    return given, replace(own, model=str(path), revision=None if other_weights else own.revision)
 
 
 def _tree(parser: FittedParser, read: Read, given: Reference) -> Tree:

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import h5py
 import numpy as np
+from pydantic import TypeAdapter
 
 from balustrade.attention import dump_format
 from balustrade.attention.dump_format import FORMAT, MAXIMUM, VERSION, checksum
@@ -17,8 +18,10 @@ from balustrade.attention.source import Attention, ModelAttention, RowMaxima, Se
 from balustrade.errors import BalustradeError, check_version
 from balustrade.files import StrPath
 from balustrade.limits import array_problem
+from balustrade.syntax.writing import Verbatim
 
 _BLOCK = 128
+_VERBATIM = TypeAdapter(Verbatim)
 _DAMAGE = (
     *(OSError, ValueError, TypeError, RuntimeError, AttributeError),
     *(LookupError, MemoryError, OverflowError),
@@ -143,7 +146,8 @@ class Dump(ModelAttention):
 def _sentence(record: Any) -> Sentence:
     """Return the sentence, once it is checked: the kernels check no bounds themselves."""
     multiword = {int(word): parts for word, parts in record.get("multiword", {}).items()}
-    sentence = Sentence(**record | {"multiword": multiword})
+    verbatim = _VERBATIM.validate_python(record["verbatim"]) if "verbatim" in record else None
+    sentence = Sentence(**record | {"multiword": multiword, "verbatim": verbatim})
     "".join(sentence.words + sentence.subwords).encode()  # an error unless they are all text
     owners = sentence.word_of[: -1 if sentence.word_of[-1:] == [None] else None]
     covered = [*range(len(sentence.words))] if sentence.subwords else []

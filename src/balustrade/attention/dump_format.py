@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 
 FORMAT = "balustrade-attention"
-VERSION = 2
+VERSION = 3
 # One of the row maxima that a small dump keeps.
 MAXIMUM = np.dtype([("cell", "<u4"), ("peak", "<f4")])
 

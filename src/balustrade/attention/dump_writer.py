@@ -58,7 +58,9 @@ def _record(sentence: Sentence) -> bytes:
     fields = vars(sentence).copy()
     if not sentence.multiword:
         del fields["multiword"]
-    return json.dumps(fields, ensure_ascii=False).encode()
+    if not sentence.verbatim:
+        del fields["verbatim"]
+    return json.dumps(fields, ensure_ascii=False, default=vars).encode()
 
 
 def _maxima(attention: Attention) -> NDArray[Any]:

@@ -25,6 +25,7 @@ class ModelSettings:
     untrained: int | None = None
     precision: str = "float32"
     context_free: bool = False
+    as_written: bool = False
 
     def __post_init__(self) -> None:
         check_choice("precision", self.precision, get_args(Precision))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from balustrade.attention.heads import Head, HeadNames, all_heads, choose_heads
 from balustrade.attention.settings import Identity
 from balustrade.errors import BalustradeError
+from balustrade.syntax.writing import Verbatim
 
 EOS_TEXT = "EOS"
 
@@ -28,6 +29,8 @@ class Sentence:
     """The index of each position's word, or None for EOS."""
     multiword: dict[int, list[str]] = field(default_factory=dict)
     """The syntactic words inside some of `words`, as a treebank gave them: `de le` in `du`."""
+    verbatim: Verbatim | None = field(default=None, compare=False, repr=False)
+    """How a treebank in CoNLL-U wrote it."""
 
 
 @dataclass(frozen=True)

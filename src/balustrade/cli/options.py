@@ -47,6 +47,12 @@ Seed = Annotated[int, Option(min=0, help="The seed of those draws.")]
 Language = Annotated[
     str | None, Option(metavar="LANG", help="The text's language, for a model that takes a tag.")
 ]
+AsWritten = Annotated[
+    bool, Option("--as-written", help="Let the model read the text's own spaces, and add none.")
+]
+Tokeniser = Annotated[
+    str | None, Option(help="A name or folder, for a model that has no tokeniser of its own.")
+]
 TreeFormat = Annotated[
     Literal["brackets", "jsonl", "conllu"] | None,
     Option("--format", help="By default brackets, or conllu for dependency trees."),
@@ -57,7 +63,7 @@ Hardened = Annotated[
 ]
 MaxLength = Annotated[int, Option(min=1, help="Skip sentences of more subwords, EOS included.")]
 Encoding = Annotated[str, Option(help="The encoding of the text files.")]
-Device = Annotated[str, Option(help="auto, cpu or cuda.")]
+Device = Annotated[str, Option(help="auto, cpu, cuda, mps, or spread over cards, memory and disk.")]
 Threads = Annotated[int | None, Option(min=1, help="By default, one for each core.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object, with scores as fractions.")]
 

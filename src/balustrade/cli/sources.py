@@ -9,6 +9,7 @@ from typer import Argument, Option
 import balustrade
 from balustrade.cli.options import (
     REFERENCE_HELP,
+    AsWritten,
     Device,
     Encoding,
     Format,
@@ -17,6 +18,7 @@ from balustrade.cli.options import (
     MaxLength,
     Output,
     Threads,
+    Tokeniser,
     print_lines,
 )
 from balustrade.corpus.sentences import read_sentences
@@ -40,10 +42,9 @@ def attend(
     sink: Annotated[
         bool, Option("--sink", help="Give a causal model a first token to attend to, and drop it.")
     ] = False,
+    as_written: AsWritten = False,
     revision: Annotated[str | None, Option(help="A branch, tag or commit on the hub.")] = None,
-    tokeniser: Annotated[
-        str | None, Option(help="A name or folder, for a model that has no tokeniser of its own.")
-    ] = None,
+    tokeniser: Tokeniser = None,
     precision: Annotated[str, Option(help="float32, bfloat16 or float16.")] = "float32",
     strip_punctuation: Annotated[
         bool, Option("--strip-punctuation", help="Keep punctuation from the model.")
@@ -74,6 +75,7 @@ def attend(
         limit=limit,
         language=language,
         sink=sink,
+        as_written=as_written,
         revision=revision,
         tokeniser=tokeniser,
         precision=precision,

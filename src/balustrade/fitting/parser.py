@@ -94,11 +94,13 @@ class FittedParser(AnyParser):
         for own, other in zip(self.models, models, strict=True):
             if difference := own.difference(other, self.other_weights):
                 raise BalustradeError(f"{mismatch}: {difference}")
-            if own.sink != other.sink:
-                how = "with" if own.sink else "without"
-                raise BalustradeError(
-                    f"{title}: the parser was fitted on attention {how} `sink`; dump this {how} it"
-                )
+            for option in "sink", "as_written":
+                if getattr(own, option) != getattr(other, option):
+                    how = "with" if getattr(own, option) else "without"
+                    raise BalustradeError(
+                        f"{title}: the parser was fitted on attention {how} `{option}`; "
+                        f"dump this {how} it"
+                    )
 
     def check_weights(self, model: Identity) -> None:
         """Refuse a model whose heads are not the parser's, however it reads a sentence.

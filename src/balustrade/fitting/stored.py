@@ -2,9 +2,10 @@
 
 import json
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
-from pydantic import FiniteFloat, TypeAdapter, ValidationError
+from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError
 
 from balustrade.attention.settings import Identity
 from balustrade.errors import BalustradeError, check_version, first_line
@@ -15,7 +16,9 @@ from balustrade.induction.controls import CONTROLS
 from balustrade.protocols.protocol import BUILT_IN
 from balustrade.text import read_lines
 
-FORMAT, VERSION = "balustrade parser", 2
+FORMAT, VERSION = "balustrade parser", 3
+# Far past any fitted weight, and small enough that no score overflows float32.
+_Weight = Annotated[FiniteFloat, Field(gt=-1e20, lt=1e20)]
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class _Record:
     protocol: FittedProtocol
     models: tuple[Identity, ...]
     fitted_on: FittedOn
-    weights: dict[str, list[FiniteFloat]]
+    weights: dict[str, list[_Weight]]
     """Each feature's weight for each head."""
     control: str | None = None
     """Version 1 has none."""

@@ -17,14 +17,36 @@ class ContextFree:
 
     def __init__(self, name: str, encoder: nn.Module) -> None:
         self._first: Tensor | None = None
-        for layer in _layers(name, encoder):
+        self._attended = False
+        self._layers = _layers(name, encoder)
+        for layer in self._layers:
             layer.register_forward_pre_hook(self._swap_input, with_kwargs=True)
 
     def forget(self) -> None:
         """Call this before each pass through the encoder."""
         self._first = None
 
+    def skip_the_rest(self) -> None:
+        """Leave out a layer's products once it has attended, since nothing reads its output.
+
+        Call this after `check_context_free`, which it would blind to a layer that attends twice.
+        """
+        for part in (part for layer in self._layers for part in layer.modules()):
+            if type(part).__name__.endswith("Attention"):
+                part.register_forward_hook(lambda *_: setattr(self, "_attended", True))
+            elif isinstance(part, nn.Linear):
+                self._make_skippable(part, part.out_features)
+            elif type(part).__name__ == "Conv1D":  # GPT-2's linear layer
+                self._make_skippable(part, part.nf)
+
+    def _make_skippable(self, linear: Any, width: Any) -> None:
+        forward = linear.forward
+        linear.forward = lambda states: (
+            states.new_zeros(*states.shape[:-1], width) if self._attended else forward(states)
+        )
+
     def _swap_input(self, layer: nn.Module, args: Any, kwargs: Any) -> tuple[Any, Any]:
+        self._attended = False
         if self._first is None:
             self._first = (args[0] if args else kwargs["hidden_states"]).clone()
         states = self._first.clone()  # a layer may change its input in place

@@ -1,9 +1,11 @@
 """Loads a Hugging Face model, or borrows one that the user has loaded."""
 
 import copy
+import sys
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+import accelerate
 import torch
 import transformers
 
@@ -51,23 +53,34 @@ class Loaded:
         return found | {"vocabulary": self.aligner.vocabulary_hash()}
 
 
-def load(settings: ModelSettings, device: torch.device, output_layer: bool) -> Loaded:
-    """Load a model from the hub or a folder, with or without the layer that gives its logits."""
+def load(
+    settings: ModelSettings, device: torch.device, output_layer: bool, disk: str | None = None
+) -> Loaded:
+    """Load a model from the hub or a folder, with or without the layer that gives its logits.
+
+    Given a folder as `disk`, the model is spread over all cards, the memory and that folder.
+    """
     loader: Any = transformers.AutoModel
     if output_layer:
         loader = _with_output_layer(load_config(settings), settings.model)
     aligner = Aligner.load(settings)
     if settings.untrained is not None:
-        network = _untrained(aligner.config, settings).to(device)
+        network = _untrained(aligner.config, settings)
+        network = _spread(network, device) if disk else network.to(device)
     else:
+        place: dict[str, Any] = {"device_map": None if device.type == "cpu" else device}
+        if disk:
+            place = {"device_map": "auto", "max_memory": _room(device), "offload_folder": disk}
         with loading(settings.model, settings.revision):
             network, about = loader.from_pretrained(
                 settings.model,
                 revision=settings.revision,
-                device_map=None if device.type == "cpu" else device,  # straight from the files
                 output_loading_info=True,
+                **place,
                 **_options(settings),
             )
+        if any("lora_" in key for key in about["unexpected_keys"]):
+            raise networks.adapter_error(settings.model)
         _check_weights(settings.model, network, about["missing_keys"], output_layer)
     if output_layer and settings.precision != "float32":
         _widen_output_layer(network)
@@ -76,6 +89,8 @@ def load(settings: ModelSettings, device: torch.device, output_layer: bool) -> L
 
 def borrow(network: Any, tokeniser: Any, settings: ModelSettings, output_layer: bool) -> Loaded:
     """Use a model that the user has loaded, where it is, and leave it as it was."""
+    if hasattr(network, "merge_and_unload"):
+        raise networks.adapter_error(type(network).__name__)
     wanted = transformers.PreTrainedModel, transformers.PreTrainedTokenizerBase
     if not (isinstance(network, wanted[0]) and isinstance(tokeniser, wanted[1])):
         raise BalustradeError(
@@ -85,16 +100,24 @@ def borrow(network: Any, tokeniser: Any, settings: ModelSettings, output_layer: 
     name = network.name_or_path or network.config.model_type
     settings = replace(settings, model=name)
     check_family(name, network.config)
+    networks.refuse_lone_decoder(name, network)
     if output_layer:
         loader = _with_output_layer(network.config, name).__name__
         if network.get_output_embeddings() is None:
             raise BalustradeError(f"{name}: has no language-model head; load it with {loader}")
     if settings.untrained is not None:
-        own = _untrained(copy.deepcopy(network.config), settings).to(network.device)
+        own = _untrained(copy.deepcopy(network.config), settings)
+        if (
+            len({each.device for each in network.parameters()} | {networks.input_device(network)})
+            == 1
+        ):
+            own.to(network.device)  # beside a model that is spread, no card has room
     else:
         # The copy shares the weights, but has its own mode, hooks and kind of attention.
-        weights = {id(each): each for each in (*network.parameters(), *network.buffers())}
-        own = copy.deepcopy(network, weights)
+        # accelerate's hooks hold the weights that are offloaded.
+        hooks = (getattr(part, "_hf_hook", None) for part in network.modules())
+        shared = *network.parameters(), *network.buffers(), *hooks
+        own = copy.deepcopy(network, {id(each): each for each in shared})
     for part in own.modules():  # T5's encoder has a config of its own
         if isinstance(part, transformers.PreTrainedModel):
             part.set_attn_implementation("eager")
@@ -104,8 +127,26 @@ def borrow(network: Any, tokeniser: Any, settings: ModelSettings, output_layer: 
 def _untrained(config: Any, settings: ModelSettings) -> Any:
     """Return the untrained twin. It is drawn on the CPU, so that every device gets the same one."""
     with torch.random.fork_rng(devices=[]), loading(settings.model, settings.revision):
-        torch.manual_seed(settings.untrained)
+        torch.default_generator.manual_seed(settings.untrained)
         return transformers.AutoModel.from_config(config, **_options(settings))
+
+
+def _room(device: torch.device) -> dict[int | str, Any]:
+    """Return the free bytes in each place. A job that may use no GPU gets only the memory."""
+    free: dict[int | str, Any] = accelerate.utils.get_max_memory()
+    return {
+        place: size
+        for place, size in free.items()
+        if device.type == "cuda" or not isinstance(place, int)
+    }
+
+
+def _spread(network: Any, device: torch.device) -> Any:
+    """Move as much of a network as fits from the memory to the cards."""
+    room = _room(device) | {"cpu": sys.maxsize}
+    whole = network._no_split_modules
+    places = accelerate.infer_auto_device_map(network, room, no_split_module_classes=whole)
+    return accelerate.dispatch_model(network, places)
 
 
 def _options(settings: ModelSettings) -> dict[str, Any]:

@@ -1,10 +1,11 @@
 """The one way to a model of any kind, for attending, for its twins and for masking."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import torch
@@ -37,11 +38,14 @@ def open_network(
     as_saved = not (settings.revision or settings.tokeniser) and settings.precision == "float32"
     if isinstance(given, str | PathLike):
         path = Path(settings.model).expanduser()
-        with claim_device(device, thread_count(threads)) as claimed:
+        with claim_device(device, thread_count(threads)) as claimed, ExitStack() as stack:
             if not ((path / WEIGHTS).exists() or (path / SUBWORDS).exists()):
                 from balustrade.models.huggingface import load  # loads transformers
 
-                yield load(replace(settings, model=str(path)), claimed, output_layer)
+                if path.exists():  # else it is a hub's name, whose `/` Windows would turn
+                    settings = replace(settings, model=str(path))
+                disk = stack.enter_context(TemporaryDirectory()) if device == "spread" else None
+                yield load(settings, claimed, output_layer, disk)
             elif settings.prefix or settings.untrained is not None:
                 raise BalustradeError(
                     f"{path}: a translator takes no prefix, and its untrained twin is rand.init"
@@ -50,6 +54,8 @@ def open_network(
                 raise BalustradeError(
                     f"{path}: a translator takes no revision, tokeniser or precision"
                 )
+            elif settings.as_written:
+                raise BalustradeError(f"{path}: a translator reads words; leave out `as_written`")
             else:
                 yield Translator.load(path, claimed)
         return
@@ -60,9 +66,9 @@ def open_network(
     from balustrade.models.huggingface import borrow  # loads transformers
 
     borrowed = borrow(given[0], given[1], settings, output_layer)
-    if device not in ("auto", given[0].device.type):
+    if device not in ("auto", "spread", borrowed.device.type):
         raise BalustradeError(
-            f"`device` is {device}, but the loaded model is on {given[0].device}: move it first"
+            f"`device` is {device}, but the loaded model is on {borrowed.device}: move it first"
         )
     with torch_threads(torch.get_num_threads() if threads is None else thread_count(threads)):
         yield borrowed

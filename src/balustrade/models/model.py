@@ -4,7 +4,6 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import tee
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from balustrade.attention.settings import Identity
 from balustrade.attention.source import Attention, Sentence
 from balustrade.errors import BalustradeError
+from balustrade.limits import array_problem
 from balustrade.syntax.reference import Reference
 
 log = logging.getLogger(__name__)
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 WINDOW_VALUES = 80_000_000
 # With few heads, this many cells in each are enough for large batches.
 WINDOW_CELLS = 600_000
-_NO_ATTENTION = np.empty((0, 0, 0, 0), np.float32)
+_NONE = np.empty((0, 0, 0, 0), np.float32)
 
 
 class Model(ABC):
@@ -37,33 +37,27 @@ class Model(ABC):
         return Identity.of(self.origin, tuple(numbers), self.heads // self.layers)
 
     @abstractmethod
-    def length(self, words: Sequence[str]) -> float:
+    def length(self, sentence: Reference) -> float:
         """Return the sentence's number of positions, or infinity if the model cannot read it."""
 
     @abstractmethod
-    def attend(self, sentences: Sequence[Sequence[str]]) -> list[tuple[Sentence, Attention]]:
+    def attend(self, sentences: Sequence[Reference]) -> list[tuple[Sentence, Attention]]:
         """Return each sentence's subwords and attention."""
 
     def read(
         self, trees: Iterable[Reference], max_length: int
     ) -> Iterator[tuple[Sentence, Attention]]:
-        """Yield the attention over each tree's words, with the tree's multiword tokens."""
-        ahead, behind = tee(trees)
-        attended = self.attend_all((tree.words for tree in ahead), max_length)
-        for (sentence, attention), tree in zip(attended, behind, strict=True):
-            multiword = tree.arcs.multiword_tokens() if tree.arcs else {}
-            yield replace(sentence, multiword=multiword), attention
-
-    def attend_all(
-        self, sentences: Iterable[list[str]], max_length: int
-    ) -> Iterator[tuple[Sentence, Attention]]:
         """Yield each sentence. One that is empty or too long keeps its place, without attention."""
-        window: list[tuple[list[str], bool]] = []
+        window: list[tuple[Reference, bool]] = []
         cells = too_long = read = 0
-        for words in sentences:
-            length = self.length(words) if words else 0
+        for number, tree in enumerate(trees, 1):
+            length = self.length(tree) if tree.words else 0
             fits = 0 < length <= max_length
-            window.append((words, fits))
+            if fits and (problem := array_problem(self.heads, int(length))):
+                raise BalustradeError(
+                    f"sentence {number}: {problem}. Lower `max_length` to skip such sentences."
+                )
+            window.append((tree, fits))
             too_long += length > max_length
             read += fits
             cells += int(length) ** 2 if fits else 1
@@ -80,9 +74,11 @@ class Model(ABC):
             log.warning("%s, and were skipped", skipped)
 
     def _attend_window(
-        self, window: Sequence[tuple[list[str], bool]]
+        self, window: Sequence[tuple[Reference, bool]]
     ) -> Iterator[tuple[Sentence, Attention]]:
-        """`window` has each sentence's words, and whether the model can read them."""
-        results = iter(self.attend([words for words, fits in window if fits]))
-        for words, fits in window:
-            yield next(results) if fits else (Sentence(words, [], []), _NO_ATTENTION)
+        """`window` has each sentence, and whether the model can read it."""
+        results = iter(self.attend([tree for tree, fits in window if fits]))
+        for tree, fits in window:
+            sentence, attention = next(results) if fits else (Sentence(tree.words, [], []), _NONE)
+            multiword = tree.arcs.multiword_tokens() if tree.arcs else {}
+            yield replace(sentence, multiword=multiword, verbatim=tree.verbatim), attention

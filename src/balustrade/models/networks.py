@@ -43,11 +43,21 @@ def loading(model: str, revision: str | None = None) -> Iterator[None]:
 
 def load_config(settings: ModelSettings) -> Any:
     with loading(settings.model, settings.revision):
+        if transformers.utils.find_adapter_config_file(settings.model, revision=settings.revision):
+            raise adapter_error(settings.model)
         config = transformers.AutoConfig.from_pretrained(
             settings.model, revision=settings.revision, trust_remote_code=False
         )
     check_family(settings.model, config)
     return config
+
+
+def adapter_error(name: str) -> BalustradeError:
+    """transformers would load the model under an adapter, and may leave the adapter out."""
+    return BalustradeError(
+        f"{name}: has an adapter, such as LoRA. Merge that into its model with peft's "
+        "`merge_and_unload()`, and give the result, or a new folder in which it is saved."
+    )
 
 
 def commit_of(settings: ModelSettings) -> str | None:
@@ -61,6 +71,16 @@ def commit_of(settings: ModelSettings) -> str | None:
 def check_family(name: str, config: Any) -> None:
     if reason := _UNREADABLE.get(config.model_type):
         raise BalustradeError(f"{name}: balustrade cannot read this family: {reason}")
+
+
+def refuse_lone_decoder(name: str, network: Any) -> None:
+    """Refuse such as `t5.decoder`, which would run with its cross-attention left out."""
+    parts = (path for path, _ in reading_part(network).named_modules())
+    if any(path.endswith(("EncDecAttention", "encoder_attn")) for path in parts):
+        raise BalustradeError(
+            f"{name}: is a decoder, whose attention depends on what its encoder read. Give the "
+            "whole model, or its encoder."
+        )
 
 
 def has_encoder(network: Any) -> bool:

@@ -1,5 +1,6 @@
 """A Hugging Face model: an encoder, with or without a decoder, or a causal one."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -15,6 +16,10 @@ from balustrade.models.context_free import ContextFree, check_context_free
 from balustrade.models.huggingface import Loaded
 from balustrade.models.model import Model
 from balustrade.models.onednn import QuickProducts
+from balustrade.models.wide_attention import widen_attention
+from balustrade.syntax.reference import Reference
+
+log = logging.getLogger(__name__)
 
 BATCH_POSITIONS = 1024
 # float32 leaves a softmax's rows this close to a sum of 1.
@@ -26,13 +31,24 @@ class PretrainedModel(Model):
         name, aligner, settings = loaded.name, loaded.aligner, loaded.settings
         self._encoder = networks.reading_part(loaded.network)
         self._aligner, self._name, self._device = aligner, name, loaded.device
+        if getattr(self._encoder, "pooler", None):  # offloaded, it fails if its weights are missing
+            self._encoder.pooler = torch.nn.Identity()
         self._products = QuickProducts()
         self._twin = ContextFree(name, self._encoder) if settings.context_free else None
-        sample = self._attention([aligner.encode(["a", "b", "c"]).ids])[0]
+        if self._encoder.dtype != torch.float32:
+            widen_attention(self._encoder)
+        sample = self._layers([aligner.encode(["a", "b", "c"]).ids])[0]
+        if sample.dtype != torch.float32:
+            log.warning(
+                "%s: rounds its attention to 16 bits, which can give a row two maxima. For the "
+                "method `balusters`, use float32.",
+                name,
+            )
         if self._twin:
             self._check_twin()
+            self._twin.skip_the_rest()
         self.layers, self.heads = len(sample), sample.shape[0] * sample.shape[1]
-        sink = settings.sink and not np.triu(sample, 1).any()  # only a causal model needs one
+        sink = settings.sink and not sample.triu(1).any()  # only a causal model needs one
         if sink:
             aligner.add_sink()
         self.origin = {
@@ -50,12 +66,12 @@ class PretrainedModel(Model):
         tolerance = max(ROUNDING, 2 * torch.finfo(self._encoder.dtype).eps)
         check_context_free(self._name, self._attention([ids, other]), first, tolerance)
 
-    def length(self, words: Sequence[str]) -> float:
-        return self._aligner.length(words)
+    def length(self, sentence: Reference) -> float:
+        return self._aligner.length(sentence.words, sentence.text)
 
-    def attend(self, sentences: Sequence[Sequence[str]]) -> list[tuple[Sentence, Attention]]:
+    def attend(self, sentences: Sequence[Reference]) -> list[tuple[Sentence, Attention]]:
         # Only equally long sentences share a batch, so no padding is ever read.
-        encoded = [self._aligner.encode(words) for words in sentences]
+        encoded = [self._aligner.encode(each.words, each.text) for each in sentences]
         by_length = defaultdict(list)
         for index, each in enumerate(encoded):
             by_length[len(each.ids)].append(index)
@@ -68,8 +84,14 @@ class PretrainedModel(Model):
                     found[index] = keep_positions(full, encoded[index].kept)
         return [(each.sentence, found[index]) for index, each in enumerate(encoded)]
 
-    @torch.inference_mode()
     def _attention(self, batch: list[list[int]]) -> Attention:
+        attention = self._layers(batch).float().numpy()
+        if not np.isfinite(attention.sum()):
+            raise BalustradeError(f"{self._name}: its attention holds NaN; try another precision")
+        return attention
+
+    @torch.inference_mode()
+    def _layers(self, batch: list[list[int]]) -> torch.Tensor:
         """Return sentences x layers x heads x n x n, for sentences of n ids each."""
         networks.check_ids(self._name, self._encoder, max(map(max, batch)))
         ids, size = torch.tensor(batch, device=self._device), len(batch[0])
@@ -80,16 +102,21 @@ class PretrainedModel(Model):
         layers = [each for each in getattr(outputs, "attentions", None) or () if each is not None]
         if {layer.shape[-2:] for layer in layers} != {(size, size)}:
             raise BalustradeError(f"{self._name}: gives no square attention")
-        attention = torch.stack(layers, 1).float().cpu().numpy()
-        if not np.isfinite(attention.sum()):
-            raise BalustradeError(f"{self._name}: its attention holds NaN; try another precision")
-        return attention
+        return torch.stack([layer.cpu() for layer in layers], 1)  # they may be on several cards
 
 
 def keep_positions(attention: Attention, kept: Sequence[int]) -> Attention:
-    """Drop the other rows and columns, and renormalise. A row left empty attends to itself."""
-    if len(kept) == attention.shape[-1] and np.abs(attention.sum(axis=-1) - 1).max() < ROUNDING:
+    """Drop the other rows and columns, and renormalise. A row left empty attends to itself.
+
+    The copies of a position that is kept several times each get its row, and share its column.
+    What it gave to itself, each copy gives to itself, so causal attention stays causal.
+    """
+    all_kept = [*kept] == [*range(attention.shape[-1])]
+    if all_kept and np.abs(attention.sum(axis=-1) - 1).max() < ROUNDING:
         return attention
     cut = attention.take(kept, axis=-2).take(kept, axis=-1).astype(np.float64)
+    if len({*kept}) < len(kept):
+        copies = np.equal.outer(kept, kept)
+        cut *= np.where(copies, np.eye(len(kept)), 1 / copies.sum(axis=0))
     cut += (cut.sum(axis=-1, keepdims=True) == 0) * np.eye(len(kept))
     return np.asarray(cut / cut.sum(axis=-1, keepdims=True), np.float32)

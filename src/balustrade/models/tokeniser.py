@@ -2,11 +2,11 @@
 
 import json
 import zlib
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import transformers
 
@@ -15,6 +15,7 @@ from balustrade.attention.source import EOS_TEXT, Sentence
 from balustrade.errors import BalustradeError, first_line
 from balustrade.models.language_tags import with_language
 from balustrade.models.networks import is_multimodal, load_config
+from balustrade.syntax.writing import spaces_after
 
 # These number their positions from 2.
 _OFFSET_POSITIONS = ("roberta", "camembert", "mpnet", "longformer")
@@ -28,14 +29,34 @@ class Encoded:
     ids: list[int]
     """All that the model reads."""
     kept: list[int]
-    """The places among `ids` of the sentence's positions: its subwords, and EOS if there is one."""
+    """The places among `ids` of the sentence's positions: its subwords, and EOS if there is one.
+
+    A subword that has characters of several words is there once for each.
+    """
+
+
+class _Piece(NamedTuple):
+    """A subword, with the first and the last word that it is in. The prefix is word -1."""
+
+    id: int
+    first: int
+    last: int
+
+    @property
+    def words(self) -> range:
+        return range(max(self.first, 0), self.last + 1)
 
 
 class Aligner:
     def __init__(self, config: Any, tokeniser: Any, settings: ModelSettings) -> None:
         name, prefix = settings.tokeniser or settings.model, settings.prefix
         tokeniser = with_language(name, tokeniser, settings.language)
-        self.config, self._tokeniser = config, tokeniser
+        self.config, self._tokeniser, self._as_written = config, tokeniser, settings.as_written
+        if settings.as_written and not tokeniser.is_fast:
+            raise BalustradeError(
+                f"{name}: cannot read `as_written`, since its tokeniser does not say which "
+                "characters a subword has"
+            )
         probe = tokeniser("a", return_special_tokens_mask=True)
         ids, special = probe["input_ids"], probe["special_tokens_mask"]
         if all(special) or len(tokeniser) <= len(tokeniser.all_special_ids) + 1:
@@ -86,59 +107,67 @@ class Aligner:
         special = [id_ for id_ in tokens if id_ is not None]
         self._before = self._before or special[:1] or tokeniser("\n")["input_ids"][:1]
 
-    def encode(self, words: Sequence[str]) -> Encoded:
-        """Return the sentence's subwords and ids. Words that look like special tokens stay text."""
-        prefix, *pieces = self._by_offsets(words) or self._word_by_word(words)
+    def encode(self, words: Sequence[str], text: str | None = None) -> Encoded:
+        """Return the sentence's subwords and ids. Words that look like special tokens stay text.
+
+        With `as_written`, the words have the spaces of `text`.
+        """
+        pieces = self._by_offsets(words, text) or self._word_by_word(words)
         # A word of which the tokeniser drops every character still needs a position.
-        unknown = [self._tokeniser.unk_token_id or 0]
-        pieces = [each or unknown for each in pieces]
-        start, body = len(self._before) + len(prefix), [id_ for each in pieces for id_ in each]
-        end = start + len(body)
-        subwords = [*self._tokeniser.convert_ids_to_tokens(body), *[EOS_TEXT] * len(self._eos)]
-        word_of: list[int | None] = [word for word, each in enumerate(pieces) for _ in each]
+        dropped = {*range(len(words))} - {word for piece in pieces for word in piece.words}
+        unknown = self._tokeniser.unk_token_id or 0
+        pieces += [_Piece(unknown, word, word) for word in dropped]
+        pieces.sort(key=lambda piece: piece.first)
+        ids = [*self._before, *(piece.id for piece in pieces)]
+        numbered = enumerate(pieces, len(self._before))
+        positions = sorted((word, place) for place, piece in numbered for word in piece.words)
+        subwords = self._tokeniser.convert_ids_to_tokens([ids[place] for _, place in positions])
+        word_of = [*(word for word, _ in positions), *[None] * len(self._eos)]
         return Encoded(
-            Sentence(list(words), subwords, word_of + [None] * len(self._eos)),
-            [*self._before, *prefix, *body, *self._after],
-            [*range(start, end), *(end + place for place in self._eos)],
+            Sentence(list(words), [*subwords, *[EOS_TEXT] * len(self._eos)], word_of),
+            [*ids, *self._after],
+            [place for _, place in positions] + [len(ids) + place for place in self._eos],
         )
 
-    def length(self, words: Sequence[str]) -> float:
+    def length(self, words: Sequence[str], text: str | None = None) -> float:
         """Return the sentence's number of positions, or infinity if the model cannot read it."""
-        encoded = self.encode(words)
+        encoded = self.encode(words, text)
         return len(encoded.kept) if len(encoded.ids) <= self.limit else float("inf")
 
-    def _by_offsets(self, words: Sequence[str]) -> list[list[int]] | None:
-        """Return the prefix's ids, and each word's.
-
-        None if there are no offsets, or a subword crosses.
-        """
+    def _by_offsets(self, words: Sequence[str], text: str | None) -> list[_Piece] | None:
+        """None if there are no offsets, or if a subword crosses one of our own spaces."""
         if not self._tokeniser.is_fast:
             return None
+        own = spaces_after(words, text) if self._as_written and text else None
+        spaces = [*(own or [True] * len(words))[:-1], False]
+        spaced = [word + " " * space for word, space in zip(words, spaces, strict=False)]
         found = self._tokeniser(
-            self._prefix + " ".join(words),
+            self._prefix + "".join(spaced),
             add_special_tokens=False,
             split_special_tokens=True,
             return_offsets_mapping=True,
         )
-        # The prefix is word 0. A space belongs to the word after it.
-        ends = list(accumulate((len(word) + 1 for word in words), initial=len(self._prefix) - 1))
-        owners = [bisect_right(ends, start) for start, _ in found["offset_mapping"]]
-        pieces: list[list[int]] = [[] for _ in ends]
-        for id_, owner, (_, end) in zip(
-            found["input_ids"], owners, found["offset_mapping"], strict=True
-        ):
-            if owner == len(ends) or end > ends[owner] + 1:
+        starts = list(accumulate(map(len, spaced), initial=len(self._prefix)))[:-1]
+        ends = [len(self._prefix) - 1]
+        ends += [start + len(word) for start, word in zip(starts, words, strict=True)]
+        pieces = []
+        for id_, (start, end) in zip(found["input_ids"], found["offset_mapping"], strict=True):
+            # A space belongs to the word after it.
+            first = bisect_right(ends, start) - 1
+            last = max(first, bisect_left(starts, end) - 1)
+            if first == len(words) or (last > first and not own):
                 return None
-            pieces[owner].append(id_)
-        return pieces if all(a <= b for a, b in pairwise(owners)) else None
+            pieces.append(_Piece(id_, first, last))
+        return pieces if all(a.first <= b.first for a, b in pairwise(pieces)) else None
 
-    def _word_by_word(self, words: Sequence[str]) -> list[list[int]]:
-        """Return the same without offsets, as Marian needs. Its tag, as >>fr<<, is the prefix."""
+    def _word_by_word(self, words: Sequence[str]) -> list[_Piece]:
+        """Cut without offsets, as Marian needs. Its tag, such as >>fr<<, is the prefix."""
         prefix = self._tokeniser(self._prefix.strip(), add_special_tokens=False)["input_ids"]
         found = self._tokeniser(
             [f" {word}" for word in words], add_special_tokens=False, split_special_tokens=True
         )
-        return [prefix, *found["input_ids"]]
+        numbered = enumerate([prefix, *found["input_ids"]], -1)
+        return [_Piece(id_, word, word) for word, ids in numbered for id_ in ids]
 
 
 def _no_tokeniser(name: str, reason: str) -> BalustradeError:

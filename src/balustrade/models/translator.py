@@ -9,6 +9,7 @@ from balustrade.models.context_free import ContextFree
 from balustrade.models.hashes import weight_hashes
 from balustrade.models.model import Model
 from balustrade.nmt.translator import Translator
+from balustrade.syntax.reference import Reference
 
 
 class TranslatorModel(Model):
@@ -27,12 +28,12 @@ class TranslatorModel(Model):
             **weight_hashes(self._network, self._network),
         }
 
-    def length(self, words: Sequence[str]) -> float:
-        return len(self._subwords.encode(words))
+    def length(self, sentence: Reference) -> float:
+        return len(self._subwords.encode(sentence.words))
 
-    def attend(self, sentences: Sequence[Sequence[str]]) -> list[tuple[Sentence, Attention]]:
+    def attend(self, sentences: Sequence[Reference]) -> list[tuple[Sentence, Attention]]:
         # One at a time, so that a sentence's attention does not depend on its neighbours.
-        return [self._attend(words) for words in sentences]
+        return [self._attend(each.words) for each in sentences]
 
     @torch.inference_mode()
     def _attend(self, words: Sequence[str]) -> tuple[Sentence, Attention]:

@@ -44,9 +44,11 @@ class PretrainedFiles:
     language: str
     """The language's code, or the model's own tag for it."""
     sink: bool
+    as_written: bool = False
 
     def open(self) -> ModelSettings:
         """Return the settings that load the model with no network, and that its dump records."""
         tokeniser = self.tokeniser.open()[0] if self.tokeniser else None
         model, commit = self.model.open()
-        return ModelSettings(model, commit, tokeniser, self.prefix, self.language, self.sink)
+        reading = self.prefix, self.language, self.sink
+        return ModelSettings(model, commit, tokeniser, *reading, as_written=self.as_written)

@@ -37,7 +37,8 @@ class Leaves:
             return cls(tree.arcs.words, tree.arcs.token_of, merged=True, verbatim=tree.verbatim)
         parts = [sentence.multiword.get(i, [word]) for i, word in enumerate(sentence.words)]
         word_of = [index for index, own in enumerate(parts) for _ in own]
-        return cls([part for own in parts for part in own], word_of, merged=True)
+        words = [part for own in parts for part in own]
+        return cls(words, word_of, merged=True, verbatim=sentence.verbatim)
 
     def __len__(self) -> int:
         return len(self.tokens)
