@@ -8,6 +8,7 @@ import tokenizers
 import torch
 import transformers as hf
 
+from helpers import recent_models
 from helpers.tiny_models import FAMILIES, POSITIONS, SIZES, _fast_tokeniser
 
 _SIZES = SIZES | POSITIONS | {"pad_token_id": 1, "bos_token_id": 0, "eos_token_id": 2}
@@ -28,6 +29,8 @@ CAUSAL = {
     # It adds positions to its scores, so zero queries would not make it uniform.
     "bloom": ("bytes", _BARE, hf.BloomConfig, _SIZES),
 }
+# They have a part for pictures. Qwen 3.5, a hybrid, has one too.
+MULTIMODAL = ["gemma3", "mistral3"]
 TRANSLATORS = {
     "t5": (*FAMILIES["t5"][:3], FAMILIES["t5"][3] | _T5_TOKENS),
     "bart": FAMILIES["bart"],
@@ -37,6 +40,13 @@ OTHERS = {
     "mbart": FAMILIES["mbart"],
     # Its layers share their weights.
     "albert": ("wordpiece", _FRAMED, hf.AlbertConfig, _SIZES),
+    # It embeds each subword with its neighbours.
+    "mobilebert": (
+        "wordpiece",
+        _FRAMED,
+        hf.MobileBertConfig,
+        _SIZES | {"embedding_size": 8, "intra_bottleneck_size": 8, "num_feedforward_networks": 1},
+    ),
     # Only its second layer attends.
     "lfm2": (
         "bytes",
@@ -56,9 +66,12 @@ def _tokeniser(kind, frame):
 
 def language_model(family):
     """Return a model and its tokeniser."""
+    if family not in MASKED | CAUSAL | TRANSLATORS | OTHERS:
+        return recent_models.recent_model(family)
     kind, frame, config, sizes = (MASKED | CAUSAL | TRANSLATORS | OTHERS)[family]
     tokeniser = _tokeniser(kind, frame)
-    loader = hf.AutoModelForMaskedLM if family in (*MASKED, "albert") else hf.AutoModelForCausalLM
+    masked = family in (*MASKED, "albert", "mobilebert")
+    loader = hf.AutoModelForMaskedLM if masked else hf.AutoModelForCausalLM
     if family in (*TRANSLATORS, "mbart"):
         loader = hf.AutoModelForSeq2SeqLM
     torch.manual_seed(0)
@@ -75,6 +88,13 @@ def save(loaded, folder):
     return folder
 
 
+def word_tokeniser(words):
+    vocabulary = {token: index for index, token in enumerate([*words, "<s>", "<unk>"])}
+    whole = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, "<unk>"))
+    whole.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
+    return hf.PreTrainedTokenizerFast(tokenizer_object=whole, bos_token="<s>")
+
+
 LETTERS = "abcdefgh"
 
 
@@ -84,11 +104,8 @@ def echo_model():
     L1H3 looks one place back, and copies that letter to the output. L2H2 attends to itself, to no
     purpose. All other heads write a little noise.
     """
-    vocabulary = {token: index for index, token in enumerate([*LETTERS, "<s>", "<unk>"])}
-    words = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, "<unk>"))
-    words.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
-    tokeniser = hf.PreTrainedTokenizerFast(tokenizer_object=words, bos_token="<s>")
-    size, width = len(vocabulary), 6 * len(vocabulary)
+    tokeniser = word_tokeniser(LETTERS)
+    size, width = len(tokeniser), 6 * len(tokeniser)
     config = hf.GPT2Config(vocab_size=size, n_positions=size, n_embd=width, n_layer=2, n_head=6)
     config.tie_word_embeddings = False
     torch.manual_seed(0)

@@ -6,6 +6,7 @@ import json
 import pytest
 import sacrebleu
 import torch
+import transformers as hf
 from torch.nn import functional
 from typer.testing import CliRunner
 
@@ -140,10 +141,10 @@ def test_a_pretrained_translators_loss_and_bleu_are_those_of_a_plain_loop(family
 
 
 def test_a_limit_takes_pairs_from_each_paradigm_in_turn(write):
-    right, wrong, tied = ("a b a", "a b c"), ("a b c", "a b a"), ("a b a", "a  b a")
+    right, wrong = ("a b a", "a b c"), ("a b c", "a b a")
     write("blimp/1.jsonl", blimp([right] * 5, UID="x") + "\n" + blimp([wrong] * 5, UID="y"))
-    folder = write("blimp/2.jsonl", blimp([tied])).parent
-    for limit, accuracy in (1, 1), (3, 1 / 3), (5, 2 / 5), (None, 5 / 11):
+    folder = write("blimp/2.jsonl", blimp([right])).parent
+    for limit, accuracy in (1, 1), (3, 2 / 3), (5, 3 / 5), (None, 6 / 11):
         found = ablate(echo_model(), heads="L2", pairs=folder, limit=limit)
         assert found.intact == pytest.approx(accuracy)
 
@@ -203,6 +204,9 @@ def test_a_parser_gives_the_heads_with_its_largest_weights(tmp_path, write):
     stored["weights"] = {name: [0.1, -5, 3, 0.2] for name in stored["weights"]}
     path.write_text(json.dumps(stored))
     assert ablate(loaded, parser=path, top=2, text=text).heads == ["L1H2", "L2H1"]
+    loaded[0].bert.encoder.layer[0].attention.self.query.bias += 1
+    with pytest.raises(BalustradeError, match="was fitted on"):
+        ablate(loaded, parser=path, text=text)
 
 
 @pytest.mark.parametrize(
@@ -219,7 +223,7 @@ def test_a_parser_gives_the_heads_with_its_largest_weights(tmp_path, write):
         ({"text": None}, "give either"),
         ({"pairs": "pairs"}, "give either"),
         ({"text": None, "pairs": "pairs"}, "pairs, line 2: is no minimal pair"),
-        ({"text": None, "pairs": "."}, "has no .jsonl file"),
+        ({"text": None, "pairs": "."}, "has no .jsonl, .csv or .tsv file"),
         ({"text": "empty"}, "empty: has no sentence"),
         ({"target": "text"}, "takes no `target`"),
         ({"prefix": "translate:"}, "no `prefix`"),
@@ -228,7 +232,10 @@ def test_a_parser_gives_the_heads_with_its_largest_weights(tmp_path, write):
         ({"limit": 0}, "give 1 or more"),
         ({"precision": "bfloat16"}, "a loaded model has its"),
         ({"model": TRANSLATOR}, "give a `text` and its `target`"),
-        ({"model": TRANSLATOR, "target": "pairs"}, "text has 1 lines, but its translation .* 2"),
+        (
+            {"model": TRANSLATOR, "target": "pairs"},
+            "text has 1 sentences, but its translation .* 2",
+        ),
         ({"model": TRANSLATOR, "target": "text", "revision": "x"}, "takes no revision"),
         ({"model": STORED / "translator-1", "target": "text"}, "is untrained"),
     ],
@@ -244,7 +251,15 @@ def test_bad_input_is_refused(changes, message, write, monkeypatch):
 def test_a_model_that_cannot_be_measured_is_refused(tmp_path, write):
     broken, tokeniser = language_model("gpt2")
     broken.lm_head.weight[5] = torch.nan
+    classifier = hf.GPT2ForSequenceClassification(broken.config), tokeniser
+    bert, words = language_model("bert")
+    both_ways = language_model("gemma3")
+    both_ways[0].config.text_config.is_causal = False
     for model, message in [
+        (save(classifier, tmp_path / "classifier"), "is a GPT2ForSequenceClassification"),
+        (save((broken.base_model, tokeniser), tmp_path / "tied"), "is a GPT2Model"),
+        ((hf.BertLMHeadModel(bert.config), words), "is a BertLMHeadModel"),
+        (both_ways, "attends to later words too"),
         (tiny_models.build("bert", tmp_path / "bare"), "lacks weights, such as cls"),
         ((broken.base_model, tokeniser), "has no language-model head"),
         ((broken, tokeniser), "its loss is not a finite number"),

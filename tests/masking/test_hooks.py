@@ -6,16 +6,18 @@ import torch
 
 from balustrade import BalustradeError
 from balustrade.attention.heads import Head
-from balustrade.masking.families import attention_of, pretrained_layers
+from balustrade.masking.families import attention_of, check_cuttable, pretrained_layers
 from balustrade.masking.hooks import translator_layers
 from balustrade.models.networks import reading_part
 from balustrade.nmt.cpu.packed import Packed, packed_states
 from balustrade.nmt.model import seeded_transformer
 from helpers import reversal
-from helpers.language_models import CAUSAL, MASKED, TRANSLATORS, language_model
+from helpers.language_models import CAUSAL, MASKED, MULTIMODAL, TRANSLATORS, language_model
+from helpers.recent_models import LAYERS
 
 IDS = torch.tensor([[0, 9, 14, 7, 30, 11, 2], [0, 8, 8, 21, 6, 40, 2]])
-FAMILIES = [*MASKED, *CAUSAL, *TRANSLATORS]
+FAMILIES = [*MASKED, *CAUSAL, *MULTIMODAL, *TRANSLATORS]
+ONE_WAY = [*CAUSAL, *MULTIMODAL, "qwen3_5"]
 
 # The layer that makes the first layer's values, the number of equal parts in its output, and the
 # part that is the second head's values.
@@ -39,12 +41,12 @@ def load(family):
     """Return what reads the sentence, its layers, and a function that gives the model's logits."""
     model, _ = language_model(family)
     reader = reading_part(model)
-    layers = pretrained_layers(reader, family, family in CAUSAL)
+    layers = pretrained_layers(reader, family, family in ONE_WAY)
     decoded = {"decoder_input_ids": IDS} if family in TRANSLATORS else {}
     return reader, layers, lambda: model(input_ids=IDS, **decoded).logits
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", VALUES)
 def test_masking_a_head_equals_zeroing_its_values_and_masking_none_changes_nothing(family):
     reader, layers, logits = load(family)
     intact = logits()
@@ -61,18 +63,37 @@ def test_masking_a_head_equals_zeroing_its_values_and_masking_none_changes_nothi
     torch.testing.assert_close(logits(), masked)
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", VALUES)
 def test_a_uniform_head_attends_alike_to_all_that_it_may_see(family):
     reader, layers, logits = load(family)
     intact, before = logits(), torch.stack(attention_of(reader, IDS))
     with layers.masked([Head(2, 1)], "uniform"):
         masked, after = logits(), torch.stack(attention_of(reader, IDS))
-    visible = torch.ones(7, 7).tril() if family in CAUSAL else torch.ones(7, 7)
+    visible = torch.ones(7, 7).tril() if family in ONE_WAY else torch.ones(7, 7)
     if family == "modernbert":
         visible = visible.tril(2).triu(-2)
     before[1, :, 0] = visible / visible.sum(dim=1, keepdim=True)
     torch.testing.assert_close(after, before)
     assert not torch.allclose(masked, intact, atol=1e-4)
+    assert torch.equal(logits(), intact)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_cut_pair_has_no_attention_in_any_head_and_cutting_nothing_changes_nothing(family):
+    reader, layers, logits = load(family)
+    check_cuttable(reader, family, layers)
+    intact, before = logits(), torch.stack(attention_of(reader, IDS))
+    cells = torch.zeros(2, 7, 7, dtype=torch.bool)
+    with layers.cut(cells):
+        assert torch.equal(logits(), intact)
+    cells[0, 4, 2] = cells[0, 2, 4] = cells[1, 5, 3] = True
+    with layers.cut(cells):
+        cut, after = logits(), torch.stack(attention_of(reader, IDS))
+    assert torch.equal(after > 0, (before > 0) & ~cells[:, None])
+    assert before[:, 0, :, 4, 2].all()
+    rest = before[0] * ~cells[:, None]
+    torch.testing.assert_close(after[0], rest / rest.sum(dim=-1, keepdim=True))
+    assert not torch.equal(cut, intact)
     assert torch.equal(logits(), intact)
 
 
@@ -97,10 +118,23 @@ def test_attention_without_a_softmax_to_replace_is_refused():
         layers.masked([Head(1, 1)], "uniform"),
     ):
         logits()
+    with pytest.raises(BalustradeError, match="cannot be cut"):
+        check_cuttable(reader, "bert", layers)
 
 
-def test_a_hybrid_models_layers_keep_their_numbers():
-    assert load("lfm2")[1].heads == [Head(2, 1), Head(2, 2)]
+@pytest.mark.parametrize(("family", "numbers"), [("lfm2", (2,)), *LAYERS.items()])
+def test_heads_are_masked_under_their_true_layer_numbers(family, numbers):
+    reader, layers, logits = load(family)
+    assert layers.heads == [Head(number, head) for number in numbers for head in (1, 2)]
+    intact, last = logits(), Head(numbers[-1], 2)
+    with layers.masked([last], "uniform"):
+        assert attention_of(reader, IDS)[-1][0, 1, -1].tolist() == pytest.approx([1 / 7] * 7)
+    with layers.masked([last], "zero"):
+        masked = logits()
+    attention = reader.layers[last.layer - 1].self_attn
+    (attention.out_proj if family == "lfm2" else attention.o_proj).weight.chunk(2, 1)[1].zero_()
+    torch.testing.assert_close(logits(), masked)
+    assert not torch.allclose(masked, intact, atol=1e-3)
 
 
 def padded_logits(model, source, target):

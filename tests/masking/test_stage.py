@@ -7,12 +7,12 @@ import yaml
 
 from balustrade import BalustradeError, ablate
 from balustrade.masking.effects import Conditions, Trial
-from balustrade.reporting.figures.masking import masking_figure, masking_figures
+from balustrade.reporting.figures.masking import masking_figures
 from balustrade.reporting.tables.masking import masking_table
 from balustrade.results.rows import BleuRow
 from balustrade.results.storage import read_records
 from balustrade.results.subjects import System
-from balustrade.results.trials import TrialRow, ablations
+from balustrade.results.trials import TrialRow
 from helpers.language_models import language_model, save
 from helpers.projects import CORPUS, HARDENED, TWO_LANGUAGES, Project, load_config
 
@@ -67,7 +67,7 @@ def test_the_table_of_a_worked_example():
 
 
 def test_the_figure_of_a_worked_example():
-    accuracy, _, alone = masking_figure(ablations(worked_rows())).axes
+    accuracy, _, alone = next(masking_figures(worked_rows()))[1].axes
     drawn = {line.get_label(): list(line.get_xdata()) for line in accuracy.lines}
     assert (drawn["intact"], drawn["chosen heads"]) == ([80, 80], [60])
     assert (drawn["random sets"], drawn["most diagonal"]) == ([50, 80], [70])

@@ -1,6 +1,6 @@
-# Mask heads inside each model under `masking.systems`, and measure what is lost.
+# Mask heads in each model under `masking.systems`, and cut arcs in those under `masking.cuts`.
 
-from balustrade.planning.masking_sizes import language_model_need, translator_need
+from balustrade.planning.masking_sizes import cutting_need, language_model_need, translator_need
 from balustrade.stages import masking as masking_stages
 
 
@@ -47,3 +47,25 @@ rule mask_pretrained_heads:
         **PLAN.params(masking_stages.mask_heads),
     script:
         "../scripts/mask_heads.py"
+
+
+# One share of the sentences.
+rule cut_arcs:
+    input:
+        inputs(masking_stages.cut_arcs),
+    output:
+        f"{OUT}/cuts/{{language}}/{{system}}.{{share}}.jsonl",
+    log:
+        f"{OUT}/logs/cut_arcs.{{language}}.{{system}}.{{share}}.log",
+    wildcard_constraints:
+        system=PLAN.any_of(lambda run: run.pretrained),
+        share="[1-9][0-9]*",
+    conda:
+        ENVIRONMENT
+    threads: PLAN.threads(cutting_need)
+    resources:
+        **PLAN.resources(cutting_need, gpu=True),
+    params:
+        **PLAN.params(masking_stages.cut_arcs),
+    script:
+        "../scripts/cut_arcs.py"

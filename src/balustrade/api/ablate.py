@@ -1,35 +1,70 @@
-"""Masks heads inside a model, and measures what it loses."""
+"""Cuts attention along arcs, or masks heads, inside a model, and measures what it loses."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import TypedDict, Unpack, overload
 
 from tqdm import tqdm
 
-from balustrade.api.arguments import as_path
+from balustrade.api.arguments import Trees, as_path, open_references
 from balustrade.attention.heads import HeadNames
-from balustrade.attention.settings import ModelSettings
+from balustrade.attention.settings import Identity, ModelSettings
 from balustrade.errors import BalustradeError
-from balustrade.files import StrPath
+from balustrade.files import StrPath, refuse_to_overwrite
 from balustrade.fitting.stored import read_parser
 from balustrade.limits import MAX_LENGTH
+from balustrade.masking.cuts import Cuts
+from balustrade.masking.cutting import Cutting
 from balustrade.masking.effects import Ablation, Mask
-from balustrade.masking.material import (
-    Material,
-    read_bitext,
-    read_pairs,
-    read_selection,
-    read_text,
-)
+from balustrade.masking.material import of_text, of_trees, sentences_in
+from balustrade.masking.pairs import BAD, GOOD, read_pairs
+from balustrade.masking.selections import read_selection
 from balustrade.masking.tasks import open_task
 from balustrade.masking.trials import Design, Trials
+from balustrade.models.loading import GivenModel
 
 # So many of a parser's heads are masked, unless `top` is given.
 STRONGEST_HEADS = 8
 
 
+class _Options(TypedDict, total=False):
+    """The keywords of `ablate`, for the two overloads that tell its results apart."""
+
+    heads: HeadNames | None
+    selection: StrPath | None
+    parser: StrPath | None
+    top: int | None
+    text: StrPath | None
+    target: StrPath | None
+    pairs: StrPath | None
+    good: str
+    bad: str
+    output: StrPath | None
+    mask: Mask
+    random_sets: int
+    seed: int
+    limit: int | None
+    language: str | None
+    target_language: str | None
+    tokenised: bool
+    prefix: str
+    tokeniser: StrPath | None
+    revision: str | None
+    precision: str
+    max_length: int
+    encoding: str
+    device: str
+    threads: int | None
+
+
+@overload
+def ablate(model: GivenModel, *, arcs: None = None, **options: Unpack[_Options]) -> Ablation: ...
+@overload
+def ablate(model: GivenModel, *, arcs: Trees, **options: Unpack[_Options]) -> Cuts: ...
 def ablate(
-    model: StrPath | tuple[Any, Any],
+    model: GivenModel,
     *,
+    arcs: Trees | None = None,
     heads: HeadNames | None = None,
     selection: StrPath | None = None,
     parser: StrPath | None = None,
@@ -37,10 +72,15 @@ def ablate(
     text: StrPath | None = None,
     target: StrPath | None = None,
     pairs: StrPath | None = None,
+    good: str = GOOD,
+    bad: str = BAD,
+    output: StrPath | None = None,
     mask: Mask = "zero",
     random_sets: int = 20,
     seed: int = 1,
     limit: int | None = None,
+    language: str | None = None,
+    target_language: str | None = None,
     tokenised: bool = False,
     prefix: str = "",
     tokeniser: StrPath | None = None,
@@ -50,26 +90,74 @@ def ablate(
     encoding: str = "utf-8",
     device: str = "auto",
     threads: int | None = None,
-) -> Ablation:
-    """Return what the model loses with some heads masked, and with control sets masked.
+) -> Ablation | Cuts:
+    """Return what the model loses with attention cut along `arcs`, or with some heads masked.
 
-    The heads are `heads`, the first `top` of a `selection`, or the `top` strongest of a `parser`.
-    A language model is tried on a `text` or on minimal `pairs`, and a translator on a `text` and
-    its `target`.
+    With `arcs`, which are dependency trees, it reads their sentences. Otherwise the heads are
+    `heads`, the first `top` of a `selection`, or the `top` strongest of a `parser`, and it reads a
+    `text` or minimal `pairs`. A translator also needs the `target`. `output` is for a picture.
     """
-    design = Design(head_names(heads, selection, parser, top), mask, random_sets, seed)
-    material = _material(text, target, pairs, limit, encoding)
-    material = replace(material, tokenised=tokenised, prefix=prefix, max_length=max_length)
+    if limit is not None and limit < 1:
+        raise BalustradeError(f"`limit` is {limit}; give 1 or more")
+    if output is not None:
+        from balustrade.reporting import masking_files  # loads matplotlib
+
+        masking_files.picture_format(output)
+        inputs = as_path(model), as_path(arcs), selection, parser, text, target, pairs, tokeniser
+        refuse_to_overwrite(output, *inputs)
+    design = None
+    # With a target, all is read, to see that the two are equally long.
+    read = limit if target is None else None
+    if arcs is not None:
+        if mask != "zero" or any(
+            x is not None for x in (heads, selection, parser, top, text, pairs)
+        ):
+            raise BalustradeError(
+                "`arcs` cuts all heads in the trees' own sentences, so it takes no heads, no "
+                "`mask`, no `text` and no `pairs`"
+            )
+        references = open_references(arcs, encoding)
+        material = of_trees(references.trees, references.title, read)
+    else:
+        design = Design(head_names(heads, selection, parser, top), mask, random_sets, seed)
+        if pairs is not None and text is None and target is None:
+            material = read_pairs(pairs, limit, encoding, good, bad)
+        elif pairs is None and text is not None:
+            material = of_text(sentences_in(text, language, encoding), text, read)
+        else:
+            raise BalustradeError(
+                "give either minimal `pairs`, or a `text` with or without a `target`"
+            )
+    if target is not None:
+        material = material.with_target(sentences_in(target, target_language, encoding), target)
+    material = replace(material.first(limit), tokenised=tokenised, max_length=max_length)
     settings = ModelSettings(
         model=str(as_path(model) or ""),
         revision=revision,
         tokeniser=None if tokeniser is None else str(tokeniser),
+        prefix=prefix,
         precision=precision,
     )
-    with open_task(model, settings, material, device, threads) as task:
-        trials = Trials(task, design)
-        shown = tqdm(trials.run(), "masking", len(trials), unit=" sets", leave=False, disable=None)
-        return Ablation.of(list(shown))
+    with open_task(model, settings, material, device, threads, model_check(parser)) as task:
+        result = _masked(Trials(task, design)) if design else _cut(Cutting(task, seed))
+    if output is not None:
+        masking_files.write_picture(output, result)
+    return result
+
+
+def _masked(trials: Trials) -> Ablation:
+    shown = tqdm(trials.run(), "masking", len(trials), unit=" sets", leave=False, disable=None)
+    return Ablation.of(list(shown))
+
+
+def _cut(test: Cutting) -> Cuts:
+    shown = tqdm(test.run(), "cutting", len(test), unit=" sentences", leave=False, disable=None)
+    return Cuts.of(list(shown))
+
+
+def model_check(parser: StrPath | None) -> Callable[[Identity], None] | None:
+    """Return what refuses a model that the parser was not fitted on."""
+    return None if parser is None else read_parser(parser).check_weights
 
 
 def head_names(
@@ -77,7 +165,9 @@ def head_names(
 ) -> list[str]:
     """Return the names of the heads to mask, from the one source that is given."""
     if sum(given is not None for given in (heads, selection, parser)) != 1:
-        raise BalustradeError("give the heads in one way: by name, as a selection, or as a parser")
+        raise BalustradeError(
+            "give the heads in one way: by name, as a selection, or as a parser; or give `arcs`"
+        )
     if top is not None and (top < 1 or heads is not None):
         raise BalustradeError("`top` is a count of 1 or more, for a selection or a parser")
     if selection is not None:
@@ -86,21 +176,3 @@ def head_names(
         return [str(head) for head in read_parser(parser).strongest_heads(top or STRONGEST_HEADS)]
     names = heads.split(",") if isinstance(heads, str) else map(str, heads or ())
     return [name.strip() for name in names if name.strip()]
-
-
-def _material(
-    text: StrPath | None,
-    target: StrPath | None,
-    pairs: StrPath | None,
-    limit: int | None,
-    encoding: str,
-) -> Material:
-    if limit is not None and limit < 1:
-        raise BalustradeError(f"`limit` is {limit}; give 1 or more")
-    if pairs is not None and text is None and target is None:
-        return read_pairs(pairs, limit, encoding)
-    if pairs is not None or text is None:
-        raise BalustradeError("give either minimal `pairs`, or a `text` with or without a `target`")
-    if target is None:
-        return read_text(text, limit, encoding)
-    return read_bitext(text, target, limit, encoding)

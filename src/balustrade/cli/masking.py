@@ -1,4 +1,4 @@
-"""The command that masks heads inside a model."""
+"""The command that cuts attention along arcs, or masks heads, inside a model."""
 
 import json
 from pathlib import Path
@@ -8,13 +8,17 @@ from typer import Option
 
 import balustrade
 from balustrade.cli.options import Device, Encoding, Json, MaxLength, Threads, print_lines
+from balustrade.files import is_standard_output
 from balustrade.limits import MAX_LENGTH
 
 
 def ablate(
     model: Annotated[str, Option(help="A Hugging Face name or folder, or a translator's folder.")],
+    arcs: Annotated[
+        Path | None, Option(help="Cut the attention along the arcs of these dependency trees.")
+    ] = None,
     heads: Annotated[
-        str | None, Option(help="Mask these heads, such as L1H2,L3H4 or the layer L3.")
+        str | None, Option(help="Or mask these heads, such as L1H2,L3H4 or the layer L3.")
     ] = None,
     selection: Annotated[
         Path | None, Option(help="Or the heads in this output of `select --json`.")
@@ -25,18 +29,32 @@ def ablate(
         Option(min=1, help="How many of the selection's heads (all), or the parser's (8)."),
     ] = None,
     text: Annotated[Path | None, Option(help="A sentence a line; - for standard input.")] = None,
-    target: Annotated[Path | None, Option(help="For a translator: the text's translation.")] = None,
+    target: Annotated[
+        Path | None, Option(help="For a translator: the sentences' translations.")
+    ] = None,
     pairs: Annotated[
-        Path | None, Option(help="A file or folder of minimal pairs, in BLiMP's format.")
+        Path | None, Option(help="A file or folder of minimal pairs, as JSON lines, CSV or TSV.")
+    ] = None,
+    good: Annotated[str, Option(help="The good sentence's key or column.")] = "sentence_good",
+    bad: Annotated[str, Option(help="The bad sentence's key or column.")] = "sentence_bad",
+    output: Annotated[
+        str | None,
+        Option("--output", "-o", metavar="PATH", help="Draw the result in this PNG, PDF or SVG."),
     ] = None,
     mask: Annotated[
         Literal["zero", "uniform"],
         Option(help="Zero the heads' output, or make their attention uniform."),
     ] = "zero",
     random_sets: Annotated[int, Option(min=0, help="Compare with so many random sets.")] = 20,
-    seed: Annotated[int, Option(min=0, help="For the random sets.")] = 1,
+    seed: Annotated[int, Option(min=0, help="For the random sets and the arcs' controls.")] = 1,
     limit: Annotated[
         int | None, Option(min=1, help="Use the first so many lines, or pairs of all paradigms.")
+    ] = None,
+    language: Annotated[
+        str | None, Option(metavar="LANG", help="Which to read, if the text has several.")
+    ] = None,
+    target_language: Annotated[
+        str | None, Option(metavar="LANG", help="The same for the target.")
     ] = None,
     tokenised: Annotated[
         bool, Option("--tokenised", help="For our translators: spaces already part the words.")
@@ -53,12 +71,13 @@ def ablate(
     threads: Threads = None,
     as_json: Json = False,
 ) -> None:
-    """Mask heads inside a model, and set what it loses against random heads.
+    """Test whether a model uses syntax: cut its attention along arcs, or mask its heads.
 
-    Example: balustrade ablate --model gpt2 --heads L5H12,L4H3 --pairs blimp/data --limit 670
+    Example: balustrade ablate --model gpt2 --arcs en_pud-ud-test.conllu --limit 300 -o cuts.png
     """
     ablation = balustrade.ablate(
         model,
+        arcs=arcs,
         heads=heads,
         selection=selection,
         parser=parser,
@@ -66,10 +85,15 @@ def ablate(
         text=text,
         target=target,
         pairs=pairs,
+        good=good,
+        bad=bad,
+        output=output,
         mask=mask,
         random_sets=random_sets,
         seed=seed,
         limit=limit,
+        language=language,
+        target_language=target_language,
         tokenised=tokenised,
         prefix=prefix,
         tokeniser=tokeniser,
@@ -80,4 +104,5 @@ def ablate(
         device=device,
         threads=threads,
     )
-    print_lines([json.dumps(ablation.summary()) if as_json else str(ablation)])
+    if output is None or not is_standard_output(output):
+        print_lines([json.dumps(ablation.summary()) if as_json else str(ablation)])

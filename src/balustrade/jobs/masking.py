@@ -1,38 +1,51 @@
-"""Runs one job's share of a masking test. `job` is what a script knows as `snakemake`."""
+"""Runs one job's share of masking or of cutting. `job` is what a script knows as `snakemake`."""
 
 from dataclasses import replace
 from typing import Any
 
-from balustrade.api.ablate import head_names
+from balustrade.api.ablate import head_names, model_check
 from balustrade.attention.settings import ModelSettings
 from balustrade.corpus.tokenise import detokenise
 from balustrade.jobs.running import machine_setting
-from balustrade.masking.material import Material, read_bitext, read_pairs
+from balustrade.masking.cutting import Cutting
+from balustrade.masking.material import Material, clean, of_text, of_trees
+from balustrade.masking.pairs import read_pairs
 from balustrade.masking.tasks import open_task
 from balustrade.masking.trials import Design, Trials
 from balustrade.planning.model_files import PretrainedFiles
 from balustrade.readers.treebank import read_trees
-from balustrade.results.trials import TrialRow
+from balustrade.results.trials import CutRow, TrialRow
+from balustrade.text import read_lines
 
 
 def run_share(job: Any) -> list[TrialRow]:
     files, settings = job.input, job.params.settings
-    heads = head_names(
-        settings.get("heads"), files.get("selection"), settings.get("parser"), settings.get("top")
-    )
+    parser = settings.get("parser")
+    heads = head_names(settings.get("heads"), files.get("selection"), parser, settings.get("top"))
     design = Design(heads, settings["mask"], settings["random_sets"], settings["seed"])
     material = replace(_material(job), max_length=settings["max_length"])
     model, device = _model(job), machine_setting(job, "device")
-    with open_task(model.model, model, material, device, job.threads) as task:
+    with open_task(model.model, model, material, device, job.threads, model_check(parser)) as task:
         trials = Trials(task, design).run(settings["share"] - 1, settings["shares"])
         return [TrialRow(settings["system"], each) for each in trials]
+
+
+def cut_share(job: Any) -> list[CutRow]:
+    settings = job.params.settings
+    trees = read_trees(*job.input.trees or settings["files"], encoding=settings["encoding"])
+    material = of_trees(trees, settings["reference"], settings["limit"])
+    material = replace(material, max_length=settings["max_length"])
+    model, device = _model(job), machine_setting(job, "device")
+    with open_task(model.model, model, material, device, job.threads) as task:
+        sentences = Cutting(task, settings["seed"]).run(settings["share"] - 1, settings["shares"])
+        return [CutRow(settings["system"], each) for each in sentences]
 
 
 def _model(job: Any) -> ModelSettings:
     settings = job.params.settings
     if "pretrained" in settings:
         files: PretrainedFiles = settings["pretrained"]
-        return replace(files.open(), precision=settings["precision"])
+        return replace(files.open(), precision=settings["precision"], prefix="")
     return ModelSettings(job.input.model)
 
 
@@ -43,7 +56,8 @@ def _material(job: Any) -> Material:
         return read_pairs(settings["pairs"], limit, "utf-8")
     if "pretrained" in settings:
         sentences = (" ".join(tree.words) for tree in read_trees(files.references))
-        lines = [(detokenise(words, job.wildcards.language),) for words in sentences]
-        return Material("text", files.references, lines[:limit])
-    bitext = read_bitext(files.text, files.target, limit, "utf-8")
+        lines = (clean(detokenise(words, job.wildcards.language)) for words in sentences)
+        return of_text(lines, files.references, limit)
+    text = of_text(read_lines(files.text), files.text)
+    bitext = text.with_target(read_lines(files.target), files.target).first(limit)
     return replace(bitext, tokenised=settings["tokenised"])

@@ -2,7 +2,7 @@
 
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NotRequired, Self, TypedDict
 
 import numpy as np
@@ -45,6 +45,14 @@ class Conditions:
 
 
 @dataclass(frozen=True)
+class Accuracy:
+    """That of one paradigm."""
+
+    pairs: int
+    value: float
+
+
+@dataclass(frozen=True)
 class Trial:
     """One pass over the material, with one set of heads masked."""
 
@@ -54,6 +62,17 @@ class Trial:
     heads: list[str]
     values: dict[Measure, list[float]]
     """Each measure's value, and then its value in each of the bootstrap's resamples."""
+    paradigms: dict[str, Accuracy] = field(default_factory=dict)
+
+
+class Paradigm(TypedDict):
+    """A paradigm's accuracy in every trial."""
+
+    pairs: int
+    intact: float
+    masked: float
+    diagonal: float
+    random: list[float]
 
 
 class EffectSummary(TypedDict):
@@ -70,6 +89,7 @@ class AblationSummary(EffectSummary):
     loss: EffectSummary
     accuracy: NotRequired[EffectSummary]
     bleu: NotRequired[EffectSummary]
+    paradigms: NotRequired[dict[str, Paradigm]]
     model: str
     mask: Mask
     heads: list[str]
@@ -162,6 +182,8 @@ class Ablation:
     diagonal_heads: list[str]
     random_heads: list[list[str]]
     effects: dict[Measure, Effect]
+    paradigms: dict[str, Paradigm] = field(default_factory=dict)
+    """For pairs. The paradigm that loses most comes first."""
 
     @classmethod
     def of(cls, trials: Sequence[Trial]) -> Self:
@@ -180,7 +202,19 @@ class Ablation:
                 [trial.values[measure][0] for trial in random],
             )
         random_heads = [trial.heads for trial in random]
-        return cls(intact.conditions, chosen.heads, diagonal.heads, random_heads, effects)
+        paradigms = {
+            name: Paradigm(
+                pairs=own.pairs,
+                intact=own.value,
+                masked=chosen.paradigms[name].value,
+                diagonal=diagonal.paradigms[name].value,
+                random=[trial.paradigms[name].value for trial in random],
+            )
+            for name, own in intact.paradigms.items()
+        }
+        by_loss = sorted(paradigms.items(), key=lambda each: each[1]["masked"] - each[1]["intact"])
+        sets = chosen.heads, diagonal.heads, random_heads
+        return cls(intact.conditions, *sets, effects, dict(by_loss))
 
     @property
     def measure(self) -> Measure:
@@ -213,7 +247,16 @@ class Ablation:
             f"most diagonal: {','.join(self.diagonal_heads)}\n"
             f"{conditions.unit}: {conditions.sentences}, and {conditions.skipped} skipped"
         )
-        return "\n\n".join([heading, *map(str, self.effects.values())])
+        by_paradigm = [self._show_paradigms()] if len(self.paradigms) > 1 else []
+        return "\n\n".join([heading, *map(str, self.effects.values()), *by_paradigm])
+
+    def _show_paradigms(self) -> str:
+        lines = ["accuracy by paradigm, in %, without a test", "  pairs  intact  chosen  random"]
+        for name, each in self.paradigms.items():
+            random = f"{100 * statistics.fmean(each['random']):.1f}" if each["random"] else "n/a"
+            intact, masked = 100 * each["intact"], 100 * each["masked"]
+            lines.append(f"{each['pairs']:7}{intact:8.1f}{masked:8.1f}{random:>8}  {name}")
+        return "\n".join(lines)
 
     def summary(self) -> AblationSummary:
         """Return what `balustrade ablate --json` prints."""
@@ -236,4 +279,6 @@ class Ablation:
         }
         for measure, effect in self.effects.items():
             summary[measure] = effect.summary()
+        if self.paradigms:
+            summary["paradigms"] = self.paradigms
         return summary

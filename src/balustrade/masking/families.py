@@ -1,8 +1,8 @@
-"""Finds and masks the heads in the model families of transformers, by what they all share."""
+"""Finds, masks and cuts the attention in the families of transformers, by what they all share."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,25 +15,46 @@ from torch.overrides import TorchFunctionMode
 from balustrade.errors import BalustradeError
 from balustrade.masking.batches import equal_lengths
 from balustrade.masking.hooks import Layer, Layers
-from balustrade.models.networks import attending_layers
+from balustrade.models.networks import attending_layers, input_device
 from balustrade.statistics.bootstrap import Floats
 
 # What the families of transformers call their self-attention, and the matrix that follows it.
 _OUTPUT_PROJECTION = re.compile(
-    r"(.*(?:attention|attn))\.(?:output\.dense|dense|o|o_proj|out_proj|out_lin|c_proj|Wo)",
+    r"(.*(?<!linear_)(?:attention|attn))\.(?:output\.dense|dense|o|o_proj|out_proj|out_lin|c_proj|Wo)",
     re.IGNORECASE,
 )
 _SOFTMAXES = (torch.softmax, functional.softmax, Tensor.softmax)
+# Subwords that any vocabulary has.
+_TRIAL_IDS = [5, 6, 7]
+_ROUNDING = 1e-4
 
 
 @dataclass(frozen=True)
 class PretrainedLayer(Layer):
+    """Families differ in how they make their scores, so those are changed at the softmax."""
+
     causal: bool
 
+    def uniform(self, masked: Tensor) -> AbstractContextManager[object]:
+        def level(scores: Tensor) -> Tensor:
+            # transformers hides a key with the lowest number that there is.
+            visible = scores > torch.finfo(scores.dtype).min / 2
+            if self.causal:  # the oldest families hide the future with a mere -10,000
+                visible = visible.tril()
+            return scores.masked_fill(visible & masked.to(scores.device)[:, None, None], 0)
+
+        return self._changing_scores(level, "made uniform; try `zero`")
+
+    def cut(self, cells: Tensor) -> AbstractContextManager[object]:
+        def hide(scores: Tensor) -> Tensor:
+            lowest = torch.finfo(scores.dtype).min
+            return scores.masked_fill(cells.to(scores.device)[:, None], lowest)
+
+        return self._changing_scores(hide, "cut")
+
     @contextmanager
-    def uniform(self, masked: Tensor) -> Iterator[None]:
-        # Many families add positions to their scores, so the scores themselves are replaced.
-        mode, running = _UniformSoftmax(masked, self.causal), ExitStack()
+    def _changing_scores(self, change: Callable[[Tensor], Tensor], purpose: str) -> Iterator[None]:
+        mode, running = _BeforeSoftmax(change), ExitStack()
 
         def before(*_: object) -> None:
             running.enter_context(mode)
@@ -44,33 +65,22 @@ class PretrainedLayer(Layer):
         ):
             yield
         if not mode.used:
-            raise BalustradeError("this family's attention cannot be made uniform; try `zero`")
+            raise BalustradeError(f"this family's attention cannot be {purpose}")
 
 
-class _UniformSoftmax(TorchFunctionMode):
-    """Gives the masked heads a score of 0 for every key that they may see."""
+class _BeforeSoftmax(TorchFunctionMode):
+    """Changes the attention's scores, rows x heads x n x n, on their way into the softmax."""
 
-    def __init__(self, masked: Tensor, causal: bool) -> None:
+    def __init__(self, change: Callable[[Tensor], Tensor]) -> None:
         super().__init__()
-        self._masked, self._causal, self.used = masked, causal, False
+        self._change, self.used = change, False
 
     def __torch_function__(
         self, function: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
-        if function in _SOFTMAXES and self._are_scores(args[0]):
-            args, self.used = (self._levelled(args[0]), *args[1:]), True
+        if function in _SOFTMAXES and args[0].dim() == 4 and args[0].shape[2] == args[0].shape[3]:
+            args, self.used = (self._change(args[0]), *args[1:]), True
         return function(*args, **(kwargs or {}))
-
-    def _are_scores(self, tensor: Tensor) -> bool:
-        length = tensor.shape[-1]
-        return tuple(tensor.shape[1:]) == (len(self._masked), length, length)
-
-    def _levelled(self, scores: Tensor) -> Tensor:
-        # transformers hides a key with the lowest number that there is.
-        visible = scores > torch.finfo(scores.dtype).min / 2
-        if self._causal:  # the oldest families hide the future with a mere -10,000
-            visible = visible.tril()
-        return scores.masked_fill(visible & self._masked.to(scores.device)[:, None, None], 0)
 
 
 @torch.inference_mode()
@@ -88,23 +98,46 @@ def pretrained_layers(network: Any, name: str, causal: bool) -> Layers:
     with ExitStack() as hooks:
         for each in projections:
             hooks.enter_context(each.register_forward_pre_hook(lambda own, _: called.append(own)))
-        attention = attention_of(
-            network, torch.zeros(1, 3, dtype=torch.long, device=network.device)
-        )
+        attention = attention_of(network, torch.tensor([_TRIAL_IDS], device=input_device(network)))
     if not layers or called != projections or len(attention) != len(layers):
         raise BalustradeError(
             f"{name}: the heads of {network.config.model_type} models cannot be masked: that "
             "takes an output matrix of its own after each layer's attention"
+        )
+    if causal and any(each.triu(1).any() for each in attention):
+        raise BalustradeError(
+            f"{name}: loads as a causal model, but attends to later words too. It would see each "
+            "subword that it is to predict."
         )
     numbers = attending_layers(name, network, len(layers))
     return Layers(dict(zip(numbers, layers, strict=True)), attention[0].shape[1])
 
 
 @torch.inference_mode()
+def check_cuttable(network: Any, name: str, layers: Layers) -> None:
+    """Refuse a model in which one position reaches another though all attention is cut."""
+    first, *rest = _TRIAL_IDS
+    with layers.cut(~torch.eye(len(_TRIAL_IDS), dtype=torch.bool)[None]):
+        one, other = (
+            network(input_ids=torch.tensor([ids], device=input_device(network))).last_hidden_state[
+                0
+            ]
+            for ids in ([first, *rest], [first - 1, *rest])
+        )
+    change = (one - other).abs().amax(dim=1)
+    leaks = change[1:].max() > change[0] * max(_ROUNDING, 8 * torch.finfo(one.dtype).eps)
+    if leaks or len(layers.by_number) < getattr(network.config, "num_hidden_layers", 0):
+        raise BalustradeError(
+            f"{name}: cannot be cut, since it also mixes positions by other means than attention. "
+            "Its heads can still be masked."
+        )
+
+
+@torch.inference_mode()
 def diagonal_sums(network: Any, rows: Sequence[Sequence[int]]) -> Floats:
     """Return layers x heads: the attention that the rows' positions give to themselves, in all."""
     sums = []
-    for _, ids in equal_lengths(rows, network.device):
+    for _, ids in equal_lengths(rows, input_device(network)):
         layers = attention_of(network, ids)
         own = torch.stack([layer.diagonal(dim1=-2, dim2=-1) for layer in layers])
         sums.append(own.float().sum(dim=(1, -1)))

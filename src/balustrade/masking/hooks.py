@@ -1,9 +1,10 @@
-"""Masks heads while a model runs, with hooks that leave its weights as they are."""
+"""Masks heads and cuts attention while a model runs, with hooks that leave its weights alone."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -29,12 +30,24 @@ class Layer(ABC):
     def uniform(self, masked: Tensor) -> AbstractContextManager[object]:
         """Return a context in which the masked heads attend to all that they may see alike."""
 
+    @abstractmethod
+    def cut(self, cells: Tensor) -> AbstractContextManager[object]:
+        """Return a context in which no head attends in these cells, rows x n x n."""
+
 
 class TranslatorLayer(Layer):
     def uniform(self, masked: Tensor) -> AbstractContextManager[object]:
         # A query of zeros gives every key the same score, whichever kernel then runs.
         query = self.attention.get_submodule("query")
         return query.register_forward_hook(lambda _, given, queries: _zero(queries, masked))
+
+    def cut(self, cells: Tensor) -> AbstractContextManager[object]:
+        def narrow(_: nn.Module, given: Any) -> Any:
+            states, keys_values, attend = given
+            allowed = attend.mask & ~cells.to(states.device)[:, None]
+            return states, keys_values, replace(attend, mask=allowed)
+
+        return self.attention.register_forward_pre_hook(narrow)
 
 
 def _zero(states: Tensor, masked: Tensor) -> Tensor:
@@ -62,6 +75,15 @@ class Layers:
                 own = torch.tensor([head in heads for head in all_heads([number], self.per_layer)])
                 if own.any():
                     hooks.enter_context(layer.zeroed(own) if mask == "zero" else layer.uniform(own))
+            yield
+
+    @contextmanager
+    def cut(self, cells: Tensor | None) -> Iterator[None]:
+        """While this lasts, no head of any layer attends in these cells of a batch's rows."""
+        with ExitStack() as hooks:
+            if cells is not None:
+                for layer in self.by_number.values():
+                    hooks.enter_context(layer.cut(cells))
             yield
 
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,9 @@ from torch.nn import functional
 from balustrade.errors import BalustradeError
 from balustrade.masking.batches import equal_lengths
 from balustrade.masking.families import diagonal_sums, pretrained_layers
+from balustrade.models import tokeniser
 from balustrade.models.huggingface import Loaded
+from balustrade.models.networks import reading_part
 from balustrade.models.onednn import QuickProducts
 from balustrade.statistics.bootstrap import Floats
 
@@ -23,6 +25,14 @@ class Encoded:
     ids: tuple[int, ...]
     scored: tuple[int, ...]
     """The places of the ids that the model must predict."""
+    word_of: tuple[int | None, ...] = ()
+    """The word of each id, if the sentence was given as words."""
+
+
+def words_at(encoded: tokeniser.Encoded) -> list[int | None]:
+    """Return the word of each id. A special token and a prefix have none."""
+    word_at = dict(zip(encoded.kept, encoded.sentence.word_of, strict=True))
+    return [word_at.get(place) for place in range(len(encoded.ids))]
 
 
 class LanguageModel(ABC):
@@ -30,25 +40,33 @@ class LanguageModel(ABC):
 
     def __init__(self, model: Loaded) -> None:
         self.name, self.limit = model.name, model.aligner.limit
-        self._network, self._tokeniser = model.network, model.aligner.tokeniser
-        self._products = QuickProducts()
-        self.layers = pretrained_layers(model.network.base_model, model.name, self.causal)
+        self._network, self._reader = model.network, reading_part(model.network)
+        self._aligner, self._tokeniser = model.aligner, model.aligner.tokeniser
+        self._device, self._products = model.device, QuickProducts()
+        self.layers = pretrained_layers(self._reader, model.name, self.causal)
 
-    @abstractmethod
     def encode(self, text: str) -> Encoded:
         """Return a sentence's ids. Words that look like special tokens stay text."""
+        found = self._tokeniser(text, split_special_tokens=True, return_special_tokens_mask=True)
+        return self._framed(found["input_ids"], found["special_tokens_mask"])
+
+    def encode_words(self, text: str) -> Encoded:
+        """Do the same for words with spaces between them, and say which word each id is of."""
+        aligned = self._aligner.encode(text.split())
+        ids, word_of = aligned.ids, words_at(aligned)
+        encoded = self._framed(ids, [word is None for word in word_of])
+        return replace(encoded, word_of=(*[None] * (len(encoded.ids) - len(ids)), *word_of))
 
     @abstractmethod
-    def losses(self, sentences: Sequence[Encoded]) -> Floats:
-        """Return each sentence's negative log-likelihood, in nats."""
+    def _framed(self, ids: Sequence[int], added: Sequence[int]) -> Encoded:
+        """Return what the model reads and predicts. `added` marks the tokeniser's own ids."""
+
+    @abstractmethod
+    def losses(self, sentences: Sequence[Encoded], cells: Tensor | None = None) -> Floats:
+        """Return each sentence's negative log-likelihood, in nats, with its `cells` cut."""
 
     def diagonals(self, sentences: Sequence[Encoded]) -> Floats:
-        return diagonal_sums(self._network.base_model, [each.ids for each in sentences])
-
-    def _tokenise(self, text: str) -> tuple[list[int], list[int]]:
-        """Return the ids, and for each whether the tokeniser added it."""
-        found = self._tokeniser(text, split_special_tokens=True, return_special_tokens_mask=True)
-        return found["input_ids"], found["special_tokens_mask"]
+        return diagonal_sums(self._reader, [each.ids for each in sentences])
 
 
 class CausalModel(LanguageModel):
@@ -56,8 +74,7 @@ class CausalModel(LanguageModel):
 
     causal = True
 
-    def encode(self, text: str) -> Encoded:
-        ids, added = self._tokenise(text)
+    def _framed(self, ids: Sequence[int], added: Sequence[int]) -> Encoded:
         start = self._tokeniser.bos_token_id
         if start is None:
             start = self._tokeniser.eos_token_id
@@ -67,10 +84,10 @@ class CausalModel(LanguageModel):
         return Encoded(tuple(ids), tuple(range(1, len(ids))))
 
     @torch.inference_mode()
-    def losses(self, sentences: Sequence[Encoded]) -> Floats:
+    def losses(self, sentences: Sequence[Encoded], cells: Tensor | None = None) -> Floats:
         losses = np.empty(len(sentences))
-        for batch, ids in equal_lengths([each.ids for each in sentences], self._network.device):
-            with self._products:
+        for batch, ids in equal_lengths([each.ids for each in sentences], self._device):
+            with self.layers.cut(None if cells is None else cells[batch, :-1, :-1]), self._products:
                 logits = self._network(input_ids=ids[:, :-1], use_cache=False).logits
             each = functional.cross_entropy(
                 logits.flatten(0, 1).float(), ids[:, 1:].flatten(), reduction="none"
@@ -89,22 +106,22 @@ class MaskedModel(LanguageModel):
             raise BalustradeError(f"{model.name}: is a masked model, but has no mask token")
         super().__init__(model)
 
-    def encode(self, text: str) -> Encoded:
-        ids, added = self._tokenise(text)
+    def _framed(self, ids: Sequence[int], added: Sequence[int]) -> Encoded:
         return Encoded(tuple(ids), tuple(place for place in range(len(ids)) if not added[place]))
 
     @torch.inference_mode()
-    def losses(self, sentences: Sequence[Encoded]) -> Floats:
+    def losses(self, sentences: Sequence[Encoded], cells: Tensor | None = None) -> Floats:
         # A sentence is read once for each of its subwords, with that one hidden.
         owners = np.array([index for index, each in enumerate(sentences) for _ in each.scored])
         places = torch.tensor([place for each in sentences for place in each.scored])
         losses = np.empty(len(owners))
         rows = [sentences[owner].ids for owner in owners]
-        for batch, ids in equal_lengths(rows, self._network.device):
+        for batch, ids in equal_lengths(rows, self._device):
             hidden = torch.arange(len(batch)), places[batch]
             answers = ids[hidden]
             ids[hidden] = self._tokeniser.mask_token_id
-            logits = self._logits_at(ids, hidden).float()
+            with self.layers.cut(None if cells is None else cells[owners[batch]]):
+                logits = self._logits_at(ids, hidden).float()
             losses[batch] = functional.cross_entropy(logits, answers, reduction="none").cpu()
         return np.asarray(np.bincount(owners, losses), np.float64)
 

@@ -1,18 +1,19 @@
-"""Reads what a masked model is tried on, and the files that name its heads."""
+"""What a model is tried on: a text, a text with its translation, or the sentences of trees."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice, zip_longest
-from pathlib import Path
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Literal
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
-
-from balustrade.attention.heads import Head
+from balustrade.corpus.sentences import read_sentences
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath
 from balustrade.limits import MAX_LENGTH
-from balustrade.text import read_lines
+from balustrade.masking.pair_files import pair_files as pair_files
+from balustrade.readers.formats import is_named_as_trees
+from balustrade.readers.treebank import read_trees
+from balustrade.syntax.reference import Reference
 
 # One line of a text; a source sentence and its translation; or a good sentence and a bad one.
 Item = tuple[str, ...]
@@ -23,95 +24,54 @@ class Material:
     kind: Literal["text", "bitext", "pairs"]
     name: str
     items: Sequence[Item]
+    trees: Sequence[Reference] = ()
+    """For cutting: the tree of each item's first sentence, whose words spaces then separate."""
+    paradigms: Sequence[str] = ()
+    """For pairs: that of each item."""
     tokenised: bool = False
     """Whether spaces separate its words already. Only our own translators care."""
-    prefix: str = ""
-    """What a pretrained translator reads before each sentence."""
     max_length: int = MAX_LENGTH
     """An item that has a sentence of more subwords is skipped."""
 
-
-def read_text(path: StrPath, limit: int | None, encoding: str) -> Material:
-    """Return the first lines of a text."""
-    lines = islice(read_lines(path, encoding), limit)
-    return Material("text", str(path), [(line,) for line in lines])
-
-
-def read_bitext(source: StrPath, target: StrPath, limit: int | None, encoding: str) -> Material:
-    """Return the first lines of a text, each with its translation."""
-    sources, targets = (list(read_lines(path, encoding)) for path in (source, target))
-    if len(sources) != len(targets):
-        raise BalustradeError(
-            f"{source} has {len(sources)} lines, but its translation {target} has {len(targets)}"
-        )
-    return Material("bitext", str(source), list(zip(sources, targets, strict=True))[:limit])
-
-
-class _Pair(BaseModel):
-    """A line in BLiMP's format."""
-
-    sentence_good: str
-    sentence_bad: str
-    paradigm: str | int = Field("", alias="UID")
-
-
-def pair_files(path: StrPath) -> list[Path]:
-    """Return the file itself, or a folder's files of pairs."""
-    given = Path(path).expanduser()
-    if not given.exists() and path != "-":
-        raise BalustradeError(f"{path}: no such file or folder")
-    if not given.is_dir():
-        return [given]
-    if files := sorted(given.glob("[!.]*.jsonl*")):
-        return files
-    raise BalustradeError(f"{path}: has no .jsonl file of minimal pairs")
-
-
-def read_pairs(path: StrPath, limit: int | None, encoding: str) -> Material:
-    """Return minimal pairs, taken from each paradigm in turn."""
-    paradigms: dict[object, list[Item]] = {}
-    for file in pair_files(path):
-        for pair in _pairs(file, encoding):
-            own = paradigms.setdefault((file, pair.paradigm), [])
-            own.append((pair.sentence_good, pair.sentence_bad))
-    in_turn = filter(None, chain.from_iterable(zip_longest(*paradigms.values())))
-    return Material("pairs", str(path), list(islice(in_turn, limit)))
-
-
-def _pairs(path: Path, encoding: str) -> Iterator[_Pair]:
-    for number, line in enumerate(read_lines(path, encoding), 1):
-        if not line.strip():
-            continue
-        try:
-            yield _Pair.model_validate_json(line)
-        except ValidationError:
+    def with_target(self, targets: Iterable[str], name: object) -> "Material":
+        """Return the text with its translation. Blank lines at the end of either do not count."""
+        sides = [source for (source,) in self.items], list(targets)
+        if any(line for side in sides for line in side[min(map(len, sides)) :]):
             raise BalustradeError(
-                f"{path}, line {number}: is no minimal pair, which is a JSON object with the "
-                "texts `sentence_good` and `sentence_bad`"
-            ) from None
+                f"{self.name} has {len(sides[0])} sentences, but its translation {name} has "
+                f"{len(sides[1])}"
+            )
+        return replace(self, kind="bitext", items=list(zip(*sides, strict=False)))
+
+    def first(self, limit: int | None) -> "Material":
+        items, trees, paradigms = self.items[:limit], self.trees[:limit], self.paradigms[:limit]
+        return replace(self, items=items, trees=trees, paradigms=paradigms)
 
 
-class _Selection(BaseModel):
-    """What `select --json` prints."""
-
-    heads: list[str | Head]
-
-
-class _SelectionRow(BaseModel):
-    """What the workflow writes."""
-
-    chosen: _Selection
+def clean(sentence: str) -> str:
+    """Return it with single spaces and composed accents: a tokeniser would score the others."""
+    return " ".join(unicodedata.normalize("NFC", sentence).split())
 
 
-def read_selection(path: StrPath) -> list[str]:
-    """Return the names of the heads that `select`, or the workflow's search, chose."""
-    either: TypeAdapter[_Selection | _SelectionRow] = TypeAdapter(_Selection | _SelectionRow)
-    try:
-        found = either.validate_json("\n".join(read_lines(path)))
-    except ValidationError:
-        raise BalustradeError(
-            f"{path}: is no selection; give what `balustrade select --json` printed, or one of "
-            "the workflow's files under selection/"
-        ) from None
-    selection = found.chosen if isinstance(found, _SelectionRow) else found
-    return [str(head) for head in selection.heads]
+def sentences_in(path: StrPath, language: str | None, encoding: str) -> Iterator[str]:
+    """Yield the sentences of a text, as `attend` reads it, or those of a treebank."""
+    if is_named_as_trees(str(path)):
+        return (
+            clean(tree.text or " ".join(tree.words)) for tree in read_trees(path, encoding=encoding)
+        )
+    return map(clean, read_sentences(path, language, encoding))
+
+
+def of_text(sentences: Iterable[str], name: object, limit: int | None = None) -> Material:
+    return Material("text", str(name), [(each,) for each in islice(sentences, limit)])
+
+
+def of_trees(given: Iterable[Reference], name: str, limit: int | None = None) -> Material:
+    trees = list(islice(given, limit))
+    for number, tree in enumerate(trees, 1):
+        if tree.words and tree.arcs is None:
+            raise BalustradeError(
+                f"{name}: tree {number} has phrases but no arcs. Give dependency trees, such as "
+                "CoNLL-U."
+            )
+    return replace(of_text((clean(" ".join(tree.words)) for tree in trees), name), trees=trees)

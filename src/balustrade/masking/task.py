@@ -2,12 +2,15 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
+from torch import Tensor
 
 from balustrade.errors import BalustradeError
-from balustrade.masking.effects import Measure
+from balustrade.masking.effects import Accuracy, Measure
 from balustrade.masking.hooks import Layers
 from balustrade.masking.material import Item, Material
 from balustrade.statistics import bootstrap
@@ -17,36 +20,58 @@ log = logging.getLogger(__name__)
 
 # The most diagonal heads are found on the first so many sentences.
 DIAGONAL_SENTENCES = 200
+NEEDS_TARGET = "is a translator; give a `text` and its `target`, or `arcs` and their `target`"
+
+
+@dataclass(frozen=True)
+class Measured:
+    values: dict[Measure, Floats]
+    """Each measure's value, and then its value in each of the bootstrap's resamples."""
+    paradigms: dict[str, Accuracy] = field(default_factory=dict)
 
 
 class Task(ABC):
     measure: Measure = "loss"
     """The main one."""
+    causal = False
+    subwords: Floats
+    """For each item, the number of subwords that its loss is summed over."""
 
     def __init__(
-        self, model: str, layers: Layers, material: Material, readable: Callable[[str, int], bool]
+        self, model: str, layers: Layers, material: Material, usable: Callable[[Item], bool]
     ) -> None:
-        """`readable` says whether the model can read a sentence, given its place in its item."""
+        """`usable` says whether the model can be tried on an item. The others are skipped."""
         self.model, self.layers, self.material = model, layers, material.name
-        self.items: list[Item] = [
-            item
-            for item in material.items
-            if all(text.strip() and readable(text, place) for place, text in enumerate(item))
-        ]
-        self.skipped = len(material.items) - len(self.items)
+        kept = [all(item) and usable(item) for item in material.items]
+        self.items = list(compress(material.items, kept))
+        self.trees = list(compress(material.trees, kept))
+        self.paradigms = list(compress(material.paradigms, kept))
+        self.skipped = len(kept) - len(self.items)
         why = "empty, or over `max_length` or the model's own limit"
+        if material.kind == "pairs":
+            why += ", or the same subwords as the other of its pair"
         if not self.items:
             raise BalustradeError(f"{material.name}: has no sentence that is not {why}")
         if self.skipped:
-            log.warning("%s: skipped %d lines that are %s", material.name, self.skipped, why)
+            log.warning(
+                "%s: skipped %d lines with a sentence that is %s", material.name, self.skipped, why
+            )
 
     @abstractmethod
-    def run(self) -> dict[Measure, Floats]:
-        """Return each measure's value, and then its value in each of the bootstrap's resamples."""
+    def run(self) -> Measured:
+        """Try the model on every item."""
 
     @abstractmethod
     def diagonals(self) -> Floats:
         """Return layers x heads: the attention that positions give to themselves, in all."""
+
+    @abstractmethod
+    def word_of(self, index: int) -> Sequence[int | None]:
+        """Return the word at each position that the model reads of a tree's sentence."""
+
+    @abstractmethod
+    def cut_losses(self, index: int, cells: Tensor) -> Floats:
+        """Return an item's loss in each pass. `cells`, passes x n x n, get no attention."""
 
 
 def ratio(numerators: Floats, denominators: Floats) -> Floats:

@@ -1,17 +1,20 @@
 """The task of one of our translators: its loss on given translations, and the BLEU of its own."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
+from numpy.typing import NDArray
+from torch import Tensor
 from torch.nn import functional
 
 from balustrade.corpus.ids import Sentences
 from balustrade.corpus.subwords import PAD
-from balustrade.corpus.tokenise import detokenise, tokenise
+from balustrade.corpus.tokenise import detokenise, words_of_each
 from balustrade.errors import BalustradeError
-from balustrade.masking.effects import Measure
 from balustrade.masking.hooks import translator_layers
-from balustrade.masking.material import Material
-from balustrade.masking.task import DIAGONAL_SENTENCES, Task, ratio
+from balustrade.masking.material import Item, Material
+from balustrade.masking.task import DIAGONAL_SENTENCES, Measured, Task, ratio
 from balustrade.nmt.batches import Bitext, sorted_batches
 from balustrade.nmt.decoding import translate
 from balustrade.nmt.translator import Translator
@@ -30,39 +33,54 @@ class TranslationTask(Task):
         languages = translator.about["languages"]
         vocabularies = translator.subwords, translator.target_subwords or translator.subwords
 
-        def ids(text: str, side: int) -> list[int]:
-            words = text if tokenised else tokenise(text, languages[side])
-            return vocabularies[side].encode(words.split())
+        raw = [not (tokenised or bitext.trees), not tokenised]
+        names = bitext.name, f"the translation of {bitext.name}"
+        sides = [
+            words_of_each(texts, languages[side] if raw[side] else None, names[side])
+            for side, texts in enumerate(zip(*bitext.items, strict=True))
+        ]
+        self._words = dict(zip(bitext.items, zip(*sides, strict=True), strict=True))
+
+        def ids(item: Item) -> list[list[int]]:
+            return [
+                own.encode(words)
+                for own, words in zip(vocabularies, self._words[item], strict=True)
+            ]
 
         layers = translator_layers(translator.model)
-        super().__init__(name, layers, bitext, lambda *given: len(ids(*given)) <= max_length)
-        self._bitext = Bitext(
-            Sentences.of(ids(source, 0) for source, _ in self.items),
-            Sentences.of(ids(target, 1) for _, target in self.items),
-        )
+        super().__init__(name, layers, bitext, lambda item: max(map(len, ids(item))) <= max_length)
+        self._bitext = Bitext(*map(Sentences.of, zip(*map(ids, self.items), strict=True)))
+        self.subwords = self._bitext.target.lengths.astype(np.float64)
         self._language = languages[1]
         self._references = [
             detokenise(target, self._language) if tokenised else target for _, target in self.items
         ]
 
-    def run(self) -> dict[Measure, Floats]:
-        lengths = self._bitext.target.lengths.astype(np.float64)
-        return {"loss": ratio(self._losses(), lengths), "bleu": self._bleu()}
+    def run(self) -> Measured:
+        losses = np.empty(len(self.items))
+        for batch in sorted_batches(self._bitext.lengths, BATCH_TOKENS, self._max_length):
+            losses[batch] = self._losses(batch)
+        return Measured({"loss": ratio(losses, self.subwords), "bleu": self._bleu()})
+
+    def word_of(self, index: int) -> Sequence[int | None]:
+        words, pieces = self._words[self.items[index]][0], self._translator.subwords.encode_word
+        return [*(number for number, word in enumerate(words) for _ in pieces(word)), None]
+
+    def cut_losses(self, index: int, cells: Tensor) -> Floats:
+        with self.layers.cut(cells):
+            return self._losses(np.full(len(cells), index))
 
     @torch.inference_mode()
-    def _losses(self) -> Floats:
-        """Return each translation's cross-entropy, without label smoothing."""
+    def _losses(self, batch: NDArray[np.int64]) -> Floats:
+        """Return these translations' cross-entropy, without label smoothing."""
         model, bitext = self._model, self._bitext
-        losses = np.empty(len(self.items))
-        for batch in sorted_batches(bitext.lengths, BATCH_TOKENS, self._max_length):
-            source = model.to_device(bitext.source.padded(batch))
-            target = model.to_device(bitext.target.padded(batch))
-            logits = model.logits(model(source, target)).flatten(0, 1)
-            each = functional.cross_entropy(
-                logits, target.flatten(), ignore_index=PAD, reduction="none"
-            )
-            losses[batch] = each.view_as(target).sum(dim=1).cpu().numpy()
-        return losses
+        source = model.to_device(bitext.source.padded(batch))
+        target = model.to_device(bitext.target.padded(batch))
+        logits = model.logits(model(source, target)).flatten(0, 1)
+        each = functional.cross_entropy(
+            logits, target.flatten(), ignore_index=PAD, reduction="none"
+        )
+        return np.asarray(each.view_as(target).sum(dim=1).cpu(), np.float64)
 
     def _bleu(self) -> Floats:
         translations = translate(self._model, self._bitext.source, self._max_length)

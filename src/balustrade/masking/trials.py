@@ -51,10 +51,12 @@ class Trials:
             role, heads = self._set(number)
             with self._task.layers.masked(heads, self._mask):
                 measured = self._task.run()
-            if not np.isfinite(measured["loss"]).all():
+            if not np.isfinite(measured.values["loss"]).all():
                 raise BalustradeError(f"{self._task.model}: its loss is not a finite number")
-            values = {measure: each.tolist() for measure, each in measured.items()}
-            yield Trial(self._conditions, number, role, [*map(str, heads)], values)
+            values = {measure: each.tolist() for measure, each in measured.values.items()}
+            yield Trial(
+                self._conditions, number, role, [*map(str, heads)], values, measured.paradigms
+            )
 
     def _set(self, number: int) -> tuple[Role, HeadSet]:
         match number:

@@ -1,8 +1,9 @@
-"""The masking test's trials as jobs store them, and the tests that they add up to."""
+"""The trials of masking and of cutting as jobs store them, and the tests that they add up to."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from balustrade.masking.cuts import Cuts, CutSentence
 from balustrade.masking.effects import Ablation, Trial
 from balustrade.results.subjects import System
 
@@ -26,3 +27,17 @@ def ablations(rows: Iterable[TrialRow]) -> list[SystemAblation]:
         key = row.system, row.trial.conditions.mask
         tests.setdefault(key, []).append(row.trial)
     return [SystemAblation(system, Ablation.of(trials)) for (system, _), trials in tests.items()]
+
+
+@dataclass(frozen=True)
+class CutRow:
+    system: System
+    sentence: CutSentence
+
+
+def cuts_by_system(rows: Iterable[CutRow]) -> dict[System, Cuts]:
+    """Return each system's test, in the order that they came."""
+    tests: dict[System, list[CutSentence]] = {}
+    for row in rows:
+        tests.setdefault(row.system, []).append(row.sentence)
+    return {system: Cuts.of(sentences) for system, sentences in tests.items()}

@@ -1,9 +1,10 @@
-"""Masking heads inside a model. Several jobs share the trials of each test."""
+"""Masking heads and cutting arcs inside a model. Several jobs share each test."""
 
 from itertools import product
 from pathlib import Path
 
-from balustrade.masking.material import pair_files
+from balustrade.config.cut_sources import cut_source
+from balustrade.masking.pair_files import pair_files
 from balustrade.planning.runs import Job, Run
 from balustrade.stages import corpus, references, translation, trees
 
@@ -69,4 +70,41 @@ def trial_rows(run: Run) -> list[str]:
         language, name = system.language, system.name
         folder = run.folder_of(mask_heads, language=language, system=name, mask=mask, share=share)
         paths.append(f"{folder}/masking/{language}/{name}.{mask}.{share}.jsonl")
+    return paths
+
+
+def cut_arcs(run: Run, language: str, system: str, share: str) -> Job:
+    """Return the job that cuts one share of the sentences. Shares count from 1."""
+    model, source = run.pretrained[system], cut_source(run.config, language)
+    files, where = references.pretrained_files(run, model, language)
+    trees, own = [], []
+    if source.entry.source != "treebank":
+        trees = [references.chosen(run, language)["references"]]
+    elif source.dataset:
+        trees = [corpus.downloaded(run, source.dataset)]
+    else:
+        own = [*map(str, source.own_files())]
+    settings = {
+        "system": run.system(language, system),
+        "pretrained": where,
+        "precision": model.precision,
+        "files": own,
+        "encoding": source.encoding if own else "utf-8",
+        "reference": source.naming().get("name", "Stanza"),
+        "seed": run.config.seed,
+        "share": int(share),
+        "shares": run.config.masking.jobs,
+        "limit": run.config.masking.limit,
+        "max_length": run.config.extraction.max_length,
+    }
+    return Job({"model": files, "trees": trees}, settings, [*model.own_files(), *own])
+
+
+def cut_rows(run: Run) -> list[str]:
+    """Return the files of all the cuts that the config asks for."""
+    masking, paths = run.config.masking, []
+    tested = (each for name in masking.cuts for each in run.systems if each.name == name)
+    for system, share in product(tested, map(str, range(1, masking.jobs + 1))):
+        folder = run.folder_of(cut_arcs, language=system.language, system=system.name, share=share)
+        paths.append(f"{folder}/cuts/{system.language}/{system.name}.{share}.jsonl")
     return paths

@@ -12,12 +12,14 @@ from balustrade.statistics.estimates import FEWEST_SENTENCES, LEVEL, Change, Dif
 _NO_SPREAD = 1e-9
 
 
-def corrected_changes(names: Sequence[str], a: Floats, b: Floats, sentences: int) -> list[Change]:
+def corrected_changes(
+    names: Sequence[str], a: Floats, b: Floats, sentences: int, bound: float = 1
+) -> list[Change]:
     """Return each change, with a p-value and an interval that allow for the number of changes.
 
     `a` and `b` are (1 + resamples) x changes: the scores, and then their values in each resample.
     This is Westfall and Young's max-T: a difference, in units of its standard error, is set
-    against the furthest that any of the differences strays in a resample.
+    against the furthest that any of the differences strays in a resample. None can exceed `bound`.
     """
     differences = a[0] - b[0]
     strays = (a - b)[1:] - differences
@@ -29,8 +31,8 @@ def corrected_changes(names: Sequence[str], a: Floats, b: Floats, sentences: int
     if sentences < FEWEST_SENTENCES:
         p_values[:] = 1
     if sentences < 2:
-        margins[:] = 2
-    lows, highs = np.maximum(differences - margins, -1), np.minimum(differences + margins, 1)
+        margins[:] = 2 * bound
+    lows, highs = np.clip([differences - margins, differences + margins], -bound, bound)
     columns = np.column_stack([a[0], b[0], differences, lows, highs, p_values]).tolist()
     return [
         Change(name, in_a, in_b, Difference(*tested))

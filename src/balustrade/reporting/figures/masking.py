@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from balustrade.masking.effects import TITLES, Effect
+from balustrade.masking.effects import TITLES, Ablation, Effect
 from balustrade.reporting.figures.canvas import BLUE, GREY, ORANGE, PANEL, Captioned
 from balustrade.reporting.names import reader_title
-from balustrade.results.trials import SystemAblation, TrialRow, ablations
+from balustrade.results.trials import TrialRow, ablations
 
 CAPTION = (
     "What each model loses with its chosen heads masked, with a 95% interval. Beside "
@@ -21,19 +21,27 @@ ROW_INCHES = 1.15
 def masking_figures(rows: Sequence[TrialRow]) -> Iterator[Captioned]:
     """Yield the figure, if any heads were masked."""
     if rows:
-        yield "masking", masking_figure(ablations(rows)), CAPTION
+        yield (
+            "masking",
+            masking_figure(
+                [(reader_title(test.system), test.ablation) for test in ablations(rows)]
+            ),
+            CAPTION,
+        )
 
 
-def masking_figure(tests: Sequence[SystemAblation]) -> Figure:
-    """Draw a row for each test, and in it a panel for each measure."""
+def masking_figure(tests: Sequence[tuple[str, Ablation]]) -> Figure:
+    """Draw a row for each test with its title, and in it a panel for each measure."""
     figure = Figure((2.6 * PANEL, 0.4 + ROW_INCHES * len(tests)), layout="constrained")
-    for test, panels in zip(tests, figure.subplots(len(tests), 2, squeeze=False), strict=True):
-        effects, mask = test.ablation.effects.values(), test.ablation.conditions.mask
+    for (title, test), panels in zip(
+        tests, figure.subplots(len(tests), 2, squeeze=False), strict=True
+    ):
+        effects, mask = test.effects.values(), test.conditions.mask
         for axes, effect in zip(panels, effects, strict=False):
             _draw(axes, effect)
         for unused in panels[len(effects) :]:
             unused.remove()
-        panels[0].set_title(f"{reader_title(test.system)}; mask: {mask}", loc="left")
+        panels[0].set_title(f"{title}; mask: {mask}", loc="left")
     legend = figure.axes[0].get_legend_handles_labels()
     figure.legend(*legend, loc="outside upper center", ncols=4)
     return figure

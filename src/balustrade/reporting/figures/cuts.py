@@ -1,0 +1,52 @@
+"""The figure of the cuts. It is narrow enough for a phone."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from matplotlib.figure import Figure
+
+from balustrade.masking.cuts import Cuts
+from balustrade.reporting.figures.canvas import GREY, ORANGE, Captioned
+from balustrade.reporting.names import reader_title
+from balustrade.results.trials import CutRow, cuts_by_system
+
+CAPTION = (
+    "How much more the model loses when attention is cut along an arc than between a like pair of "
+    "unrelated words. A filled point differs from 0. The 95% intervals of the relations and "
+    "lengths allow for their number."
+)
+WIDTH, ROW_INCHES, TEXT_SIZE, TITLE_CHARACTERS = 4.5, 0.21, 9, 56
+
+
+def cuts_figures(rows: Sequence[CutRow]) -> Iterator[Captioned]:
+    """Yield a figure for each system that was cut."""
+    for system, cuts in cuts_by_system(rows).items():
+        name = f"cuts.{system.language}.{system.name}"
+        yield name, cuts_figure(reader_title(system), cuts), CAPTION
+
+
+def cuts_figure(model: str, cuts: Cuts) -> Figure:
+    """Draw a row for all arcs, for each relation and for each range of lengths."""
+    effects = cuts.effects
+    # Half a row sets the relations apart, and another the lengths.
+    heights = [0, *(1.5 + row for row in range(len(cuts.relations)))]
+    heights += [heights[-1] + 1.5 + row for row in range(len(cuts.lengths))]
+    figure = Figure((WIDTH, 1.4 + ROW_INCHES * heights[-1]), layout="constrained")
+    axes = figure.subplots()
+    axes.axvline(0, color="black", linewidth=0.8)
+    for height, effect in zip(heights, effects.values(), strict=True):
+        colour = ORANGE if effect.significant else GREY
+        if effect.interval:
+            axes.plot(effect.interval, [height, height], color=colour, linewidth=1.2)
+        face = colour if effect.significant else "white"
+        axes.plot(effect.difference, height, "o", color=colour, markerfacecolor=face, markersize=5)
+    axes.set_yticks(heights, [f"{name} ({each.arcs})" for name, each in effects.items()])
+    axes.set_ylim(heights[-1] + 0.8, -0.8)
+    axes.set_xlabel("extra loss, in nats a cut:\narcs minus like pairs of words", size=TEXT_SIZE)
+    axes.tick_params(labelsize=TEXT_SIZE, left=False)
+    axes.locator_params("x", nbins=5)
+    axes.spines["left"].set_visible(False)
+    title = textwrap.fill(f"Cutting attention along arcs in {model}", TITLE_CHARACTERS)
+    counts = f"{cuts.sentences} sentences; in brackets, the arcs that were cut"
+    figure.suptitle(f"{title}\n{counts}", size=TEXT_SIZE)
+    return figure
