@@ -1,6 +1,7 @@
 # Fit parsers to each system's attention, and score its probes in the other languages that it reads.
 
 from balustrade.stages import fitting as fitting_stages
+from balustrade.stages import series as series_stages
 
 
 rule fit_parsers:
@@ -38,3 +39,24 @@ rule carry_probes:
         **PLAN.params(fitting_stages.carry_probes),
     script:
         "../scripts/carry_probes.py"
+
+
+# One job dumps and fits, so that the dumps of a long series never pile up.
+rule measure_step:
+    input:
+        inputs(series_stages.measure_step),
+    output:
+        f"{OUT}/steps/{{language}}/{{system}}/{{step}}.json",
+    log:
+        f"{OUT}/logs/measure_step.{{language}}.{{system}}.{{step}}.log",
+    wildcard_constraints:
+        step=r"[^/]+",
+    conda:
+        ENVIRONMENT
+    threads: PLAN.threads(Sizes.step)
+    resources:
+        **PLAN.resources(Sizes.step, gpu=True),
+    params:
+        **PLAN.params(series_stages.measure_step),
+    script:
+        "../scripts/measure_step.py"

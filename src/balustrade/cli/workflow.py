@@ -25,7 +25,15 @@ def report(
     language: Annotated[
         str | None, Option(metavar="LANG", help="The trees' language. The demo has en, de and fr.")
     ] = None,
-    revision: Annotated[str | None, Option(help="A branch, tag or commit on the hub.")] = None,
+    revision: Annotated[
+        list[str] | None, Option(help="A branch, tag or commit on the hub. It may be repeated.")
+    ] = None,
+    series: Annotated[
+        bool, Option("--series", help="The models, or the revisions, are steps of one training.")
+    ] = False,
+    tokeniser: Annotated[
+        str | None, Option(help="A name or folder, for models that have no tokeniser.")
+    ] = None,
     precision: Annotated[str, Option(help="float32, bfloat16 or float16.")] = "float32",
     cuts: Annotated[
         bool, Option("--cuts", help="Also cut attention along arcs: does the model use them?")
@@ -46,6 +54,8 @@ def report(
         sentences=sentences,
         language=language,
         revision=revision,
+        series=series,
+        tokeniser=tokeniser,
         precision=precision,
         cuts=cuts,
         encoding=encoding,

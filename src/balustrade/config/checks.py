@@ -10,7 +10,7 @@ from balustrade.config.corpus_checks import unspaced_corpora
 from balustrade.config.keys import Config
 from balustrade.config.sources import ReferenceSource, arc_sources, reference_sources
 from balustrade.config.system_checks import comparison_problems, masking_problems
-from balustrade.config.systems import own_folder, pretrained_models, systems
+from balustrade.config.systems import fitted_protocols, own_folder, pretrained_models, systems
 from balustrade.config.values import NAME
 from balustrade.corpus.catalogue import DATASETS, NLTK_PREFIX
 from balustrade.errors import BalustradeError
@@ -83,7 +83,10 @@ def _systems(config: Config) -> Iterator[str]:
     models = pretrained_models(config)
     if not (config.translators or models):
         yield "`translators` is false, so `pretrained` must name a model"
-    for each in models:
+    steps = [step for each in models for step in each.at_each_step()]
+    if steps and not fitted_protocols(config):
+        yield "`pretrained`: `steps` need `fitting.protocols`, and `extraction.hardened: false`"
+    for each in *models, *steps:
         if not re.fullmatch(NAME, each.name):
             yield f"`pretrained`: give {each.model} a `name` of letters, digits and . + - _"
         for name in filter(None, [each.model, each.tokeniser]):
@@ -93,7 +96,7 @@ def _systems(config: Config) -> Iterator[str]:
             yield f"`pretrained`: {each.model} is a folder, which has no `revision`"
         for language in sorted({*each.languages, *each.tags} - {*config.languages}):
             yield f"`pretrained`: {each.name} has {language!r}, which is not among `languages`"
-    taken_twice = _repeated([each.name for each in models] + [*config.pools])
+    taken_twice = _repeated([each.name for each in (*models, *steps)] + [*config.pools])
     for language in config.languages:
         taken_twice |= _repeated([system.name for system in systems(config, language)])
     for name in sorted(taken_twice):

@@ -55,6 +55,17 @@ class ReferenceEntry(Section):
     kind: OrNull[Literal["annotated", "parsed", "projected"]] = None
 
 
+def _model_alone(entry: object) -> object:
+    return {"model": entry} if isinstance(entry, str) else entry
+
+
+class StepEntry(Section):
+    """A checkpoint: another folder, or another revision of the same model."""
+
+    model: OrNull[Text] = None
+    revision: OrNull[Text] = None
+
+
 class PretrainedEntry(Section):
     model: Text
     name: OrNull[Name] = None
@@ -65,10 +76,10 @@ class PretrainedEntry(Section):
     tokeniser: OrNull[Text] = None
     tags: dict[Language, Text] = {}
     sentences: OrNull[Count] = None
-
-
-def _model_alone(entry: object) -> object:
-    return {"model": entry} if isinstance(entry, str) else entry
+    steps: dict[
+        VariantName,
+        Annotated[StepEntry, BeforeValidator(_model_alone, json_schema_input_type=str | StepEntry)],
+    ] = {}
 
 
 class Corpus(Section):
@@ -212,7 +223,7 @@ class Config(Section):
     name: Name = "demo"
     languages: Languages = ["en", "de", "fr"]
     seed: Seed = 1
-    device: Literal["auto", "cpu", "cuda"] = "auto"
+    device: Literal["auto", "cpu", "cuda", "mps", "spread"] = "auto"
     references: dict[Language, OrNull[Annotated[ReferenceEntry, _ONLY_WHAT_WAS_GIVEN]]] = {
         "en": ReferenceEntry(source="treebank", path="nltk:penn-sample"),
         "de": ReferenceEntry(source="treebank", path="nltk:universal-de"),

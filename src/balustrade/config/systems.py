@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 from pathlib import Path
 
-from balustrade.config.keys import Config
+from balustrade.config.keys import Config, StepEntry
 from balustrade.induction.controls import CONTROLS
 from balustrade.induction.methods import BALUSTERS, Method
 from balustrade.protocols.protocol import PAPER, Protocol
@@ -43,6 +43,21 @@ class Pretrained:
     tokeniser: str | None
     tags: Mapping[str, str]
     sentences: int | None
+    steps: Mapping[str, StepEntry]
+
+    def step(self, name: str) -> "Pretrained":
+        """Return the model as it was at one of its `steps`."""
+        step = self.steps[name]
+        model, name = step.model or self.model, f"{self.name}.{name}"
+        return replace(self, model=model, name=name, revision=step.revision, steps={})
+
+    def at_each_step(self) -> list["Pretrained"]:
+        return [self.step(name) for name in self.steps]
+
+    @property
+    def first(self) -> "Pretrained":
+        """What gives the subwords and the untrained twin. It stays as a training goes on."""
+        return self.step(next(iter(self.steps))) if self.steps else self
 
     @property
     def folder(self) -> Path | None:
@@ -52,7 +67,8 @@ class Pretrained:
         """Return the user's files of the model and of its tokeniser."""
         folders = filter(None, [self.folder, own_folder(self.tokeniser or self.model)])
         paths = {path for each in folders for path in each.glob("[!.]*")}
-        return sorted(str(path) for path in paths if path.is_file())
+        # A checkpoint's optimiser is twice the size of its model, and is never read.
+        return sorted(str(path) for path in paths if path.is_file() and path.stem != "optimizer")
 
 
 def own_folder(name: str) -> Path | None:
@@ -92,6 +108,7 @@ def pretrained_models(config: Config) -> list[Pretrained]:
             entry.tokeniser,
             entry.tags,
             entry.sentences,
+            entry.steps,
         )
         for entry in config.pretrained
     ]
@@ -152,6 +169,12 @@ def fitted_protocols(config: Config) -> list[str]:
         return []
     asked = [each.name for each in config.analysis.protocols if each.arcs]
     return list(dict.fromkeys([*config.fitting.protocols, *asked]))
+
+
+def has_series(config: Config) -> bool:
+    """Tell whether some training is followed step by step."""
+    snapshots = config.translators and config.snapshots and fitted_protocols(config)
+    return bool(snapshots) or any(entry.steps for entry in config.pretrained)
 
 
 def controls_for(config: Config, system: System) -> list[str]:

@@ -13,6 +13,8 @@ from typing import Any
 
 import yaml
 
+from balustrade.config.keys import Config
+from balustrade.config.sources import corpus_files
 from balustrade.files import atomic, read_json
 from balustrade.jobs.records import Record, as_recorded, read_record
 from balustrade.jobs.running import RUNS
@@ -90,8 +92,8 @@ def _as_summed_up(job: Any, kept: Path) -> bool:
     if any(then[key] != now[key] for key in _TEXT_KEYS):
         return False
     checksums = read_json(kept / "inputs.json")
-    files = (Path(each).expanduser() for group in now["corpus"]["files"] for each in group.values())
-    if any(checksums.get(str(path)) != content_of(path) for path in files):
+    files = (path for group in corpus_files(Config.model_validate(now)) for path in group.values())
+    if any(checksums.get(path) != content_of(path) for path in files):
         return False
     model, settings = kept / job.wildcards.training, job.params.settings
     vocabularies = {SUBWORDS: job.input.subwords, TARGET_SUBWORDS: job.input.target_subwords}

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from balustrade.errors import BalustradeError, cause
 from balustrade.files import StrPath
+from balustrade.jobs.provenance import mixed_file
 
 ERROR = "error: "
 
@@ -49,7 +50,7 @@ def failures(folders: Iterable[str], since: float) -> str:
 
 def closing_words(folder: str) -> str:
     """Return Table 2, the answers and where the rest is, if the report is current."""
-    mixed = Path(folder, "provenance/MIXED.txt")
+    mixed = mixed_file(folder)
     if mixed.exists() or not Path(folder, "report/index.html").exists():
         return f"The results so far are in {folder}/. Some may be out of date: see {mixed}."
     answers = Path(folder, "summary.md").read_text(encoding="utf-8").partition("\n\n")[0]

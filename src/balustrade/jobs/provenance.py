@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from balustrade.files import read_json, write_json, write_lines
+from balustrade.files import StrPath, read_json, write_json, write_lines
 from balustrade.jobs.records import Record, read_record
 from balustrade.planning.stamps import stamp_file
 
@@ -42,8 +42,8 @@ def _folder(config: Settings) -> Path:
     return Path("results", config["name"], "provenance")
 
 
-def mixed_file(config: Settings) -> Path:
-    return _folder(config) / "MIXED.txt"
+def mixed_file(results: StrPath) -> Path:
+    return Path(results, "provenance/MIXED.txt")
 
 
 def begin(config: Settings) -> None:
@@ -54,19 +54,32 @@ def begin(config: Settings) -> None:
     # Plain writes, since several jobs may write the same bytes at once.
     if not stored.exists():
         stored.write_text(_as_yaml(deciding_settings(config)) + "\n", encoding="utf-8")
-    mixed_file(config).write_text("\n".join(_MIXED_WORDS) + "\n", encoding="utf-8")
+    mixed_file(folder.parent).write_text("\n".join(_MIXED_WORDS) + "\n", encoding="utf-8")
     stamp_file(str(folder.parent), "provenance", {}).unlink(missing_ok=True)
 
 
-def sum_up(config: Settings, seeds: Mapping[str, int], results: Iterable[str]) -> None:
-    """Write the config that gave the `results`, and their seeds, versions and inputs."""
-    folder = _folder(config)
+def sum_up(
+    config: Settings,
+    seeds: Mapping[str, int],
+    results: Iterable[str],
+    others: Iterable[str] = (),
+    root: Path = Path(),
+) -> None:
+    """Write the config that gave the `results`, and their seeds, versions and inputs.
+
+    The run did not ask for the `others`. While one of those is left from an earlier run, the
+    results stay mixed. All paths are from `root`.
+    """
+    folder = root / _folder(config)
     records = _records_behind(results, folder.parent)
+    current = {path for record in records for path in record.outputs}
+    if any((root / path).exists() for path in others if path not in current):
+        return
     write_lines(folder / "config.yaml", [_as_yaml(config)])
     write_json(folder / "seeds.json", seeds)
     write_json(folder / "versions.json", _versions(records))
-    write_json(folder / "inputs.json", dict(sorted(_inputs(records))))
-    mixed_file(config).unlink(missing_ok=True)
+    write_json(folder / "inputs.json", dict(sorted(_inputs(records, root))))
+    mixed_file(folder.parent).unlink(missing_ok=True)
 
 
 def _records_behind(results: Iterable[str], folder: Path) -> list[Record]:
@@ -98,7 +111,7 @@ def _versions(records: Iterable[Record]) -> dict[str, object]:
     }
 
 
-def _inputs(records: Collection[Record]) -> Iterator[tuple[str, str]]:
+def _inputs(records: Collection[Record], root: Path) -> Iterator[tuple[str, str]]:
     """Yield the user's files and all that was downloaded, each with the SHA-256 that jobs read."""
     made = {path for record in records for path in record.outputs}
     read = {path: held for record in records for path, held in record.inputs.items()}
@@ -108,8 +121,8 @@ def _inputs(records: Collection[Record]) -> Iterator[tuple[str, str]]:
             continue
         if isinstance(held, dict):
             yield from ((f"{path}/{name}", checksum) for name, checksum in held.items())
-        elif path in made and path.endswith(".json") and Path(path).exists():
-            models = read_json(path)  # models stay in their cache, and this file lists them
+        elif path in made and path.endswith(".json") and (root / path).exists():
+            models = read_json(root / path)  # models stay in their cache, and this lists them
             yield from ((f"{models['folder']}/{k}", v) for k, v in models["sha256"].items())
         elif held:
             yield path, held

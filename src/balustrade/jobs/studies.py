@@ -1,7 +1,7 @@
 """Opens a system's files for a job that measures it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +10,22 @@ from balustrade.errors import NoTwinError
 from balustrade.readers.treebank import Treebank
 from balustrade.results.storage import read_records
 from balustrade.results.study import Study
-from balustrade.results.subjects import ReferenceSet
+from balustrade.results.subjects import ReferenceSet, System
 from balustrade.syntax.reference import References
 
 
-@contextmanager
-def open_study(job: Any) -> Iterator[Study]:
+def open_study(job: Any) -> AbstractContextManager[Study]:
     """`job` is a script's `snakemake` object, for a job from `stages.trees.study`."""
-    files, settings = job.input, job.params.settings
-    if empty := [path for path in files.dumps if not Path(path).stat().st_size]:
+    return open_dumps(job, job.params.settings["system"], job.input.dumps)
+
+
+@contextmanager
+def open_dumps(job: Any, system: System, dumps: Sequence[str]) -> Iterator[Study]:
+    files, max_length = job.input, job.params.settings["max_length"]
+    if empty := [path for path in dumps if not Path(path).stat().st_size]:
         raise NoTwinError(f"{empty[0]}: is empty, since its model has no context-free twin")
     (reference_set,) = read_records(ReferenceSet, files.reference_set)
     trees = list(Treebank(files.references))  # most jobs go through them several times
     references = References(trees, files.references, reference_set.name)
-    with open_attention(files.dumps) as source:
-        system, max_length = settings["system"], settings["max_length"]
+    with open_attention(dumps) as source:
         yield Study(system, source, references, reference_set, max_length, job.threads)

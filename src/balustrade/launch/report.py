@@ -8,6 +8,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import yaml
 from markdown_it import MarkdownIt
@@ -16,18 +17,30 @@ from balustrade.config.loading import load_configs
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath, atomic, read_json, write_json, write_lines
 from balustrade.jobs.logs import ERROR, failures
+from balustrade.jobs.provenance import sum_up
 from balustrade.launch.locks import locked
+from balustrade.launch.models import anywhere, model_entries
 from balustrade.launch.packaged import snakefile
+from balustrade.launch.room import check_room
 from balustrade.limits import REPORT_SENTENCES
 from balustrade.planning.checksums import files_in
+from balustrade.planning.runs import Run, plan_runs
 from balustrade.reporting.names import UNDETERMINED
-from balustrade.reporting.page import EVIDENCE
+from balustrade.results.rows import ParserRow, ProbeRow
+from balustrade.results.series import StepRow, all_series
+from balustrade.results.storage import read_records
 from balustrade.results.verdicts import VerdictSummary
+from balustrade.stages.fitting import fitted_files
+from balustrade.stages.references import chosen
+from balustrade.stages.report import provenance, targets
+from balustrade.stages.series import step_rows
 from balustrade.threads import thread_count
 
-NAME, WORK, PUBLISHED = "report", "work", "published.json"
+NAME, WORK, PUBLISHED, LOG = "report", "work", "published.json", "snakemake.log"
 # So many lines of Snakemake's own log stand in for the cause, if no job has logged one.
 LAST_LINES = 20
+# Snakemake sees that a file came out the same only up to this size. The sentences must fit.
+COMPARED_BYTES = 20_000_000
 
 _STEP_DONE = re.compile(r"(\d+) of (\d+) steps")
 _JOB_STARTS = re.compile(r"\s*log: \S*/logs/(.*)\.log")
@@ -40,7 +53,7 @@ class Report:
     answer: str
     """A paragraph for each model."""
     models: dict[str, VerdictSummary]
-    """Each model's verdict, as `--json` prints it."""
+    """Each model's verdict, or in a series each step's, as `--json` prints it."""
 
     def __repr__(self) -> str:
         return f"{self.answer}\n\n{self.page} has the evidence, the figures and the explorers."
@@ -53,7 +66,9 @@ def report(
     reference: StrPath | None = None,
     sentences: int = REPORT_SENTENCES,
     language: str | None = None,
-    revision: str | None = None,
+    revision: str | Sequence[str] | None = None,
+    series: bool = False,
+    tokeniser: StrPath | None = None,
     precision: str = "float32",
     cuts: bool = False,
     encoding: str = "utf-8",
@@ -62,15 +77,13 @@ def report(
 ) -> Report:
     """Study one model or several, and write the report to the folder `output`.
 
-    The reference is by default the demo's treebank of the `language`, or of English. `cuts` also
-    tests whether each model uses the syntax. What is in the folder's `work/` is not done again.
+    The reference is by default the demo's treebank of the `language`, or of English. With `series`,
+    the models or revisions are steps of one training. `cuts` also tests whether each model uses
+    the syntax. What is in the folder's `work/` is not done again.
     """
-    models = [model] if isinstance(model, str) or not isinstance(model, Sequence) else model
     language = language or ("en" if reference is None else UNDETERMINED)
-    entries = [
-        {"model": _anywhere(each), "name": name, "revision": revision, "precision": precision}
-        for each, name in zip(models, _names(models), strict=True)
-    ]
+    shared = {"precision": precision, "tokeniser": tokeniser and anywhere(tokeniser)}
+    entries = [entry | shared for entry in model_entries(model, revision, series)]
     config: dict[str, object] = {
         "name": NAME,
         "languages": [language],
@@ -81,29 +94,44 @@ def report(
         "analysis": {"methods": [], "protocols": [], "controls": ["random", "mirrored", "uniform"]},
         "selection": {"max_heads": 16},
         "fitting": {"curve": [17]},
-        "masking": {"cuts": _names(models) if cuts else []},
+        "masking": {"cuts": [entry["name"] for entry in entries if cuts]},
     }
     if reference is not None:
         path = Path(reference).expanduser().absolute()
         config["references"] = {
             language: {"path": str(path), "name": path.name, "encoding": encoding}
         }
-    load_configs(config, Path(snakefile()).parent / "config/config.yaml")  # fails before any work
-    folder = Path(output)
+    configs = load_configs(config, Path(snakefile()).parent / "config/config.yaml")
+    (run,), folder, cores = plan_runs(configs, gpu=False), Path(output), thread_count(threads)
+    check_room(run, folder / WORK, cores)
     work = _claim(folder)
-    results = work / "results" / NAME
+    results, page = work / run.folder, f"{run.folder}/report/index.html"
     with locked(work):
         write_lines(
             work / "config.yaml", [yaml.safe_dump(config, allow_unicode=True, sort_keys=False)]
         )
         published = _published(work)
+        (work / LOG).unlink(missing_ok=True)
         # Another model means choosing the sentences again. Only a second run can see that they
         # came out the same, and spare the other models their work.
-        _run(work, thread_count(threads), f"results/{NAME}/references/{language}.jsonl")
-        _run(work, thread_count(threads))
+        if (work / (sentences_file := chosen(run, language)["references"])).exists():
+            _run(work, cores, sentences_file)
+        _run(work, cores, page, *step_rows(run))
+        seeds = cast(dict[str, int], provenance(run).settings["seeds"])
+        sum_up(run.config.model_dump(), seeds, [page], targets(run), work)
         _publish(results / "report", folder, published)
-        verdicts = read_json(results / "verdicts.json")[language]
+        verdicts = _steps(run, work) if series else read_json(results / "verdicts.json")[language]
         return Report(folder / "index.html", _answer(results / "summary.md"), verdicts)
+
+
+def _steps(run: Run, work: Path) -> dict[str, VerdictSummary]:
+    """Return the verdict of each step of the run's one series."""
+    files = [fitted_files(run, system) for system in run.systems]
+    fitted = read_records(ParserRow, *(work / each["fitted"] for each in files))
+    probes = read_records(ProbeRow, *(work / each["probes"] for each in files))
+    steps = read_records(StepRow, *(work / path for path in step_rows(run)))
+    found = (step for series in all_series(fitted, probes, steps) for step in series.steps)
+    return {step.name: step.answer.summary() for step in found}
 
 
 def _published(work: Path) -> list[str]:
@@ -129,21 +157,6 @@ def _names_in(folder: Path) -> list[str]:
     return [str(file.relative_to(folder)) for file in files_in(folder)]
 
 
-def _anywhere(model: StrPath) -> str:
-    """Return a folder's whole path, since the workflow runs in another. A hub's name stays."""
-    path = Path(model).expanduser()
-    return str(path.absolute()) if path.exists() else str(model)
-
-
-def _names(models: Sequence[StrPath]) -> list[str]:
-    """Return the last part of each name. One that is taken gets a number."""
-    names: list[str] = []
-    for number, model in enumerate(models, 1):
-        name = re.sub(r"[^\w .+-]", "_", Path(_anywhere(model)).resolve().name)
-        names.append(f"{name}-{number}" if name in names else name)
-    return names
-
-
 def _claim(folder: Path) -> Path:
     """Return the folder for the work. Refuse to write over what an earlier report did not make."""
     work = folder / WORK
@@ -161,10 +174,10 @@ def _run(work: Path, cores: int, *targets: str) -> None:
     """Run the workflow. Its log goes to a file, and its progress to standard error."""
     command = [sys.executable, "-m", "balustrade.launch.tethered", "--nocolor"]
     command += ["--snakefile", snakefile(), "--configfile", "config.yaml", "--cores", str(cores)]
-    command += ["--", *targets]
-    started, log, done = time.time(), work / "snakemake.log", ""
+    command += ["--max-checksum-file-size", str(COMPARED_BYTES), "--", *targets]
+    started, log, done = time.time(), work / LOG, ""
     with (
-        log.open("w", encoding="utf-8", buffering=1) as file,
+        log.open("a", encoding="utf-8", buffering=1) as file,
         subprocess.Popen(
             command,
             cwd=work,
@@ -194,8 +207,8 @@ def _run(work: Path, cores: int, *targets: str) -> None:
 
 
 def _answer(summary: Path) -> str:
-    """Return the summary's first part as plain text, with a paragraph for each model."""
-    tokens = MarkdownIt().parse(summary.read_text(encoding="utf-8").partition(EVIDENCE)[0])
+    """Return the summary as plain text, with a paragraph for each model."""
+    tokens = MarkdownIt().parse(summary.read_text(encoding="utf-8"))
     paragraphs = (token.children for token in tokens if token.children)
     return "\n\n".join(
         "".join(" " if part.type == "softbreak" else part.content for part in parts)

@@ -39,7 +39,7 @@ class Site:
 
     def asks_for_gpu(self, device: str) -> bool:
         """Tell whether jobs ask for a GPU. The machine that plans the run cannot see the nodes."""
-        return device == "cuda" or (device == "auto" and self.gpu_partition is not None)
+        return device in ("cuda", "spread") or (device == "auto" and self.gpu_partition is not None)
 
     def resources(self, need: Callable[[Any], Need], gpu: bool = False) -> dict[str, object]:
         """Return a rule's resources. `need` is a function of the job's wildcards."""

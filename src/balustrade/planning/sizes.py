@@ -186,6 +186,11 @@ class Sizes:
         seconds = 10 * trees.seconds + cells * 2e-6 + first * self.heads**2 * 5e-6
         return Need(3 * trees.megabytes + cells * 14e-6, seconds)
 
+    def step(self) -> Need:
+        """Return the need of dumping and fitting a model and its context-free twin, in turn."""
+        dump, fit = self.pretrained(), self.fitting()
+        return Need(dump.megabytes + fit.megabytes, 2 * (dump.seconds + fit.seconds), dump.threads)
+
     def analysis(self) -> Need:
         """Return the need of every method under every protocol. Most weigh each span and head."""
         one, analysis = self.selection(), self.config.analysis

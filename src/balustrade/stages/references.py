@@ -32,7 +32,8 @@ def parse_command(run: Run, language: str) -> Job:
 
 def fetch_pretrained(run: Run, part: str, name: str) -> Job:
     """Return the download of a model, or with the part `tokeniser`, of the tokeniser it names."""
-    model = run.pretrained[name]
+    steps = {step.name: step for each in run.pretrained.values() for step in each.at_each_step()}
+    model = (run.pretrained | steps)[name]
     if part == "tokeniser":
         return Job(settings={"model": model.tokeniser, "weights": False}, code=None)
     revision = {"revision": model.revision} if model.revision else {}
@@ -44,8 +45,11 @@ def place(run: Run, model: Pretrained, part: str = "pretrained") -> Place:
     name = str(model.tokeniser) if part == "tokeniser" else model.model
     if own := own_folder(name):
         return Place(str(own), None)
-    folder = run.folder_of(fetch_pretrained, part=part, name=model.name)
-    return Place(name, f"{folder}/downloads/{part}.{model.name}.json")
+    owner = model.name
+    if part == "tokeniser" and owner not in run.pretrained:  # a model's steps share it
+        owner = next(key for key, each in run.pretrained.items() if model in each.at_each_step())
+    folder = run.folder_of(fetch_pretrained, part=part, name=owner)
+    return Place(name, f"{folder}/downloads/{part}.{owner}.json")
 
 
 def pretrained_files(
@@ -64,7 +68,7 @@ def choose_references(run: Run, language: str) -> Job:
     extraction, source = run.config.extraction, run.references[language].entry.source
     stage = {"treebank": read_treebank, "stanza": parse_stanza, "command": parse_command}[source]
     stem = f"{run.folder_of(stage, language=language)}/references/{source}/{language}"
-    readers = [each for each in run.pretrained.values() if language in each.languages]
+    readers = [each.first for each in run.pretrained.values() if language in each.languages]
     models = [pretrained_files(run, each, language) for each in readers]
     inputs: dict[str, str | list[str]] = {
         "trees": f"{stem}.jsonl",

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from importlib.metadata import version
 
 from balustrade.config.systems import (
+    Pretrained,
     controls_for,
     methods_for,
     protocols_for,
@@ -47,10 +48,15 @@ def dump(run: Run, language: str, system: str) -> Job:
 def dump_pretrained(run: Run, language: str, system: str) -> Job:
     subject = run.system(language, system)
     model = run.pretrained[subject.model]
+    return pretrained_dump(run, subject, model.first if subject.role == "untrained" else model)
+
+
+def pretrained_dump(run: Run, subject: System, model: Pretrained) -> Job:
+    language = subject.language
     files, where = references.pretrained_files(run, model, language)
     untrained = run.config.seed if subject.role == "untrained" else None
     options = _dump_options(run, subject) | {
-        "name": model.name,
+        "name": subject.model,
         "untrained": untrained,
         "precision": model.precision,
     }

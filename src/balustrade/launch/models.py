@@ -1,0 +1,78 @@
+"""Turns the models that `report` is given into entries of `pretrained`."""
+
+import os
+import re
+from collections.abc import Sequence
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from balustrade.errors import BalustradeError
+from balustrade.files import StrPath
+from balustrade.results.series import step_numbers
+
+Entry = dict[str, Any]
+
+
+def model_entries(
+    model: StrPath | Sequence[StrPath], revision: str | Sequence[str] | None, series: bool
+) -> list[Entry]:
+    """Return an entry for each model and revision; or for a series, one with them as its steps."""
+    given = [model] if isinstance(model, str) or not isinstance(model, Sequence) else model
+    if not given or not all(isinstance(each, str | os.PathLike) for each in given):
+        raise BalustradeError(
+            "give `report` names or folders: its jobs run in other processes, which cannot reach "
+            "a loaded model. Save that and its tokeniser to one folder with `save_pretrained`."
+        )
+    models = [*map(anywhere, given)]
+    revisions = [revision] if isinstance(revision, str) else revision or []
+    if len(models) > 1 and len(revisions) > 1:
+        raise BalustradeError("several revisions must be of one model")
+    entries: list[Entry] = [
+        {"model": each, "revision": at} for each, at in product(models, revisions or [None])
+    ]
+    if series:
+        return [_series(entries)]
+    titles = [_last_part(each) for each in models]
+    if len(revisions) > 1:
+        titles = [f"{titles[0]}-{each}" for each in revisions]
+    return [entry | {"name": name} for entry, name in zip(entries, _names(titles), strict=True)]
+
+
+def anywhere(model: StrPath) -> str:
+    """Return a folder's whole path, since the workflow runs in another. A hub's name stays."""
+    path = Path(model).expanduser()
+    if path.exists():
+        return str(path.absolute())
+    return model if isinstance(model, str) else Path(model).as_posix()
+
+
+def _series(steps: list[Entry]) -> Entry:
+    """Name it after what its steps share, so that one more step renames nothing."""
+    models = [step["model"] for step in steps]
+    if len({(step["model"], step["revision"]) for step in steps}) < max(2, len(steps)):
+        raise BalustradeError("a series needs two or more steps, each once: folders, or revisions")
+    if len(set(models)) == 1:
+        name, titles = _last_part(models[0]), [step["revision"] for step in steps]
+    else:
+        name, titles = _last_part(str(Path(models[0]).parent)), [*map(_last_part, models)]
+        if len(set(titles)) < len(titles):  # as in step-500/hf
+            shared = os.path.commonpath(models)
+            name, titles = _last_part(shared), [os.path.relpath(each, shared) for each in models]
+    names = _names(titles)
+    order = step_numbers(names) or range(len(steps))
+    ordered = {key: step for _, key, step in sorted(zip(order, names, steps, strict=True))}
+    return [*ordered.values()][-1] | {"name": _names([name or "series"])[0], "steps": ordered}
+
+
+def _last_part(model: str) -> str:
+    return Path(model).resolve().name
+
+
+def _names(titles: Sequence[str]) -> list[str]:
+    """Return names that can be a file's. One that is taken gets a number."""
+    names: list[str] = []
+    for number, title in enumerate(titles, 1):
+        name = re.sub(r"^\W|[^\w .+-]", "_", title)
+        names.append(f"{name}-{number}" if name in names else name)
+    return names
