@@ -3,7 +3,7 @@
 name: demo  # results go to results/NAME/
 languages: [en, de, fr]
 seed: 1
-device: auto  # or cpu, or cuda
+device: auto  # or cpu, cuda, mps or spread
 
 # Where the reference trees come from: a treebank, `source: stanza`, or `source: command`.
 # A path is a file, a folder or a glob, in brackets, CoNLL or TIGER-XML.
@@ -13,7 +13,7 @@ references:
   fr: {source: treebank, path: "nltk:universal-fr"}
 
 # Hugging Face names or folders, as in [roberta-base, {model: my/folder, languages: [de]}].
-# An entry may also have a name, prefix, revision, precision, tokeniser and tags.
+# An entry may also have a name, prefix, revision, precision, tokeniser, tags and steps.
 pretrained: []
 pools: {}  # pretrained models whose heads are pooled, as in {both: [roberta-base, folder]}
 

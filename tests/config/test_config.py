@@ -64,6 +64,8 @@ SCHEMA = ROOT / "workflow/schemas/config.schema.yaml"
         ("pretrained: [a/bert, b/bert]", "two systems are called 'bert'"),
         ("pretrained: [a/en-de]", "two systems are called 'en-de'"),
         ("{pretrained: [a], pools: {p: [a, b]}}", "`pools.p` has 'b'"),
+        ("pretrained: [{model: a, steps: {5: ./absent}}]", "./absent: no such folder"),
+        ("{pretrained: [{model: a, steps: {5: b}}], fitting: {protocols: []}}", "`steps` need"),
         ("masking: {cuts: [en-de]}", "`masking.cuts` has 'en-de', which is not the name of one"),
         ("masking: {arcs: {en: absent}}", "`masking.arcs.en`: absent: no such file"),
         ("masking: {arcs: {cs: 'nltk:universal-de'}}", "`masking.arcs.cs` is for none of"),
@@ -79,7 +81,7 @@ SCHEMA = ROOT / "workflow/schemas/config.schema.yaml"
             "references: {en: {source: stanza}}}",
             "`figures.sentences` has 9, but `corpus.evaluation` is 8",
         ),
-        ("device: gpu", "`device` has 'gpu', but must be 'auto', 'cpu' or 'cuda'"),
+        ("device: gpu", "`device` has 'gpu', but must be 'auto', 'cpu', 'cuda', 'mps' or"),
         ("corpus: {files: [{en: a, de: b}]}", "set `corpus.source: files`"),
         ("corpus: {source: files, files: [{en: a, de: b}]}", "`corpus.files`: a: no such file"),
         ("corpus: {source: files, files: [{en: a, de: b}, {de: c, fr: d}]}", "`corpus.pivot`"),
@@ -102,6 +104,13 @@ def test_no_translators_need_no_corpus(source):
     corpus = {"source": source, "files": []}
     config = load_config({"translators": False, "pretrained": ["a"], "corpus": corpus})
     assert (config.translators, config.corpus.files) == (False, [])
+
+
+def test_snapshots_without_translators_get_a_warning(caplog):
+    load_config({"snapshots": [10]})
+    assert not caplog.text
+    load_config({"snapshots": [10], "translators": False, "pretrained": ["a"]})
+    assert "`snapshots` does nothing, since `translators` is false" in caplog.text
 
 
 def test_the_command_line_sets_keys_as_a_file_does():

@@ -290,6 +290,14 @@ $defs:
         - {type: 'null'}
         default: null
         title: Sentences
+      steps:
+        additionalProperties:
+          anyOf:
+          - {type: string}
+          - {$ref: '#/$defs/StepEntry'}
+        default: {}
+        title: Steps
+        type: object
     required: [model]
     title: PretrainedEntry
     type: object
@@ -366,6 +374,24 @@ $defs:
         title: Max Heads
     title: Selection
     type: object
+  StepEntry:
+    additionalProperties: false
+    description: 'A checkpoint: another folder, or another revision of the same model.'
+    properties:
+      model:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: Model
+      revision:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: Revision
+    title: StepEntry
+    type: object
   Subwords:
     additionalProperties: false
     properties:
@@ -438,7 +464,7 @@ properties:
   seed: {default: 1, maximum: 4294967295, minimum: 0, title: Seed, type: integer}
   device:
     default: auto
-    enum: [auto, cpu, cuda]
+    enum: [auto, cpu, cuda, mps, spread]
     title: Device
     type: string
   references:

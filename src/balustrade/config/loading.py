@@ -1,6 +1,7 @@
 """Turns what a user wrote into checked configs. Each complaint names its key."""
 
 import difflib
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, get_args
@@ -14,6 +15,8 @@ from balustrade.config.keys import Config
 from balustrade.config.values import Section
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath
+
+log = logging.getLogger(__name__)
 
 BASE = "base"
 """What a sweep calls the config itself."""
@@ -63,6 +66,9 @@ def _checked(written: Mapping[str, Any], title: str) -> Config:
         raise _wrong(title, [*map(_explain, error.errors())]) from None
     if problems := list(problems_between_keys(config)):
         raise _wrong(title, problems)
+    for key in "snapshots", "extra_seeds":
+        if getattr(config, key) and not config.translators:
+            log.warning("in %s, `%s` does nothing, since `translators` is false", title, key)
     return config
 
 

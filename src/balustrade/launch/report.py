@@ -39,6 +39,8 @@ from balustrade.threads import thread_count
 NAME, WORK, PUBLISHED, LOG = "report", "work", "published.json", "snakemake.log"
 # So many lines of Snakemake's own log stand in for the cause, if no job has logged one.
 LAST_LINES = 20
+# Cutting takes many passes over each sentence.
+CUT_SENTENCES = 200
 # Snakemake sees that a file came out the same only up to this size. The sentences must fit.
 COMPARED_BYTES = 20_000_000
 
@@ -94,7 +96,7 @@ def report(
         "analysis": {"methods": [], "protocols": [], "controls": ["random", "mirrored", "uniform"]},
         "selection": {"max_heads": 16},
         "fitting": {"curve": [17]},
-        "masking": {"cuts": [entry["name"] for entry in entries if cuts]},
+        "masking": {"cuts": [entry["name"] for entry in entries if cuts], "limit": CUT_SENTENCES},
     }
     if reference is not None:
         path = Path(reference).expanduser().absolute()
@@ -103,9 +105,10 @@ def report(
         }
     configs = load_configs(config, Path(snakefile()).parent / "config/config.yaml")
     (run,), folder, cores = plan_runs(configs, gpu=False), Path(output), thread_count(threads)
-    check_room(run, folder / WORK, cores)
-    work = _claim(folder)
+    work = _work_in(folder)
+    check_room(run, work, cores)
     results, page = work / run.folder, f"{run.folder}/report/index.html"
+    results.mkdir(parents=True, exist_ok=True)
     with locked(work):
         write_lines(
             work / "config.yaml", [yaml.safe_dump(config, allow_unicode=True, sort_keys=False)]
@@ -157,7 +160,7 @@ def _names_in(folder: Path) -> list[str]:
     return [str(file.relative_to(folder)) for file in files_in(folder)]
 
 
-def _claim(folder: Path) -> Path:
+def _work_in(folder: Path) -> Path:
     """Return the folder for the work. Refuse to write over what an earlier report did not make."""
     work = folder / WORK
     if not (work / "results" / NAME).is_dir():
@@ -166,7 +169,6 @@ def _claim(folder: Path) -> Path:
                 raise BalustradeError(
                     f"{folder / name}: is no part of a report; choose another folder"
                 )
-    (work / "results" / NAME).mkdir(parents=True, exist_ok=True)
     return work
 
 

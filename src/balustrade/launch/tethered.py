@@ -8,6 +8,8 @@ import runpy
 import signal
 import threading
 
+from balustrade.garbage_collector import rare_collections
+
 
 def _die_with_the_parent() -> None:
     os.read(0, 1)
@@ -16,4 +18,5 @@ def _die_with_the_parent() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_die_with_the_parent, daemon=True).start()
-    runpy.run_module("snakemake", run_name="__main__", alter_sys=True)
+    with rare_collections():
+        runpy.run_module("snakemake", run_name="__main__", alter_sys=True)

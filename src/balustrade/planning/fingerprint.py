@@ -6,12 +6,16 @@ it reruns the rule when the code's meaning changes, and not for a comment.
 
 import ast
 import hashlib
+import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
+
+from platformdirs import user_cache_path
 
 from balustrade.files import sha256
 from balustrade.plugins import is_plugin
@@ -105,8 +109,30 @@ def _hash(texts: Iterable[str]) -> str:
 
 @cache
 def _parse(file: Path) -> tuple[str, set[str]]:
-    """Return a file's code without comments, docstrings or layout, and what it imports."""
-    tree, names = ast.parse(file.read_bytes()), set()
+    """Return the hash of a file's meaning, and what it imports.
+
+    Parsing the library takes most of a second, so each answer is kept in the user's cache.
+    """
+    source = file.read_bytes()
+    memory = _memories() / hashlib.sha256(source).hexdigest()
+    with suppress(OSError, ValueError):  # not known yet, or half written
+        meaning, names = json.loads(memory.read_bytes())
+        return meaning, set(names)
+    code, names = _without_layout(source)
+    with suppress(OSError):
+        memory.parent.mkdir(parents=True, exist_ok=True)
+        memory.write_text(json.dumps([_hash([code]), sorted(names)]))
+    return _hash([code]), names
+
+
+@cache
+def _memories() -> Path:
+    return user_cache_path("balustrade") / "code" / _hash([sys.version, sha256(__file__)])
+
+
+def _without_layout(source: bytes) -> tuple[str, set[str]]:
+    """Return code without comments, docstrings or layout, and what it imports."""
+    tree, names = ast.parse(source), set()
     for block in _blocks(tree):
         block[:] = [node for node in block if not _is_docstring(node)]
         for node in block:

@@ -1,0 +1,97 @@
+"""What `report` works out before it starts: its models, its jobs, and the room that it needs."""
+
+import shutil
+from pathlib import PureWindowsPath
+from types import SimpleNamespace
+
+import pytest
+
+import balustrade
+from balustrade import BalustradeError
+from balustrade.launch.models import model_entries
+from balustrade.planning.needs import OTHER_BYTES, needs_of
+from balustrade.planning.runs import plan_runs
+from balustrade.stages import fitting, references, series, trees
+from helpers.examples import toy_sentences
+from helpers.projects import load_config
+from helpers.tiny_models import build
+
+
+def run_of(entries, **more):
+    config = load_config({"languages": ["en"], "translators": False, "pretrained": entries, **more})
+    return plan_runs({"base": config}, gpu=False)[0]
+
+
+@pytest.mark.parametrize(
+    ("models", "revisions", "name", "steps"),
+    [
+        ("run/checkpoint-1000 run/checkpoint-500", "", "run", "checkpoint-500 checkpoint-1000"),
+        ("run/young run/old", "", "run", "young old"),
+        ("run/20/hf run/3/hf", "", "run", "3_hf 20_hf"),
+        ("us/lm", "step64 step8", "lm", "step8 step64"),
+    ],
+)
+def test_a_series_is_one_model_that_ends_at_its_last_step(models, revisions, name, steps):
+    (entry,) = model_entries(models.split(), revisions.split(), series=True)
+    assert (entry["name"], [*entry["steps"]]) == (name, steps.split())
+    assert entry["steps"][steps.split()[-1]].items() <= entry.items()
+
+
+def test_revisions_without_a_series_are_models_side_by_side():
+    entries = model_entries(PureWindowsPath("us/lm"), ["a", "b"], series=False)
+    assert entries == [{"model": "us/lm", "revision": at, "name": f"lm-{at}"} for at in "ab"]
+
+
+@pytest.mark.parametrize(
+    ("models", "options", "cause"),
+    [
+        ("us/lm", {"series": True}, "needs two or more steps"),
+        (["us/a", "us/b", "us/a"], {"series": True}, "each once"),
+        (["us/a", "us/b"], {"revision": ["1", "2"]}, "must be of one model"),
+        ((object(), object()), {}, "cannot reach a loaded model"),
+    ],
+)
+def test_models_that_cannot_be_studied_are_refused(tmp_path, models, options, cause):
+    with pytest.raises(BalustradeError, match=cause):
+        balustrade.report(models, tmp_path, **options)
+
+
+def test_a_later_step_changes_no_job_that_the_earlier_ones_need():
+    def jobs(*revisions):
+        (entry,) = model_entries("us/lm", revisions, series=True)
+        run = run_of([entry | {"tokeniser": "us/words"}])
+        return [
+            references.choose_references(run, "en"),
+            trees.dump_pretrained(run, "en", "lm.rand.init"),
+            fitting.fit_parsers(run, "en", "lm.rand.init"),
+            *(series.measure_step(run, "en", "lm", step) for step in ("s1", "s2")),
+        ]
+
+    assert jobs("s1", "s2") == jobs("s1", "s2", "s3")
+    assert jobs("s1", "s2")[-1].inputs["model"] == [
+        "results/demo/downloads/pretrained.lm.s2.json",
+        "results/demo/downloads/tokeniser.lm.json",
+    ]
+
+
+@pytest.fixture
+def study(tmp_path, write):
+    """A model with 4 heads, and a treebank."""
+    reference = write("trees", "\n".join(each[0] for _, each in toy_sentences(20, 0)))
+    return build("bert", tmp_path / "bert"), reference
+
+
+def test_the_disk_that_is_foreseen_is_near_what_the_dumps_take(study):
+    model, reference = study
+    run = run_of([str(model)], references={"en": {"path": str(reference)}})
+    attention = balustrade.attend(model, reference=reference)
+    taken = 3 * sum(attention.attention(index).nbytes for index in range(20))
+    assert needs_of(run, cores=1).results - OTHER_BYTES == pytest.approx(taken, rel=0.5)
+
+
+def test_a_report_says_what_it_needs_and_stops_at_a_full_disk(study, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1e6))
+    with pytest.raises(BalustradeError, match="has 1 MB free, and this needs about 30 MB"):
+        balustrade.report(study[0], tmp_path / "out", reference=study[1])
+    assert "GB of memory" in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
