@@ -70,7 +70,9 @@ def test_attention_in_memory_gives_what_its_dump_gives(held, files):
     assert list(extract(held, method="chart")) == list(extract(dump, method="chart"))
     assert evaluate(held, trees, versus=True).summary() == evaluate(*files, versus=True).summary()
     assert select(held, trees, first=4).summary() == select(*files, first=4).summary()
-    assert explore(held, reference=BRACKETS).html == explore(dump, reference=trees).html
+    page = explore(dump, reference=trees).html
+    blanked = page.replace(str(dump), "DUMP").replace(str(trees), "TREES")
+    assert explore(held, reference=BRACKETS).html == blanked
 
 
 def test_it_can_be_saved_looked_at_and_pooled(held, files, tmp_path):

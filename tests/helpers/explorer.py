@@ -1,10 +1,13 @@
 """Opening the explorer in a browser, and reading what it shows."""
 
+import json
 import re
+import shlex
 
 import numpy as np
 
 from balustrade import explore, import_arrays
+from helpers.commands import command
 
 
 def show(page, dump, reference=None, **options):
@@ -14,9 +17,33 @@ def show(page, dump, reference=None, **options):
 
 
 def visit(page, address):
-    page.goto("about:blank")  # or a new fragment would not load the page again
+    if page.url.partition("#")[0] == address.partition("#")[0]:
+        page.goto("about:blank")  # or the page would not load again
     page.goto(address)
     page.wait_for_selector("body[data-ready]")
+
+
+def address_of(page):
+    """`page.url` hears of a change only a little later."""
+    return page.evaluate("location.href")
+
+
+def heads_on(page):
+    """The heads that the command to copy names."""
+    return page.input_value("#command").partition(" --heads ")[2]
+
+
+def extracted_by(line):
+    """Run a copied command in another folder, and return each tree's leaves and spans."""
+    program, *arguments = shlex.split(line)
+    done = command(*arguments, "--format", "jsonl", cwd="/")
+    assert (program, done.returncode) == ("balustrade", 0), done.stderr
+    trees = map(json.loads, done.stdout.splitlines())
+    return [(tree["tokens"], [*map(tuple, tree["spans"])]) for tree in trees]
+
+
+def leaves(page):
+    return page.locator("#tree text[data-row]").all_text_contents()
 
 
 def spans(page, selector=".extracted"):

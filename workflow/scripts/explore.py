@@ -22,7 +22,7 @@ with running(snakemake), open_study(snakemake) as study:
         heldout=read_records(ScoreRow, files.heldout),
         featured=Parser(find_method(settings["method"]), find_protocol(settings["protocol"])),
         search=SearchSettings(**settings["selection"]),
-        fitted=[read_parser(path) for path in sorted(saved, reverse=True)],
+        fitted={path: read_parser(path) for path in sorted(saved, reverse=True)},
         sentences=settings["sentences"],
     )
     write_lines(snakemake.output[0], [page])

@@ -9,6 +9,7 @@ from balustrade.files import StrPath, refuse_to_overwrite, write_lines
 from balustrade.fitting.parser import FittedParser
 from balustrade.induction.parser import Parser
 from balustrade.limits import EXPLORER_SENTENCES, MAX_LENGTH, SELECTION_SENTENCES
+from balustrade.reporting.explorer.command import extract_command, file_argument
 from balustrade.reporting.explorer.page import Explorer, render
 from balustrade.reporting.explorer.parsers import ShownFitted, ShownMethod, ShownParser
 from balustrade.reporting.explorer.sentences import ProtocolSentences
@@ -55,13 +56,15 @@ def explore(
             read = ProtocolSentences.scored(scorer)
         shown: ShownParser
         if isinstance(chosen, FittedParser):
-            shown = ShownFitted(read, chosen)
+            shown = ShownFitted(read, chosen, file_argument(as_path(parser), "PARSER"))
         else:
             assert isinstance(chosen, Parser)
             shown = ShownMethod(read, chosen.method, selected or ()).with_own_scores()
             if selected is None:
                 shown = shown.with_selection(SearchSettings(SELECTION_SENTENCES))
-        page = render([shown], Patterns.of_model(source).heads(), sentences)
+        trees = None if reference is None else file_argument(as_path(reference), "TREES")
+        command = extract_command(file_argument(as_path(dump), "DUMP"), trees, encoding)
+        page = render([shown], Patterns.of_model(source).heads(), sentences, command)
     if output is not None:
         write_lines(output, [page])
     return Explorer(page)

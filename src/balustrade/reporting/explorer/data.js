@@ -24,7 +24,6 @@ async function unpackAttention({ tokens, attention }) {
   return findBalusters(steps, peaks, allHeads.length, size).map((balusters, head) => ({
     balusters,
     greys: greys.subarray(head * size ** 2, (head + 1) * size ** 2),
-    white: data.greys - 1,
     peak: Math.max(0, ...balusters.flatMap((each) => each.peaks)),
   }));
 }

@@ -15,10 +15,10 @@ const cards = data.heads.map((head, index) => {
   const box = html("input", { type: "checkbox", tabIndex: -1 }, label);
   label.append(head.head);
   button.onclick = () => {
-    change({ open: index, pin: view.pin.startsWith("baluster") ? "" : view.pin });
-    byId("heatmap").scrollIntoView({ block: "nearest" });
+    change({ open: index, pin: view.pin.startsWith("baluster") ? "" : view.pin, zoom: view.zoom && "heatmap" });
+    byId("heatmap").parentElement.scrollIntoView({ block: "nearest" });
   };
-  box.onchange = () => change({ on: allHeads.filter((each) => cards[each].box.checked) });
+  box.onchange = () => change({ ticked: allHeads.filter((each) => cards[each].box.checked) });
   return { index, head, item, canvas, box, about: html("div", {}, item) };
 });
 
@@ -34,7 +34,7 @@ const SETS = {
 
 function drawThumbnails() {
   const { tokens, heads } = shownSentence();
-  for (const { canvas, index } of cards) drawThumbnail(canvas, heads[index].greys, tokens.length, heads[index].white);
+  for (const { canvas, index } of cards) drawThumbnail(canvas, heads[index].greys, tokens.length);
 }
 
 function arrangeHeads() {
@@ -70,28 +70,37 @@ function showHeadsOn() {
   }
   for (const id of ["shown", "none"]) byId(id).hidden = Boolean(parser.stored);
   byId("selected").hidden = !parser.selected.length;
-  for (const id of ["sets", "copying"]) byId(id).hidden = parser.fitted;
+  byId("sets").hidden = parser.fitted;
   byId("ticking").hidden = Boolean(parser.stored);
   byId("stored").hidden = !parser.stored || parser.fitted;
-  byId("argument").value = on.size ? `${parser.arguments} ${headNames(view.on)}` : "";
-  byId("copy").disabled = !on.size;
+  byId("kept").hidden = sameHeads(view.on, view.ticked);
 }
 
-async function copyArgument() {
-  byId("argument").select();
+function showCommand() {
+  const heads = sameHeads(view.on, allHeads) ? "" : `--heads ${headNames(view.on)}`;
+  const command = [data.command, view.parser.arguments, heads].filter(Boolean).join(" ");
+  byId("command").value = view.on.length ? command : "";
+  byId("copy").disabled = !view.on.length;
+  byId("copied").textContent = "";
+}
+
+async function copyCommand() {
+  byId("command").select();
+  let copied = true;
   try {
-    await navigator.clipboard.writeText(byId("argument").value);
-    say("Copied.");
+    await navigator.clipboard.writeText(byId("command").value);
   } catch {
-    say(document.execCommand("copy") ? "Copied." : "The argument is selected: copy it from there.");
+    copied = document.execCommand("copy");
   }
+  const which = `It prints each sentence's tree, and this is number ${data.sentences[view.sentence].number}.`;
+  byId("copied").textContent = `${copied ? "Copied." : "Copy the selected command."} ${which}`;
 }
 
 function listenToHeads() {
   byId("class").append(...data.classes.map((name) => new Option(name)));
   for (const id of ["class", "score", "sort"]) byId(id).onchange = ({ target }) => change({ [id]: target.value });
   byId("least").oninput = ({ target }) => change({ least: Number(target.value) });
-  for (const [id, heads] of Object.entries(SETS)) byId(id).onclick = () => change({ on: heads() });
-  byId("copy").onclick = copyArgument;
+  for (const [id, heads] of Object.entries(SETS)) byId(id).onclick = () => change({ ticked: heads() });
+  byId("copy").onclick = copyCommand;
   byId("heads").onkeydown = moveFocus;
 }

@@ -1,22 +1,23 @@
-// One head's attention. White is its largest weight in the sentence, and a grey is the square root
+// One head's attention. Black is its largest weight in the sentence, and a grey is the square root
 // of a weight's share of that, so that faint heads and faint cells show.
 
-const OUTLINE = { fill: "transparent", stroke: "#ffb000", "stroke-width": 1.5 };
+const OUTLINE = { fill: "transparent", stroke: "#f08000", "stroke-width": 1.5 };
+const BLACK = data.greys - 1;
 const AXIS = 18;
 const SWATCH = 26;
 
-function drawThumbnail(canvas, greys, size, white) {
+function drawThumbnail(canvas, greys, size) {
   canvas.width = canvas.height = size;
   const image = new ImageData(size, size);
   greys.forEach((grey, cell) => {
-    image.data.fill((255 * grey) / white, 4 * cell, 4 * cell + 3);
+    image.data.fill(255 * (1 - grey / BLACK), 4 * cell, 4 * cell + 3);
     image.data[4 * cell + 3] = 255;
   });
   canvas.getContext("2d").putImageData(image, 0, 0);
 }
 
 function shade(share) {
-  const level = Math.round(255 * share);
+  const level = Math.round(255 * (1 - share));
   return `rgb(${level},${level},${level})`;
 }
 
@@ -26,7 +27,7 @@ function heatmapKey(peak, outlined) {
     shades.forEach((share, index) => {
       const x = index * SWATCH;
       svg("rect", { x, y: -7, width: SWATCH, height: 14, fill: shade(share), stroke: GREY }, entry);
-      const style = { "text-anchor": "middle", "font-size": LABEL_SIZE, fill: share < 0.5 ? "white" : "black" };
+      const style = { "text-anchor": "middle", "font-size": LABEL_SIZE, fill: share > 0.5 ? "white" : "black" };
       svg("text", { x: x + SWATCH / 2, y: 3, ...style }, entry, (peak * share ** 2).toFixed(2));
     });
   const outline = (entry) => svg("rect", { y: -6, width: 8, height: 12, ...OUTLINE }, entry);
@@ -44,7 +45,7 @@ function outlinesOf(balusters, arcs) {
   return cells.filter(({ first, column }) => first !== column);
 }
 
-/** `head` is the head's { greys, white, peak, balusters } in the sentence. */
+/** `head` is the head's { greys, peak, balusters } in the sentence. */
 function drawHeatmap(name, head, tokens, protocol, room, caption = []) {
   const size = tokens.length;
   const outlined = protocol.arcs ? "a row's largest weight" : "baluster: rows that peak in one column";
@@ -56,13 +57,13 @@ function drawHeatmap(name, head, tokens, protocol, room, caption = []) {
   const [margin, side, font] = [marginFor(cell), size * cell, fontFor(cell)];
 
   const body = svg("g", { transform: "translate(0 2)" });
-  svg("rect", { x: margin, width: side, height: side }, body);
-  const paths = new Array(head.white + 1).fill("");
+  const paths = new Array(BLACK + 1).fill("");
   head.greys.forEach((grey, index) => {
     const [x, y] = [margin + (index % size) * cell, Math.floor(index / size) * cell];
     if (grey) paths[grey] += `M${x} ${y}h${cell}v${cell}h-${cell}z`;
   });
-  paths.forEach((d, grey) => svg("path", { d, fill: shade(grey / head.white), "shape-rendering": "crispEdges" }, body));
+  paths.forEach((d, grey) => svg("path", { d, fill: shade(grey / BLACK), "shape-rendering": "crispEdges" }, body));
+  svg("rect", { x: margin, width: side, height: side, fill: "none", stroke: GREY }, body);
 
   const labels = svg("g", { "font-size": font, "text-anchor": "end" }, body);
   tokens.forEach((token, index) => {

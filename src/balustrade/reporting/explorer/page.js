@@ -1,12 +1,13 @@
 // Shows the view, and changes it when a control is used.
 
-const MIN_HEIGHT = 320;
+// What a tokeniser may part from its neighbours where a user types no space.
+const OWN_WORD = /n't|[^\p{L}\p{M}\p{N}]|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
 const narrow = matchMedia("(max-width: 56rem)");
 
-/** Text without what tokenisers and keyboards write in different ways: spaces, case and quotes. */
+/** Text with plain case and quotes, and one space before each word: a match starts where a word does. */
 function searchable(text) {
-  const plain = text.normalize("NFKC").toLowerCase().replace(/\s/g, "");
-  return plain.replace(/[‘’‚`]/g, "'").replace(/''|[“”„«»]/g, '"');
+  const plain = text.normalize("NFKC").toLowerCase().replace(/[‘’‚`]/g, "'").replace(/''|[“”„«»]/g, '"');
+  return ` ${plain.replace(OWN_WORD, " $& ")}`.replace(/\s+/g, " ").trimEnd();
 }
 
 function matches(search) {
@@ -30,14 +31,8 @@ function listSentences() {
 }
 
 function chooseParser(parser) {
-  const { on, score } = firstView(parser);
-  const wasSelected = view.parser.selected.length && sameHeads(view.on, selectedSet(view.parser));
-  const kept = wasSelected && parser.selected.length ? selectedSet(parser) : view.on;
-  change({
-    parser, pin: "",
-    on: canShow(parser, kept) ? kept : on,
-    score: scoreNames(parser).includes(view.score) ? view.score : score,
-  });
+  const scores = scoreNames(parser);
+  change({ parser, pin: "", score: scores.includes(view.score) ? view.score : scores[0] });
 }
 
 /** Whether the scores of the heads that are on are held out. */
@@ -77,13 +72,23 @@ function treesOn(room, caption) {
   return drawTrees(tree, reference, tokens, view.parser.protocol, room, caption);
 }
 
-/** The room for a picture: its panel's width, and the height that the window has left for it. */
+/** The room for a picture: its panel's. On a phone they lie below each other, and the page scrolls. */
 function roomOf(id) {
-  const width = byId(id).clientWidth;
-  // On a phone the pictures lie below each other, and the page scrolls.
-  if (narrow.matches) return { width, height: Infinity };
-  const area = byId("pictures");
-  return { width, height: Math.max(MIN_HEIGHT, area.clientHeight - byId(id).offsetTop) };
+  if (view.zoom === id) return UNLIMITED;
+  return { width: byId(id).clientWidth, height: narrow.matches ? Infinity : byId(id).clientHeight };
+}
+
+function showZoom() {
+  for (const id of PICTURES) {
+    byId(id).classList.toggle("zoomed", view.zoom === id);
+    byId(`zoom-${id}`).textContent = view.zoom === id ? "Fit" : "Full size";
+  }
+}
+
+function toggleZoom(id) {
+  change({ zoom: view.zoom === id ? "" : id });
+  byId(id).parentElement.scrollIntoView({ block: "nearest" });
+  scrollToLit();
 }
 
 function showHeatmap() {
@@ -102,19 +107,22 @@ function showTrees() {
 /** Change some fields of the view, and show again what depends on them. */
 function change(fields) {
   Object.assign(view, fields);
+  view.on = canShow(view.parser, view.ticked) ? view.ticked : allHeads;
   const changed = (...names) => names.some((name) => name in fields);
   byId("parser").value = view.parser.id;
   byId("about").textContent = view.parser.about;
   listSentences();
   showHeadsOn();
+  showCommand();
+  showZoom();
   if (changed("parser", "class", "score", "least", "sort")) {
     arrangeHeads();
     enterAt(byId("heads"));
   }
   if (changed("parser", "sentence")) drawThumbnails();
-  if (changed("parser", "sentence", "on")) showScores();
-  if (changed("parser", "sentence", "on", "open")) showHeatmap();
-  if (changed("parser", "sentence", "on")) showTrees();
+  if (changed("parser", "sentence", "ticked")) showScores();
+  if (changed("parser", "sentence", "ticked", "zoom", "open")) showHeatmap();
+  if (changed("parser", "sentence", "ticked", "zoom")) showTrees();
   if (!pinnedElement()) view.pin = "";
   point(null);
   writeAddress();
@@ -123,7 +131,7 @@ function change(fields) {
 function followAddress() {
   const lacking = readAddress();
   change(view);
-  scrollToLit();
+  restoreScrolling();
   if (lacking.length) say(`The address asks for ${lacking.join(" and ")}, which this page does not have.`);
 }
 
@@ -136,7 +144,10 @@ function save(id) {
   const drawn = id === "tree"
     ? treesOn(UNLIMITED, [where, `From ${view.parser.title}`, heads])
     : heatmapOn(UNLIMITED, [`${where}, head ${head}`]);
-  savePicture(drawn, `sentence${number}.${id === "tree" ? id : head}`, byId("format").value);
+  const fewNames = names.length <= NAMED_HEADS ? names.join("-") : `${names.length}-heads`;
+  const what = id === "tree" ? [view.parser.id, fewNames, "trees"] : [head];
+  const model = data.title.replace(/[^\p{L}\p{M}\p{N}.]+/gu, "-");
+  savePicture(drawn, [model, `sentence${number}`, ...what].filter(Boolean).join("."), byId("format").value);
 }
 
 async function start() {
@@ -150,10 +161,15 @@ async function start() {
   byId("parser").onchange = ({ target }) => chooseParser(data.parsers[target.selectedIndex]);
   byId("search").oninput = ({ target }) => search(target.value);
   byId("sentence").onchange = ({ target }) => change({ sentence: Number(target.value), pin: "" });
-  for (const id of ["heatmap", "tree"]) byId(`save-${id}`).onclick = () => save(id);
+  for (const id of PICTURES) {
+    byId(`save-${id}`).onclick = () => save(id);
+    byId(`zoom-${id}`).onclick = () => toggleZoom(id);
+  }
   listenToHeads();
   listenToPictures();
   window.onhashchange = followAddress;
+  history.scrollRestoration = "manual";
+  document.addEventListener("scrollend", rememberScrolling, { capture: true });
   window.onresize = () => {
     showHeatmap();
     showTrees();

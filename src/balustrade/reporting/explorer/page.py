@@ -35,12 +35,14 @@ def render(
     parsers: Sequence[ShownParser],
     patterns: Sequence[HeadPatterns],
     sentences: int,
+    command: str,
     title: str | None = None,
     report: str | None = None,
 ) -> str:
     """Return the page for the first `sentences` that all the parsers give a tree.
 
-    The `title` is by default the model's name. `report` is the address of a report to link to.
+    `command` is from `extract_command`. The `title` is by default the model's name. `report` is the
+    address of a report to link to.
     """
     source = parsers[0].sentences.source
     by_protocol = {each.sentences.protocol: each.sentences for each in parsers}
@@ -48,11 +50,12 @@ def render(
     if not shown:
         raise BalustradeError(f"{source.title}: no sentence has words and is short enough to show")
     exact = {each.sentences.protocol for each in parsers if each.runs_in_page}
-    title = title or source.identity.name or source.short_title
+    title = title or _name(source)
     data = {
         "title": title,
         "model": _describe_model(source, title),
         "report": report,
+        "command": command,
         "heads": [_describe_head(*each) for each in zip(source.heads, patterns, strict=True)],
         "classes": CLASSES,
         "greys": GREYS,
@@ -78,12 +81,18 @@ def _source(name: str) -> str:
     return Path(__file__).with_name(name).read_text(encoding="utf-8").removesuffix("\n")
 
 
+def _name(source: ModelAttention) -> str:
+    """A twin says that it is one, so that its saved pictures do not pass for the model's."""
+    identity = source.identity
+    name = identity.name or source.short_title
+    name += "" if identity.untrained is None else ", untrained"
+    return name + (", context-free" if identity.context_free else "")
+
+
 def _describe_model(source: ModelAttention, title: str) -> str:
     identity, facts = source.identity, []
-    if identity.name not in ("", title):
+    if identity.name not in title:
         facts.append(identity.name)
-    if identity.untrained is not None:
-        facts.append("untrained")
     if identity.revision:
         # A commit's hash is known by its first digits.
         facts.append("revision " + re.sub(r"^([0-9a-f]{7})[0-9a-f]{33}$", r"\1", identity.revision))

@@ -81,7 +81,7 @@ class ShownMethod:
             "id": f"{name}.{protocol.name}",
             "title": under(name, protocol),
             "about": " ".join(filter(None, about)),
-            "arguments": shlex.join([*arguments, "--heads"]),
+            "arguments": shlex.join(arguments),
             "fitted": False,
             "selected": [source.heads.index(head) for head in self.selected],
             "note": self._note(shown),
@@ -123,6 +123,8 @@ class ShownMethod:
 class ShownFitted:
     sentences: ProtocolSentences
     parser: FittedParser
+    file: str
+    """The parser's file, as the copied command names it."""
     runs_in_page = False
 
     def describe(self, shown: Sequence[int]) -> dict[str, object]:
@@ -141,7 +143,7 @@ class ShownFitted:
             "id": f"{parser.kind.replace(' ', '-')}.{protocol.name}",
             "title": f"{title} under {protocol_title(protocol)}",
             "about": f"{about} {protocol.description}",
-            "arguments": "",
+            "arguments": shlex.join(["--parser", self.file]),
             "fitted": True,
             "selected": [],
             "note": note,

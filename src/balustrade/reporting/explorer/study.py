@@ -1,12 +1,14 @@
 """The explorer that the workflow makes for each system."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 from balustrade.fitting.parser import FittedParser
 from balustrade.induction.parser import Parser
 from balustrade.protocols.protocol import Protocol
+from balustrade.reporting.explorer.command import extract_command, file_argument
 from balustrade.reporting.explorer.page import render
 from balustrade.reporting.explorer.parsers import ShownFitted, ShownMethod, ShownParser
 from balustrade.reporting.explorer.sentences import ProtocolSentences
@@ -26,7 +28,7 @@ def study_explorer(
     heldout: Sequence[ScoreRow],
     featured: Parser,
     search: SearchSettings,
-    fitted: Sequence[FittedParser],
+    fitted: Mapping[Path, FittedParser],
     sentences: int,
 ) -> str:
     """Return a page with the paper's method, the `featured` one and the `fitted` parsers.
@@ -50,5 +52,9 @@ def study_explorer(
         searches = {(row.method, row.protocol): row.chosen for row in heldout}
         chosen = searches.get((featured.method.name, featured.protocol))
         shown.append(show(featured, heads.profiles[1], chosen))
-    shown += [ShownFitted(under(parser.protocol), parser) for parser in fitted]
-    return render(shown, heads.heads, sentences, reader_title(study.system), REPORT)
+    for path, parser in fitted.items():
+        shown.append(ShownFitted(under(parser.protocol), parser, file_argument(path, "PARSER")))
+    command = extract_command(
+        file_argument(study.source.title, "DUMP"), file_argument(study.references.title, "TREES")
+    )
+    return render(shown, heads.heads, sentences, command, reader_title(study.system), REPORT)

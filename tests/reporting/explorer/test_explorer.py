@@ -5,12 +5,22 @@ from xml.etree.ElementTree import fromstring
 import numpy as np
 import pytest
 
-from balustrade import evaluate, explore, extract, import_arrays, select
+from balustrade import evaluate, explore, extract, import_arrays, read_trees, select
 from balustrade.attention.dump_writer import write_dump
 from balustrade.attention.source import Sentence
 from helpers.commands import command
 from helpers.examples import KINDS, random_attention, subword_study
-from helpers.explorer import fractions, show, small_study, spans, visit
+from helpers.explorer import (
+    address_of,
+    extracted_by,
+    fractions,
+    heads_on,
+    leaves,
+    show,
+    small_study,
+    spans,
+    visit,
+)
 
 ODD = ["</script>", "<b>", "$x$", "<!--", "/*", "data", "*/", "&amp;", "\\1"]
 
@@ -37,7 +47,7 @@ def test_trees_and_scores_equal_the_librarys_for_random_sets_of_heads(page, tmp_
         page.click("#none")
         for head in heads:
             page.locator(f"[data-head={head}] input").dispatch_event("click")
-        assert page.input_value("#argument") == f"--heads {','.join(heads)}"
+        assert heads_on(page) == ("" if count == 12 else ",".join(heads))
         for index, tree in enumerate(extract(dump, heads=heads)):
             page.select_option("#sentence", index=index)
             assert spans(page) == tree.spans
@@ -45,7 +55,7 @@ def test_trees_and_scores_equal_the_librarys_for_random_sets_of_heads(page, tmp_
         expected = [scores.precision, scores.recall, scores.f1]
         assert fractions(page.inner_text("#scores"))[3:] == pytest.approx(expected, abs=0.000501)
     page.click("#selected")
-    assert {*page.input_value("#argument").split()[1].split(",")} == {*select(dump, trees).heads}
+    assert {*heads_on(page).split(",")} == {*select(dump, trees).heads}
 
 
 def test_pointing_at_a_baluster_and_at_a_phrase(page, small):
@@ -68,7 +78,7 @@ def test_pointing_at_a_baluster_and_at_a_phrase(page, small):
 def test_searching_sorting_and_filtering(page, small):
     show(page, *small)
     page.fill("#search", "W x")
-    assert page.locator("#tree text[data-row]").all_text_contents() == [*"uvwxyz"]
+    assert leaves(page) == [*"uvwxyz"]
     page.fill("#search", "absent")
     assert page.inner_text("#matches") == "0 of 2 match"
     page.select_option("#score", "diagonal")
@@ -78,17 +88,19 @@ def test_searching_sorting_and_filtering(page, small):
     assert visible_heads(page) == ["L1H3", "L1H2"]
     page.select_option("#class", "diagonal")
     page.click("#shown")
-    assert page.input_value("#argument") == "--heads L1H3"
+    assert heads_on(page) == "L1H3"
 
 
-def test_search_ignores_tokenisation_and_counts_its_matches(page, tmp_path):
-    lines = ["It is n't well - known .", "`` Is n't it ? ''", "A caf@@ é ."]
+def test_search_ignores_tokenisation_but_keeps_words_apart(page, tmp_path):
+    lines = ["It is n't well - known .", "`` Is n't it ? ''", "A caf@@ é .", "the art of 东京 大学"]
     import_arrays([np.eye(len(line.split()))[None, None] for line in lines], lines, tmp_path / "d")
     show(page, tmp_path / "d")
-    for wanted, count in ("isn’t", 2), ("well-known.", 1), ('"Isn\'t it?"', 1), ("CAFE\u0301", 1):
+    counts = {"heart": 0, "theart": 0, "he art": 0, "the ar": 1, "京大": 1, "isn’t": 2}
+    counts |= {"well-known.": 1, '"Isn\'t it?"': 1, "CAFE\u0301": 1}
+    for wanted, count in counts.items():
         page.fill("#search", wanted)
-        assert page.inner_text("#matches") == f"{count} of 3 match"
-    assert page.locator("#tree text[data-row]").all_text_contents() == ["A", "caf·", "é", "."]
+        assert page.inner_text("#matches") == f"{count} of 4 match"
+    assert leaves(page) == ["A", "caf·", "é", "."]
 
 
 def test_the_address_holds_the_view(page, small):
@@ -101,11 +113,12 @@ def test_the_address_holds_the_view(page, small):
     page.fill("#least", "10")
     page.fill("#search", "v w")
     page.click(".baluster")
+    page.click("#zoom-tree")
     before = page.inner_text("body"), spans(page), visible_heads(page), page.input_value("#search")
-    address = page.url
+    address = address_of(page)
     visit(page, address)
     after = page.inner_text("body"), spans(page), visible_heads(page), page.input_value("#search")
-    assert (after, page.url) == (before, address)
+    assert (after, address_of(page)) == (before, address)
     assert page.inner_text("#details").startswith("“v w” attends to “w”")
     # An address from another page, pasted into the open one.
     page.goto(address.partition("#")[0] + "#sentence=9&open=L1H3&on=L7H7&pin=%22%5D")
@@ -127,14 +140,14 @@ def test_a_pinned_baluster_stays_until_it_is_pressed_again(page, small):
 def test_it_names_its_model_and_shows_a_faint_head_of_a_hybrid_one(page, tmp_path):
     faint = np.full((2, 1, 20, 20), 0.049, np.float32) + np.eye(20, dtype=np.float32) * 0.02
     words = [f"w{index}" for index in range(20)]
-    origin = {"name": "hybrid", "revision": "step8", "layer_numbers": [2, 5]}
+    origin = {"name": "hybrid", "revision": "step8", "layer_numbers": [2, 5], "context_free": True}
     write_dump(tmp_path / "d.h5", [(Sentence(words, words, [*range(20)]), faint)], origin)
     show(page, tmp_path / "d.h5")
-    assert page.inner_text("h1") == "hybrid"
+    assert page.inner_text("h1") == "hybrid, context-free"
     assert page.inner_text("#model") == "revision step8, 2 × 1 heads"
     assert visible_heads(page) == ["L2H1", "L5H1"]
     corner = "canvas => canvas.getContext('2d').getImageData(0, 0, 1, 1).data[0]"
-    assert page.locator("#heads canvas").first.evaluate(corner) == 255
+    assert page.locator("#heads canvas").first.evaluate(corner) == 0
     assert page.locator("#heatmap .key").first.text_content().endswith("0.07attention weight")
 
 
@@ -143,36 +156,70 @@ def test_it_works_by_keyboard(page, small):
     page.focus("#copy")
     for key in "Tab", "ArrowRight", "Space", "ArrowRight", "Enter":
         page.keyboard.press(key)
-    assert page.input_value("#argument") == "--heads L1H2,L1H3"
-    for key in "Tab", "Tab":
+    assert heads_on(page) == "L1H2,L1H3"
+    for key in "Tab", "Tab", "Tab":
         page.keyboard.press(key)
     assert page.inner_text("#details").startswith("“b c” attends to “c”")
-    for key in "Tab", "Tab", "Tab", "ArrowDown":
+    for key in "Tab", "Tab", "Tab", "Tab", "ArrowDown":
         page.keyboard.press(key)
     assert spans(page, ":focus") == spans(page, ".extracted.lit") != []
     page.keyboard.press("Enter")
-    assert "pin=extracted" in page.url
+    assert "pin=extracted" in address_of(page)
     page.keyboard.press("Escape")
-    assert "pin=" not in page.url
+    assert "pin=" not in address_of(page)
 
 
-def test_saving_pictures_and_copying_heads(page, small):
-    show(page, *small)
+def test_a_saved_picture_says_what_it_shows(page, small):
+    show(page, *small, heads="L1H2,L1H3")
+    page.click("#selected")
+    names = []
 
     def saved(button, kind):
         page.select_option("#format", kind)
         with page.expect_download() as download:
             page.click(f"#save-{button}")
+        names.append(download.value.suggested_filename)
         return download.value.path().read_bytes()
 
     assert saved("heatmap", "png").startswith(b"\x89PNG")
     heatmap, trees = ({*fromstring(saved(each, "svg")).itertext()} for each in ("heatmap", "tree"))
     assert heatmap >= {"attending subword", "subword attended to", "attention weight", "1.00"}
     assert trees >= {"small, sentence 1", "extracted", "reference", "× crosses the other"}
-    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    assert names[0] == "small.sentence1.L1H2.png"
+    assert names[2] == "small.sentence1.balusters.paper.L1H2-L1H3.trees.svg"
+
+
+def test_the_copied_command_makes_the_tree_and_the_verdict_stays(any_screen, tmp_path, monkeypatch):
+    """By their tags `$` is punctuation, and `%` and `&` are not. Their characters say otherwise."""
+    tagged = [
+        "NNS:Prix VBD:rose $:$ CD:3 IN:to $:$ CD:9",
+        "NNP:Noël CC:& NNP:Co VBD:lost CD:5 NN:%",
+    ]
+    pairs = [[each.split(":") for each in line.split()] for line in tagged]
+    words = [[word for _, word in line] for line in pairs]
+    trees = ["(S {})".format(" ".join(f"({tag} {word})" for tag, word in line)) for line in pairs]
+    generator = np.random.default_rng(0)
+    attention = [random_attention(generator, 3, len(each), "soft")[None] for each in words]
+    monkeypatch.chdir(tmp_path)
+    import_arrays(attention, words, "Noël's $1.h5")
+    (tmp_path / "a & b.mrg").write_text("\n".join(trees), "latin-1")
+    options = {"reference": "a & b.mrg", "protocol": "standard", "encoding": "latin-1"}
+    explore("Noël's $1.h5", "page.html", **options)
+    page = any_screen
+    visit(page, (tmp_path / "page.html").as_uri())
+    assert page.is_hidden("#report")
+    page.uncheck("[data-head=L1H2] input")
+    page.locator(".extracted rect").first.click()
+    verdict = page.inner_text("#message")
     page.click("#copy")
     page.wait_for_selector("text=Copied.")
-    assert page.evaluate("navigator.clipboard.readText()") == "--heads L1H1,L1H2,L1H3"
+    assert page.inner_text("#message") == verdict
+    assert verdict.startswith("The reference agrees")
+    first, second = extracted_by(page.evaluate("navigator.clipboard.readText()"))
+    assert first == (["Prix", "rose", "3", "to", "9"], spans(page))
+    page.select_option("#sentence", index=1)
+    assert second == (leaves(page), spans(page))
+    assert leaves(page) == words[1]
 
 
 def test_markup_stays_text_on_100_subwords_in_a_narrow_window(page, tmp_path):
@@ -188,11 +235,11 @@ def test_markup_stays_text_on_100_subwords_in_a_narrow_window(page, tmp_path):
 
 
 def test_it_displays_inline_in_a_notebook(page, small):
-    page.set_content(explore(small[0], reference=small[1])._repr_html_())
-    assert (
-        "3 of 3 heads on"
-        in page.frame_locator("iframe").locator("[data-ready] #scores").inner_text()
-    )
+    page.goto("about:blank")
+    page.set_content(explore(small[0], reference=read_trees(small[1]))._repr_html_())
+    frame = page.frame_locator("iframe")
+    assert "3 of 3 heads on" in frame.locator("[data-ready] #scores").inner_text()
+    assert frame.locator("#command").input_value().endswith("small.h5 --reference TREES")
 
 
 def test_the_command_writes_the_same_page(small, tmp_path):

@@ -3,15 +3,18 @@
 import numpy as np
 import pytest
 
-from balustrade import import_arrays
+from balustrade import explore, import_arrays
 from balustrade.syntax.escapes import format_brackets
-from helpers.explorer import show
+from helpers.explorer import address_of, show, visit
 
 # Whether the middle of an element is in the window, with nothing over it.
 IN_VIEW = """element => {
   const { x, y, width, height } = element.getBoundingClientRect();
   return element.closest("svg").contains(document.elementFromPoint(x + width / 2, y + height / 2));
 }"""
+SMALLEST_TEXT = """all => Math.min(...all.map(
+  text => parseFloat(getComputedStyle(text).fontSize) * text.ownerSVGElement.getScreenCTM().a))"""
+SCROLLED = "[scrollY, ...['heads', 'tree'].map(id => document.getElementById(id).scrollTop)]"
 
 
 def deep_study(folder, count, heads=1):
@@ -49,16 +52,58 @@ def test_both_trees_fit_a_laptop_for_30_words_and_sorting_scrolls_to_the_top(pag
     assert page.locator("#heads").evaluate("list => list.scrollTop") == 0
 
 
-@pytest.mark.parametrize(
-    ("width", "words"), [(390, 30), pytest.param(1280, 71, marks=pytest.mark.long)]
-)
-def test_a_tap_pins_a_baluster_and_brings_its_phrase_into_view(browser, tmp_path, width, words):
-    window = {"width": width, "height": 800}
-    with browser.new_context(viewport=window, has_touch=True, is_mobile=width < 800) as context:
+@pytest.fixture(scope="module")
+def long_page(tmp_path_factory):
+    """The address of a page with 60 words and 36 heads."""
+    folder = tmp_path_factory.mktemp("long")
+    dump, trees = deep_study(folder, 60, heads=36)
+    explore(dump, folder / "page.html", reference=trees, heads="L1H1", threads=1)
+    (folder / "other.html").write_text("<link rel=icon href=data:,>")
+    return (folder / "page.html").as_uri()
+
+
+def test_a_long_sentence_fits_and_can_be_read_at_full_size(any_screen, long_page):
+    page = any_screen
+    visit(page, long_page)
+    window = {"x": 0, "y": 0, **page.viewport_size}
+    assert inside(page.locator("#readout").bounding_box(), window)
+    assert page.locator("#tree text[data-row]").first.evaluate(IN_VIEW)
+    for picture in "#heatmap", "#tree":
+        box = page.locator(f"{picture} svg").bounding_box()
+        assert inside(box, page.locator("#pictures").bounding_box())
+        page.click(picture.replace("#", "#zoom-"))
+        assert page.eval_on_selector_all(f"{picture} text", SMALLEST_TEXT) >= 9
+        assert page.evaluate("document.documentElement.scrollWidth") <= window["width"]
+        page.click(picture.replace("#", "#zoom-"))
+
+
+def test_a_shared_view_scrolls_to_its_place_and_back_returns_to_where_one_was(
+    any_screen, long_page
+):
+    page = any_screen
+    visit(page, f"{long_page}#open=L1H30&zoom=tree&pin=extracted.79.80")
+    assert [each.evaluate(IN_VIEW) for each in page.locator("#tree text.lit").all()] == [True] * 2
+    assert inside(
+        page.locator("#heads .open").bounding_box(), page.locator("#heads").bounding_box()
+    )
+
+    page.evaluate("scrollTo(0, 500); heads.scrollTop = 150; tree.scrollTop = 300")
+    page.wait_for_function("() => history.state?.flat().includes(300)")
+    before = page.evaluate(SCROLLED), address_of(page)
+    page.goto(long_page.replace("page.html", "other.html"))
+    page.go_back()
+    page.wait_for_selector("body[data-ready]")
+    assert (page.evaluate(SCROLLED), address_of(page)) == before
+
+
+def test_a_tap_pins_a_baluster_and_brings_its_phrase_into_view(browser, long_page):
+    window = {"width": 390, "height": 800}
+    with browser.new_context(viewport=window, has_touch=True, is_mobile=True) as context:
         page = context.new_page()
-        show(page, *deep_study(tmp_path, words))
+        visit(page, long_page)
         baluster, phrase = page.locator(".baluster"), page.locator("#tree text[data-row]").last
-        baluster.evaluate("element => element.scrollIntoView({ block: 'center' })")
+        baluster.evaluate("element => element.scrollIntoView({ block: 'start' })")
+        page.evaluate("scrollBy(0, -50)")
         assert not phrase.evaluate(IN_VIEW)
         box = baluster.bounding_box()
         page.touchscreen.tap(box["x"] + box["width"] + 6, box["y"])  # a finger is not exact
@@ -68,6 +113,6 @@ def test_a_tap_pins_a_baluster_and_brings_its_phrase_into_view(browser, tmp_path
         assert page.inner_text("#message").startswith("The reference agrees")
         assert inside(page.locator("#message").bounding_box(), {"x": 0, "y": 0, **window})
         assert page.locator("#message").evaluate("text => text.scrollHeight <= text.clientHeight")
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert page.evaluate("document.documentElement.scrollWidth") <= window["width"]
         page.tap("#unpin")
         assert page.locator(".lit").count() == 0

@@ -66,14 +66,18 @@ def test_saving_copying_and_reloading(firefox, tmp_path):
 
     find("#selected").click()
     find("#copy").click()
-    Wait(firefox, timeout=30).until(lambda _: find("#message").text == "Copied.")
+    Wait(firefox, timeout=30).until(lambda _: find("#copied").text.startswith("Copied."))
     find("#search").send_keys(Keys.CONTROL, "v")
-    assert find("#search").get_property("value") == "--heads L1H1"
+    assert find("#search").get_property("value").endswith(f"{trees} --heads L1H1")
 
-    pixels = imread(save("#save-heatmap", "sentence1.L1H1.png"))[..., :3]
-    # 30 of the 36 cells are black, and each is 36 pixels wide. The letters add a little.
-    assert 29 < (pixels.max(axis=-1) == 0).sum() / 36**2 < 40
-    texts = {*parse(save("#save-tree", "sentence1.tree.svg")).getroot().itertext()}
+    pixels = imread(save("#save-heatmap", "small.sentence1.L1H1.png"))[..., :3]
+    # Six of the 36 cells are black, and each is 36 pixels wide. The key and letters add a little.
+    assert 5 < (pixels.max(axis=-1) == 0).sum() / 36**2 < 12
+    texts = {
+        *parse(save("#save-tree", "small.sentence1.balusters.paper.L1H1.trees.svg"))
+        .getroot()
+        .itertext()
+    }
     assert texts >= {"extracted", "reference", "NP", "Heads: L1H1"}
 
     find(".baluster").click()

@@ -5,7 +5,16 @@ import pytest
 
 from balustrade import BalustradeError, evaluate, explore, extract, fit, import_arrays, select
 from helpers.examples import random_attention, subword_study
-from helpers.explorer import fractions, governors, show, spans, visit
+from helpers.explorer import (
+    address_of,
+    extracted_by,
+    fractions,
+    governors,
+    leaves,
+    show,
+    spans,
+    visit,
+)
 
 ROUNDING = 0.000501
 
@@ -72,20 +81,21 @@ def test_heads_whose_trees_are_not_stored_cannot_be_switched_on(page, study):
     show(page, *study, method="vote", protocol="standard", heads="L1H1,L1H2")
     assert page.is_disabled("[data-head=L1H1] input")
     page.click("#selected")
-    assert page.input_value("#argument") == "--method vote --protocol standard --heads L1H1,L1H2"
-    visit(page, page.url.replace("on=L1H1,L1H2", "on=L1H1,L1H3"))
-    assert "on=L1H1,L1H3, which this page does not have" in page.inner_text("#message")
+    assert extracted_by(page.input_value("#command"))[0] == (leaves(page), spans(page))
+    assert page.is_hidden("#kept")
+    visit(page, address_of(page).replace("on=L1H1,L1H2", "on=L1H1,L1H3"))
+    assert page.is_visible("#kept")
     assert page.inner_text("#scores").startswith("6 of 6 heads on")
 
 
 def test_arcs(page, arcs):
     show(page, *arcs, protocol="dependency", heads="L1H1")
-    words = page.locator("#tree text[data-row]").all_text_contents()
-    assert words == ["Er", "geht", "zu", "dem", "Markt", "."]
+    assert leaves(page) == ["Er", "geht", "zu", "dem", "Markt", "."]
     assert governors(page, ".reference") == [2, 0, 5, 5, 2, 2]
     assert overall(page, "scores") == headline(evaluate(*arcs, protocol="dependency"))
     page.click("#selected")
     assert governors(page) == [2, 0, 5, 5, 2, 2]
+    assert extracted_by(page.input_value("#command"))[0][0] == leaves(page)
     page.hover(".baluster[data-first='0']")
     assert page.inner_text("#verdict") == "The reference agrees: it has this arc (nsubj)."
     assert governors(page, ".lit.arc") == [2, 2]
@@ -99,7 +109,7 @@ def test_a_probe_says_which_scores_are_not_held_out(page, study, tmp_path):
     fitted.save(tmp_path / "probe.json")
     show(page, *study, parser=tmp_path / "probe.json")
     assert page.inner_text("#parser") == "a probe under the standard protocol"
-    assert spans(page) == next(extract(study[0], parser=fitted)).spans
+    assert extracted_by(page.input_value("#command"))[0] == (leaves(page), spans(page))
     assert overall(page, "scores") == headline(evaluate(*study, parser=fitted))
     note = page.inner_text("#held-out")
     assert note.startswith("Not held out: 3 of these 4 sentences helped to fit the probe.")
