@@ -1,4 +1,4 @@
-# The tables, the summary, the figures, the explorers, and the page that holds them together.
+# The tables, the summary, the figures, the explorers, and the pages that hold them together.
 
 from balustrade.stages import report as report_stages
 from balustrade.jobs.provenance import SUMMARY
@@ -113,6 +113,7 @@ rule report:
         inputs(report_stages.report),
     output:
         f"{OUT}/report/index.html",
+        f"{OUT}/report/details.html",
         directory(f"{OUT}/report/files"),
     log:
         f"{OUT}/logs/report.log",

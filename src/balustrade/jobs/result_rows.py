@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from balustrade.files import read_json
+from balustrade.reporting.translators import Translators
 from balustrade.results.differences import ComparisonRow
 from balustrade.results.rows import (
     ArcHeadsRow,
@@ -59,3 +61,11 @@ def read_results(job: Any, kind: ResultKind) -> Sequence[object]:
     if kind == "variants":
         return [files.read() for files in job.params.settings["variants"]]
     return read_records(_ROW_TYPES[kind], *job.input[kind])
+
+
+def read_translators(job: Any) -> Translators | None:
+    if not (sizes := job.params.settings["translators"]):
+        return None
+    layers, width, subwords, epochs = sizes
+    bleu = [row.bleu.score.value for row in read_records(BleuRow, *job.input.bleu)]
+    return Translators(layers, width, subwords, epochs, read_json(job.input.split)["train"], bleu)

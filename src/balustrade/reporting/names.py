@@ -6,6 +6,9 @@ from balustrade.results.subjects import TWINS, System
 PAPERS_WAY = "the paper's method under the paper's protocol"
 # The code for a language that is not known.
 UNDETERMINED = "und"
+# Each folder of figures has this file. Those of the whole run lie in `OVERVIEW`.
+CAPTIONS, OVERVIEW = "captions.json", "figures/overview"
+FIRST_PAGE, SECOND_PAGE, TABLE_KINDS = "index.html", "details.html", ("tsv", "md", "tex")
 _BASELINES = {
     "lbal": "left-balanced",
     "rbal": "right-balanced",

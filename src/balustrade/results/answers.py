@@ -61,6 +61,16 @@ class Answer:
         return [claim for claim in self.claims if claim.reading != PROBE]
 
     @property
+    def best_unaided(self) -> Claim | None:
+        """Of the readings that see no trees and beat their rivals, the one with the widest lead."""
+        winners = (each for each in self.unaided if each.contest.wins and not each.row.blind)
+        return max(winners, key=lambda each: each.contest.strongest().margin.value, default=None)
+
+    @property
+    def found_syntax(self) -> bool:
+        return self.verdict not in ("none", "unknown")
+
+    @property
     def verdict(self) -> Verdict:
         return verdict_of(self.probe.contest if self.probe else None)
 
@@ -132,7 +142,7 @@ def with_seeds(found: Sequence[Answer]) -> list[list[Answer]]:
     for answer in found:
         if answer.system.role in ("main", "seed"):
             families.setdefault((answer.system.language, answer.system.family), []).append(answer)
-    return [sorted(seeds, key=_strength) for seeds in families.values()]
+    return [sorted(seeds, key=strength) for seeds in families.values()]
 
 
 def verdicts_by_language(found: Sequence[Answer]) -> dict[str, dict[str, VerdictSummary]]:
@@ -143,7 +153,7 @@ def verdicts_by_language(found: Sequence[Answer]) -> dict[str, dict[str, Verdict
     return verdicts
 
 
-def _strength(answer: Answer) -> tuple[int, float]:
+def strength(answer: Answer) -> tuple[int, float]:
     margin = answer.probe.contest.strongest().margin.value if answer.probe else 0
     return WEAKEST_FIRST.index(answer.verdict), margin
 

@@ -1,17 +1,22 @@
 """Where a probe finds syntax, and of which kinds, beside its rivals."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from balustrade.fitting.kinds import PROBE
 from balustrade.protocols.metric import ratio
+from balustrade.results.answers import Answer, answers, strength, with_seeds
 from balustrade.results.rivals import CONTEXT_FREE, rivals_of
-from balustrade.results.rows import BASELINE, ProbeRow
+from balustrade.results.rows import BASELINE, Example, ParserRow, ProbeRow, ScoreRow
 from balustrade.scoring.constructions import LENGTH, LENGTH_NAMES, Tallies
 from balustrade.statistics import bootstrap
 from balustrade.statistics.estimates import Estimate
+
+# A finding has so many of the most frequent labels or relations.
+SHOWN_OF_A_KIND = 6
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,41 @@ class Gap:
         if rival is None:
             return cls(name, Estimate.of(own), None, None)
         return cls(name, Estimate.of(own), Estimate.of(rival), Estimate.of(own - rival))
+
+
+@dataclass(frozen=True)
+class Finding:
+    """All that the report's first page says of one model. Without a probe, it has only answers."""
+
+    seeds: list[Answer]
+    """The weakest is first, and the rest is about that one."""
+    layers: Sequence[Gap] = ()
+    constructions: Sequence[Gap] = ()
+    example: Example | None = None
+
+    @property
+    def answer(self) -> Answer:
+        return self.seeds[0]
+
+
+def findings(
+    scores: Sequence[ScoreRow], fitted: Sequence[ParserRow], probes: Sequence[ProbeRow]
+) -> list[Finding]:
+    """Return a finding for each main system, those with the strongest verdicts first."""
+    found = [_finding(seeds, probes) for seeds in with_seeds(answers(scores, fitted))]
+    return sorted(found, key=lambda each: -strength(each.answer)[0])
+
+
+def _finding(seeds: list[Answer], rows: Sequence[ProbeRow]) -> Finding:
+    if not (probe := seeds[0].probe):
+        return Finding(seeds)
+    row = next(r for r in rows if (r.system, r.protocol) == (probe.row.system, probe.row.protocol))
+    constructions, seen = [], Counter[str]()
+    for kind, _, gap in construction_gaps(row, rows, probe.contest.strongest().name):
+        seen[kind] += 1
+        if seen[kind] <= SHOWN_OF_A_KIND:
+            constructions.append(replace(gap, name=f"length {gap.name}") if kind == LENGTH else gap)
+    return Finding(seeds, layer_gaps(row, rows), constructions, row.example)
 
 
 def layer_gaps(row: ProbeRow, rows: Sequence[ProbeRow]) -> list[Gap]:

@@ -12,13 +12,14 @@ from balustrade.fitting.kinds import NO_TREES, PROBE
 from balustrade.fitting.parser import FittedParser
 from balustrade.fitting.stored import read_parser, write_parser
 from balustrade.induction.methods import method_under
-from balustrade.induction.parser import AnyParser, Baseline, Parser
+from balustrade.induction.parser import AnyParser, Baseline, Parser, as_spans
 from balustrade.protocols.protocol import Protocol
 from balustrade.results.rows import (
     ALL_HEADS,
     BASELINE,
     SELECTED_HEADS,
     ArcHeadsRow,
+    Example,
     ParserRow,
     ProbeRow,
 )
@@ -27,6 +28,10 @@ from balustrade.scoring.constructions import tally
 from balustrade.scoring.scores import Scores
 from balustrade.selection.heads import SearchSettings, find_heads, own_scores
 from balustrade.selection.relations import relation_heads
+from balustrade.syntax.arcs import ROOT
+
+# The example is the first held-out sentence of about so many words, whatever its score.
+EXAMPLE_WORDS, GIVE_OR_TAKE = 9, 2
 
 
 @dataclass(frozen=True)
@@ -75,12 +80,23 @@ class FittedStudy:
         readers = probes | {BASELINE: Baseline(row.test.baseline, protocol)}
         found = {name: tally(self._rest, scores[each].found) for name, each in readers.items()}
         by_layers = {name: scores[each].resampled().tolist() for name, each in layers.items()}
-        rows.probes.append(ProbeRow(*measured, protocol, by_layers, tally(self._rest), found))
+        example = self._example(probes[PROBE])
+        rows.probes.append(
+            ProbeRow(*measured, protocol, by_layers, tally(self._rest), found, example)
+        )
         if protocol.arcs and row.system.main_or_twin:
             uuas = zip(self._scorer.source.heads, own_scores(self._scorer, self._rest), strict=True)
             relations = relation_heads(self._scorer, self.first, self._rest)
             rows.arcs.append(ArcHeadsRow(*measured, list(uuas), relations))
         return [each for each in own if isinstance(each, FittedParser)]
+
+    def _example(self, probe: AnyParser) -> Example:
+        gold = min(self._rest, key=lambda g: max(abs(len(g.leaves) - EXAMPLE_WORDS), GIVE_OR_TAKE))
+        words, tree = gold.leaves.tokens, probe.tree(self._scorer.attention(gold))
+        if gold.arcs:
+            return Example(words, _arcs(gold.arcs.heads), [], _arcs(tree.tolist()))
+        labels = [label for _, _, label in gold.labelled()]
+        return Example(words, as_spans(gold.reference), labels, as_spans(tree))
 
     def _fit(self, control: str | None) -> tuple[dict[str, AnyParser], dict[str, AnyParser]]:
         """Return the parsers that read all layers, by their kinds; and each layer's probe."""
@@ -140,6 +156,10 @@ def carry_over(
                 yield _row(
                     study, probe, scores[probe], probe.fitted_on.sentences, language, reached
                 )
+
+
+def _arcs(heads: Sequence[int]) -> list[tuple[int, int]]:
+    return [(word, head - 1) for word, head in enumerate(heads) if head != ROOT]
 
 
 def _possible(study: Study, protocols: Sequence[Protocol]) -> list[Protocol]:

@@ -169,6 +169,17 @@ class ParserRow(Measured):
 
 
 @dataclass(frozen=True)
+class Example:
+    """One held-out sentence. Each tree is a list of spans; or, for arcs, of (word, its head)."""
+
+    words: list[str]
+    reference: list[tuple[int, int]]
+    labels: list[str]
+    """Those of the reference's spans."""
+    probe: list[tuple[int, int]]
+
+
+@dataclass(frozen=True)
 class ProbeRow(Measured):
     """Where a system's probes find syntax, and of which kinds, on the same held-out sentences."""
 
@@ -179,6 +190,7 @@ class ProbeRow(Measured):
     """How many of each the reference has."""
     found: dict[str, Tallies]
     """How many of them were found: by the `PROBE`, the `BASELINE`, or a control's probe."""
+    example: Example
 
 
 @dataclass(frozen=True)

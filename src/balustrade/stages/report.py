@@ -8,9 +8,10 @@ from balustrade.jobs.result_rows import ResultKind, VariantFiles
 from balustrade.jobs.tables import TABLES, wanted_tables
 from balustrade.planning.fingerprint import plugin_fingerprints
 from balustrade.planning.runs import Job, Run
+from balustrade.reporting.names import FIRST_PAGE, OVERVIEW, SECOND_PAGE, TABLE_KINDS
 from balustrade.results.subjects import TWINS, System
+from balustrade.stages import corpus, fitting, masking, references, translation, trees
 from balustrade.stages import differences as comparing
-from balustrade.stages import fitting, masking, translation, trees
 
 DIRECTIONS = ("add", "remove")
 
@@ -92,7 +93,19 @@ def tables(run: Run) -> Job:
 
 
 def summary(run: Run) -> Job:
-    return _gathering(run, "scores", "heldout", "fitted")
+    return _with_translators(run, _gathering(run, "scores", "fitted", "bleu"))
+
+
+def _with_translators(run: Run, job: Job) -> Job:
+    """Add what `read_translators` needs beside the rows of BLEU."""
+    config, sizes = run.config, None
+    if not run.trainings:
+        return Job(job.inputs, {**job.settings, "translators": sizes})
+    epochs = min(config.training.recipe(p.pair, p.seed).epochs for p in run.trainings.values())
+    model = config.model
+    sizes = model.encoder_layers, model.width, config.subwords.size, epochs
+    split = f"{run.folder_of(corpus.split)}/corpus/split.json"
+    return Job({**job.inputs, "split": split}, {**job.settings, "translators": sizes})
 
 
 def overview_figures(run: Run) -> Job:
@@ -132,31 +145,47 @@ def explore(run: Run, language: str, system: str) -> Job:
     return trees.study(run, language, system, settings, inputs)
 
 
-def report(run: Run) -> Job:
-    """Return the report's job. Its own parts always lie in its run's folder."""
-    folder = run.folder
-    stems = [f"{folder}/tables/{name}" for name in wanted_tables(run.config)]
+def _pictured(run: Run) -> list[str]:
+    """Return the systems that get figures and an explorer, each as LANGUAGE/NAME."""
     pictured = [] if run.config.extraction.hardened else _main(run)
-    places = [f"{system.language}/{system.name}" for system in pictured]
-    inputs = {
-        "summary": f"{folder}/summary.md",
-        "verdicts": f"{folder}/verdicts.json",
-        "tables": [f"{stem}.md" for stem in stems],
-        "other_formats": [f"{stem}.{suffix}" for stem in stems for suffix in ("tsv", "tex")],
-        "figures": [f"{folder}/figures/{place}" for place in ("overview", *places)],
+    return [f"{system.language}/{system.name}" for system in pictured]
+
+
+def report(run: Run) -> Job:
+    """Return the report's job, whose inputs are only what its pages show."""
+    folder, names, places = run.folder, wanted_tables(run.config), _pictured(run)
+    # The paper draws the heads and trees of one translator.
+    translators = (place for place in places if place.partition("/")[2] in run.trainings)
+    papers_figures = next((f"figures/{place}" for place in translators), None)
+    shown = {
+        "summary": [f"{folder}/summary.md", f"{folder}/verdicts.json"],
+        "tables": [f"{folder}/tables/{name}.{kind}" for name in names for kind in TABLE_KINDS],
+        "figures": [f"{folder}/{place}" for place in (OVERVIEW, papers_figures) if place],
         "explorers": [f"{folder}/report/explorers/{place}.html" for place in places],
+        "references": [references.chosen(run, each)["references"] for each in run.references],
     }
-    config = deciding_settings(run.config.model_dump())
+    job = _with_translators(run, _gathering(run, "scores", "fitted", "probes", "bleu", **shown))
     systems = [] if run.config.extraction.hardened else run.systems
-    return Job(inputs, {"config": config, "systems": [f"{s.language}/{s.name}" for s in systems]})
+    settings = {
+        "config": deciding_settings(run.config.model_dump()),
+        "systems": [f"{system.language}/{system.name}" for system in systems],
+        "languages": list(run.references),
+        "tables": names,
+        "explorers": places,
+        "papers_figures": papers_figures,
+    }
+    return Job(job.inputs, {**job.settings, **settings})
 
 
 def targets(run: Run) -> list[str]:
     """Return what a run makes by default. Snakemake remakes a deleted file only if it is here."""
-    shown = report(run).input_paths()
+    pages = [f"{run.folder}/report/{name}" for name in (FIRST_PAGE, SECOND_PAGE, "files")]
+    inputs = report(run).inputs
+    shown = [path for kind in ("summary", "tables", "explorers") for path in inputs[kind]]
+    figures = [f"{run.folder}/figures/{place}" for place in ("overview", *_pictured(run))]
     extracted = (each for each in _single(run) if each.main_or_twin)
     brackets = [f"{run.folder}/trees/{each.language}/{each.name}.mrg" for each in extracted]
-    return [f"{run.folder}/report/index.html", f"{run.folder}/report/files", *shown, *brackets]
+    return [*pages, *shown, *figures, *brackets]
 
 
 def provenance(run: Run) -> Job:

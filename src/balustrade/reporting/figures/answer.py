@@ -1,17 +1,29 @@
-"""The verdict's figures: the probe beside its rivals, overall and by layer."""
+"""The first page's figures: the probe beside its rivals, overall, by layer and by construction."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from balustrade.protocols.metric import TITLES
-from balustrade.reporting.figures.canvas import BLUE, GREY, ORANGE, Captioned, inches, panels
-from balustrade.reporting.names import protocol_title, reader_title
-from balustrade.results.answers import PAPERS_METHOD, Claim, answers, with_seeds
-from balustrade.results.findings import layer_gaps
+from balustrade.reporting.figures.canvas import (
+    BLUE,
+    GREY,
+    ORANGE,
+    PHONE,
+    ROW,
+    Captioned,
+    panels,
+    titled,
+    wrapped,
+)
+from balustrade.reporting.figures.trees import ArcDrawing, Drawing, crossing, two_trees
+from balustrade.reporting.names import reader_title, rival_title
+from balustrade.results.answers import PAPERS_METHOD, Claim
+from balustrade.results.findings import Finding
 from balustrade.results.rivals import CONTEXT_FREE, DISTANCE, TWIN
-from balustrade.results.rows import BASELINE, ParserRow, ProbeRow, ScoreRow
+from balustrade.results.rows import BASELINE, Example
 
 OWN = "own"
 # Each bar's title and colour, from the top down.
@@ -27,25 +39,33 @@ FEW_MODELS = 2
 MARKERS = dict(zip(BARS, "sXv^D", strict=True))
 
 
-def answer_figures(
-    scores: Sequence[ScoreRow], fitted: Sequence[ParserRow], probes: Sequence[ProbeRow]
-) -> Iterator[Captioned]:
-    weakest = (seeds[0] for seeds in with_seeds(answers(scores, fitted)))
-    claims = [answer.probe or answer.claims[0] for answer in weakest]
-    if claims[0].reading == PAPERS_METHOD:
-        reading = f"The paper's method under {protocol_title(claims[0].row.protocol)}"
-    else:
-        reading = "A probe, on held-out sentences"
-    caption = f"{reading}. What counts is the model's lead over the highest of its rivals."
+def answer_figures(found: Sequence[Finding]) -> Iterator[Captioned]:
+    claims = [each.answer.probe or each.answer.claims[0] for each in found]
+    caption = "The model and its rivals. Look at how far the model is beyond the highest of them."
     yield "answer", _bars(claims) if len(claims) <= FEW_MODELS else _marks(claims), caption
-    for protocol in dict.fromkeys(row.protocol for row in probes):
+    if shown := [each for each in found if each.layers]:
         caption = (
-            f"A probe on each layer alone, under {protocol_title(protocol)}, with 95% intervals. "
-            "Look for where the model's line peaks. The twin's falls in later layers, partly "
-            "because they were never trained on its input."
+            "A probe on each layer alone. Look for where the model's line peaks, and where it "
+            "leaves the twin's. The twin's later layers were never trained on its input."
         )
-        rows = [row for row in probes if row.protocol == protocol]
-        yield f"probe_layers.{protocol.name}", _layers(rows), caption
+        yield "probe_layers", _layers(shown), caption
+    if shown := [each for each in found if each.constructions]:
+        caption = (
+            "How much the probe finds of each frequent construction. The further its diamond is "
+            "to the right of its strongest rival, the more the attention adds."
+        )
+        yield "constructions", _constructions(shown), caption
+    for number, each in enumerate(found, 1):
+        if each.example:
+            model, arcs = reader_title(each.answer.system), each.answer.measured.protocol.arcs
+            wrong = (
+                "arcs that the reference lacks" if arcs else "phrases that cross the other tree's"
+            )
+            caption = (
+                f"A short held-out sentence, as the probe reads it from {model}. × marks {wrong}."
+            )
+            figure = titled(_example(each.example, arcs), f"{model}: a probe's tree")
+            yield f"example-{number}", figure, caption
 
 
 def _percentages(claim: Claim) -> dict[str, float]:
@@ -60,9 +80,8 @@ def _measure(claims: Sequence[Claim]) -> str:
 
 
 def _bars(claims: Sequence[Claim]) -> Figure:
-    titles = [reader_title(claim.row.system) for claim in claims]
-    size = max(4.2, 1.4 + inches(titles)), 0.3 + 1.6 * len(claims)
-    figure = Figure(size, layout="constrained")
+    titles = [wrapped(reader_title(claim.row.system), 2.8) for claim in claims]
+    figure = Figure((PHONE, 0.3 + 1.6 * len(claims)), layout="constrained")
     for place, claim in enumerate(claims):
         axes, shown = figure.add_subplot(len(claims), 1, place + 1), _percentages(claim)
         names, colours = zip(*(BARS[name] for name in shown), strict=True)
@@ -82,8 +101,9 @@ def _bars(claims: Sequence[Claim]) -> Figure:
 
 
 def _marks(claims: Sequence[Claim]) -> Figure:
-    titles = [reader_title(claim.row.system) for claim in claims]
-    figure = Figure((3.6 + inches(titles), 1 + 0.3 * len(claims)), layout="constrained")
+    titles = [wrapped(reader_title(claim.row.system), 1.7) for claim in claims]
+    lines = max(2, *(len(title.splitlines()) for title in titles))
+    figure = Figure((PHONE, 1.1 + ROW * lines * len(claims)), layout="constrained")
     axes, legend = figure.subplots(), {}
     for row, claim in enumerate(claims):
         ceiling = axes.barh(row, 100 * claim.row.ceiling, 0.84, color="#f0f0f0")
@@ -94,16 +114,23 @@ def _marks(claims: Sequence[Claim]) -> Figure:
     axes.set_yticks(range(len(claims)), titles)
     axes.set(xlim=(0, 100), ylim=(len(claims) - 0.5, -0.5), xlabel=_measure(claims))
     handles, labels = [*legend.values(), ceiling[0]], [*legend, "up to the best possible"]
-    figure.legend(handles, labels, loc="outside upper center", ncols=3)
+    figure.legend(handles, labels, loc="outside upper center", ncols=2)
     return figure
 
 
-def _layers(rows: Sequence[ProbeRow]) -> Figure:
-    shown = [row for row in rows if row.system.role == "main"]
-    figure, all_axes = panels(len(shown), 2.2)
-    legend = {}
-    for axes, row in zip(all_axes, shown, strict=True):
-        gaps = layer_gaps(row, rows)
+def _panels(found: Sequence[Finding], height: float) -> tuple[Figure, list[Axes]]:
+    """Return a panel for each model, two in a row."""
+    figure, all_axes = panels(len(found), height, PHONE / 2, across=2)
+    for axes, each in zip(all_axes, found, strict=True):
+        room = PHONE / min(len(found), 2) - 0.7
+        axes.set_title(wrapped(reader_title(each.answer.system), room))
+    return figure, all_axes
+
+
+def _layers(found: Sequence[Finding]) -> Figure:
+    (figure, all_axes), legend = _panels(found, 2 if len(found) == 1 else 1.4), {}
+    for axes, each in zip(all_axes, found, strict=True):
+        gaps, row = each.layers, each.answer.measured
         lines = {OWN: [g.own for g in gaps], CONTEXT_FREE: [g.rival for g in gaps if g.rival]}
         for name, points in lines.items():
             if points:
@@ -111,10 +138,42 @@ def _layers(rows: Sequence[ProbeRow]) -> Figure:
                 y, low, high = 100 * np.transpose([(p.value, *p.interval) for p in points])
                 (legend[title],) = axes.plot(x, y, marker=MARKERS[name], ms=3, color=colour)
                 axes.fill_between(x, low, high, color=colour, alpha=0.2, lw=0)
-        ticks = range(0, len(gaps), -(-len(gaps) // 8))
+        ticks = range(0, len(gaps), -(-len(gaps) // (12 if len(found) == 1 else 6)))
         axes.sharey(all_axes[0])
         axes.set_xticks(ticks, [gaps[tick].name.rpartition("L")[2] for tick in ticks])
         axes.set_xlabel("layer, model after model" if row.system.pooled else "layer")
-        axes.set(title=reader_title(row.system), ylabel=f"{TITLES[row.protocol.headline]} (%)")
+        axes.set_ylabel(f"probe's {TITLES[row.protocol.headline]} (%)")
     figure.legend(legend.values(), legend, loc="outside upper center", ncols=2)
     return figure
+
+
+def _constructions(found: Sequence[Finding]) -> Figure:
+    rows = max(len(each.constructions) for each in found)
+    (figure, all_axes), legend = _panels(found, 0.7 + ROW * rows), {}
+    for axes, each in zip(all_axes, found, strict=True):
+        gaps, y = each.constructions, range(len(each.constructions))
+        own = [100 * gap.own.value for gap in gaps]
+        theirs = [100 * gap.rival.value if gap.rival else np.nan for gap in gaps]
+        assert each.answer.probe
+        rival = each.answer.probe.contest.strongest().name
+        name = rival if rival in BARS else BASELINE
+        title, colour = BARS[name] if rival != "random" else (rival_title(rival), GREY)
+        axes.hlines(y, theirs, own, color="#cccccc", lw=1)
+        (legend["the model"],) = axes.plot(own, y, "D", color=BLUE, ms=4, clip_on=False)
+        (legend[title],) = axes.plot(theirs, y, MARKERS[name], color=colour, ms=4, clip_on=False)
+        axes.set_yticks(y, [gap.name for gap in gaps])
+        axes.set(xlim=(0, 100), ylim=(len(gaps) - 0.5, -0.5), xlabel="probe's recall (%)")
+    figure.legend(legend.values(), legend, loc="outside upper center", ncols=2)
+    return figure
+
+
+def _example(example: Example, arcs: bool) -> Figure:
+    ours, theirs = example.probe, example.reference
+    if arcs:
+        wrong = [arc for arc in ours if arc not in theirs]
+        return two_trees(
+            example.words, ArcDrawing("probe", ours, wrong), ArcDrawing("reference", theirs)
+        )
+    labels = {span: label for span, label in zip(theirs, example.labels, strict=True) if label}
+    reference = Drawing("reference", theirs, crossing(theirs, ours), labels)
+    return two_trees(example.words, Drawing("probe", ours, crossing(ours, theirs)), reference)

@@ -1,8 +1,10 @@
 """What the figures share: a style, measured text, and a folder with captions."""
 
+import textwrap
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import matplotlib
@@ -10,19 +12,22 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Bbox
 
 from balustrade.files import StrPath, atomic, write_json
 from balustrade.reporting.figures import fonts
-from balustrade.reporting.page import CAPTIONS
+from balustrade.reporting.names import CAPTIONS
 
 # Its file's name, the figure, and its caption.
 Captioned = tuple[str, Figure, str]
 
-FONT_SIZE = 8
+FONT_SIZE, TITLE_ID = 8, "title"
 # Inches from one subword to the next, and around a figure.
 ROW, MARGIN = 0.16, 0.12
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#777777"
 PANEL, COLUMNS = 2.6, 4
+# A figure of so many inches fills a phone's screen with text of 9 pixels.
+PHONE = 4.3
 DPI, MAX_PIXELS = 130, 5000
 
 
@@ -58,11 +63,33 @@ def place(figure: Figure, left: float, top: float, width: float, height: float) 
     return figure.add_axes((left / wide, 1 - (top + height) / high, width / wide, height / high))
 
 
-def panels(count: int, height: float = PANEL) -> tuple[Figure, list[Axes]]:
+def panels(
+    count: int, height: float = PANEL, width: float = PANEL, across: int = COLUMNS
+) -> tuple[Figure, list[Axes]]:
     """Return a figure with so many panels, in rows."""
-    columns, rows = min(count, COLUMNS), -(-count // COLUMNS)
-    figure = Figure((max(PANEL * columns, 4.5), height * rows + 0.4), layout="constrained")
+    columns, rows = min(count, across), -(-count // across)
+    figure = Figure((max(width * columns, PHONE), height * rows + 0.4), layout="constrained")
     return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
+
+
+def wrapped(text: str, width: float) -> str:
+    """Break a title into lines that fit so many inches."""
+    return textwrap.fill(text, max(8, int(len(text) * width / inches([text], FONT_SIZE + 2))))
+
+
+def titled(figure: Figure, title: str) -> Figure:
+    """Say above the figure whose it is and what it measures, so that it can stand alone."""
+    width = figure.get_figwidth()
+    text = wrapped(title, width - 2 * MARGIN)
+    figure.text(MARGIN / width, 1, text, va="bottom", weight="bold", in_layout=False, gid=TITLE_ID)
+    return figure
+
+
+def extent(figure: Figure) -> Bbox:
+    """Return what is saved of a figure, in inches: all of it, and the title above it."""
+    titles = (text.get_text() for text in figure.texts if text.get_gid() == TITLE_ID)
+    above = sum(ROW * len(title.splitlines()) + MARGIN / 2 for title in titles)
+    return Bbox.from_bounds(0, 0, figure.get_figwidth(), figure.get_figheight() + above)
 
 
 def write_figures(folder: StrPath, figures: Iterable[Captioned]) -> None:
@@ -75,8 +102,11 @@ def write_figures(folder: StrPath, figures: Iterable[Captioned]) -> None:
             captions[name] = caption
             missing |= fonts.choose_fonts(figure)
             dpi = min(DPI, MAX_PIXELS / max(figure.get_size_inches()))
-            figure.savefig(Path(temporary, f"{name}.png"), dpi=dpi)
-            figure.set_layout_engine("none")  # it is laid out now
-            figure.savefig(Path(temporary, f"{name}.pdf"), metadata={"CreationDate": None})
+            if engine := figure.get_layout_engine():
+                engine.execute(figure)
+                figure.set_layout_engine(None)  # or saving would lay it out again, twice
+            save = partial(figure.savefig, bbox_inches=extent(figure))
+            save(Path(temporary, f"{name}.png"), dpi=dpi)
+            save(Path(temporary, f"{name}.pdf"), metadata={"CreationDate": None})
         write_json(temporary / CAPTIONS, captions)
     fonts.warn_of_missing(missing)

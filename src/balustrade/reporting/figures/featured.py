@@ -5,10 +5,10 @@ from itertools import islice, takewhile
 
 from balustrade.induction.methods import find_method
 from balustrade.induction.parser import Parser, as_spans
-from balustrade.reporting.figures.canvas import Captioned
+from balustrade.reporting.figures.canvas import Captioned, titled
 from balustrade.reporting.figures.layers import by_layer, head_map
 from balustrade.reporting.figures.system import CROSSING, beside_reference, leaf_labels
-from balustrade.reporting.names import method_title, under
+from balustrade.reporting.names import method_title, reader_title, under
 from balustrade.reporting.tables.columns import conditions_note
 from balustrade.reporting.tables.layers import blind_note, chosen_for
 from balustrade.results.rows import ChosenHeads, HeadsRow, Profile, ScoreRow
@@ -24,11 +24,13 @@ def featured_figures(
 ) -> Iterator[Captioned]:
     """`sentences` count the scored ones from 1. `twin` is of the untrained model."""
     notes = f"{blind_note([row])} {conditions_note([row])}".strip()
+    model = reader_title(row.system)
     for profile in row.profiles[1:]:
         chosen = chosen_for(row, profile, heldout)
         frames = " Addition chose those in frames." if chosen else ""
         caption = f"Each head's own F1 in percent, by {under(profile.method, profile.protocol)}."
         figure = head_map(profile, chosen.heads if chosen else ())
+        titled(figure, f"{model}: each head's own F1 (%)")
         yield f"heads.{_suffix(profile)}", figure, f"{caption}{frames} {notes}"
         yield from _trees(study, sentences, profile, chosen)
     ways = ", and by ".join(
@@ -39,7 +41,7 @@ def featured_figures(
         f"F1 by layer, by {ways}. Bands are 95% intervals. The best head is the best on these very "
         f"sentences. {notes}"
     )
-    yield "layers", by_layer(row.profiles, twin.profiles), caption
+    yield "layers", titled(by_layer(row.profiles, twin.profiles), f"{model}: F1 by layer"), caption
 
 
 def _trees(
@@ -59,10 +61,12 @@ def _trees(
         place, gold = scored[indices[number - 1]]
         spans = as_spans(parser.tree(scorer.attention(gold)))
         figure = beside_reference(leaf_labels(study.source.members[0], gold), spans, gold)
+        way = under(profile.method, profile.protocol)
+        titled(figure, f"{reader_title(study.system)}, sentence {number}: the tree by {way}")
         seen = "among" if not chosen or place < chosen.selected_on else "not among"
         caption = (
             f"Sentence {number}. The tree from {', '.join(map(str, heads))} by "
-            f"{under(profile.method, profile.protocol)}, and the reference. The sentence was "
+            f"{way}, and the reference. The sentence was "
             f"{seen} those that chose the heads. {CROSSING.format('other tree')}"
         )
         yield f"sentence{number}.tree.{_suffix(profile)}", figure, caption

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from balustrade.fitting.kinds import NO_TREES, PROBE
 from balustrade.protocols.metric import TITLES
-from balustrade.reporting.figures.canvas import BLUE, GREY, ORANGE, PANEL, Captioned, panels
+from balustrade.reporting.figures.canvas import BLUE, GREY, ORANGE, PANEL, Captioned, panels, titled
 from balustrade.reporting.figures.overview import COLOURS, MARKERS
 from balustrade.reporting.names import protocol_title, reader_title, system_title
 from balustrade.reporting.tables.fitted import SHOWN_RELATIONS, twin_row
@@ -25,21 +25,32 @@ def fitted_figures(
         rows = [row for row in fitted if row.protocol == protocol and row.control is None]
         under = f"under {protocol_title(protocol)}"
         caption = (
-            f"Held-out score against the number of trees that a probe was fitted to, {under}, with "
-            "95% intervals. At 0 is the parser that saw no trees. Dashed lines are the "
+            f"A probe's score by the trees that it saw, {under}. A line that still rises would "
+            "gain from more trees. At 0 is the parser that saw no trees. Dashed lines are the "
             "context-free twins. A dotted line is the strongest baseline."
         )
-        yield f"curve.{protocol.name}", _curves(rows), caption
+        yield f"curve.{protocol.name}", titled(_curves(rows), f"A probe's score {under}"), caption
         caption = (
-            f"Each head's weight in the probe {under}, and in its untrained twin's, on one scale."
+            f"Each head's weight in the probe {under}. Look for heads that are darker than any of "
+            "the untrained twin's."
         )
-        yield f"weights.{protocol.name}", _weights(rows), caption
+        yield (
+            f"weights.{protocol.name}",
+            titled(_weights(rows), f"A probe's weights {under}"),
+            caption,
+        )
         if moved := [row for row in carried if row.protocol == protocol]:
-            caption = f"A probe fitted in one language and scored in each, {under}."
-            yield f"transfer.{protocol.name}", _transfer(moved), caption
+            title = f"A probe fitted in one language and scored in each, {under}"
+            figure = titled(_transfer(moved), f"{title}: {TITLES[protocol.headline]} (%)")
+            yield (
+                f"transfer.{protocol.name}",
+                figure,
+                f"{title}. Compare a column with its diagonal.",
+            )
     if arcs:
-        caption = "The held-out accuracy of the best head for each of the most frequent relations."
-        yield "relations", _relations(arcs), caption
+        title = "The best single head for each frequent relation"
+        caption = f"{title}. A head knows a relation only if it is beyond the best fixed offset."
+        yield "relations", titled(_relations(arcs), title), caption
 
 
 def _curves(rows: Sequence[ParserRow]) -> Figure:

@@ -5,6 +5,7 @@ from itertools import groupby
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
@@ -14,13 +15,19 @@ from balustrade.induction.equations import harden
 from balustrade.reporting.figures.canvas import FONT_SIZE, MARGIN, ROW, inches, place
 from balustrade.reporting.figures.trees import TITLE, Drawing, draw_leaves, leaves_width
 
+GREYS = "White is a head's largest weight, and the greys follow the square root."
 OUTLINE = "#ffb000"
 AXIS_TITLE, GAP = 0.25, 0.15
-THUMBNAIL, THUMBNAILS_IN_A_ROW = 1.1, 16
+IN_A_ROW, THUMBNAIL, THUMBNAILS_IN_A_ROW = 3, 1.1, 16
+
+
+def _greys(matrix: Attention) -> PowerNorm:
+    """Most weights are small, and would be black on a plain scale."""
+    return PowerNorm(0.5, 0, float(matrix.max()))
 
 
 def _draw(axes: Axes, matrix: Attention, tokens: Sequence[str], title: str) -> None:
-    axes.imshow(matrix, cmap="gray", vmin=0, vmax=1, interpolation="none", aspect="auto")
+    axes.imshow(matrix, cmap="gray", norm=_greys(matrix), interpolation="none", aspect="auto")
     axes.set(xticks=[], yticks=[], title=title)
     # As plain text, which is drawn many times faster than ticks.
     below = axes.get_xaxis_transform()
@@ -30,20 +37,27 @@ def _draw(axes: Axes, matrix: Attention, tokens: Sequence[str], title: str) -> N
         )
 
 
-def heatmap(matrix: Attention, tokens: Sequence[str], title: str) -> Figure:
+def heatmaps(matrices: Mapping[str, Attention], tokens: Sequence[str]) -> Figure:
+    """Draw each matrix under its title, with the subwords along its sides."""
     side, labels = len(tokens) * ROW, inches(tokens) + 0.1
-    left = MARGIN + AXIS_TITLE + labels
-    spare = max(0, inches([title, "input state"], FONT_SIZE + 1) - side) / 2
-    figure = Figure((left + side + spare + MARGIN, TITLE + side + labels + AXIS_TITLE + MARGIN))
-    axes = place(figure, left, TITLE, side, side)
-    _draw(axes, matrix, tokens, title)
-    for row, token in enumerate(tokens):
-        axes.text(-0.8, row, token, ha="right", va="center_baseline")
+    left, columns = MARGIN + AXIS_TITLE + labels, min(len(matrices), IN_A_ROW)
+    wide = max(side, inches([*matrices, "input state"], FONT_SIZE + 1)) + GAP
+    high = TITLE + side + labels + AXIS_TITLE
+    figure = Figure((left + columns * wide, -(-len(matrices) // columns) * high + MARGIN))
     beyond = -(labels + 0.05) / side
-    axes.text(0.5, beyond, "input state", transform=axes.transAxes, ha="center", va="top")
-    axes.text(
-        beyond, 0.5, "output state", transform=axes.transAxes, rotation=90, ha="right", va="center"
-    )
+    for index, (title, matrix) in enumerate(matrices.items()):
+        row, column = divmod(index, columns)
+        x = left + column * wide + (wide - GAP - side) / 2
+        axes = place(figure, x, row * high + TITLE, side, side)
+        _draw(axes, matrix, tokens, title)
+        at = axes.transAxes
+        axes.text(0.5, beyond, "input state", transform=at, ha="center", va="top")
+        if column == 0:
+            axes.text(
+                beyond, 0.5, "output state", transform=at, rotation=90, ha="right", va="center"
+            )
+            for position, token in enumerate(tokens):
+                axes.text(-0.8, position, token, ha="right", va="center_baseline")
     return figure
 
 
@@ -84,9 +98,8 @@ def sheet(attention: Attention, names: Sequence[Head]) -> Figure:
             MARGIN + (layer * rows + head // columns) * high + 0.2,
         )
         extent = x, x + THUMBNAIL, y + THUMBNAIL, y
-        axes.imshow(
-            attention[layer, head], "gray", vmin=0, vmax=1, extent=extent, interpolation="none"
-        )
+        matrix = attention[layer, head]
+        axes.imshow(matrix, "gray", norm=_greys(matrix), extent=extent, interpolation="none")
         axes.text(x + THUMBNAIL / 2, y - 0.03, str(name), ha="center", va="bottom")
     axes.set(xlim=(0, size[0]), ylim=(size[1], 0))
     return figure

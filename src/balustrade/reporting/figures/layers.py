@@ -26,7 +26,7 @@ def head_map(profile: Profile, chosen: Collection[Head]) -> Figure:
     darkest = grid.max() + 0.6 * np.ptp(grid)  # so that black text stays legible
     axes.imshow(grid, cmap="Blues", aspect="auto", vmax=darkest, interpolation="none")
     for ((row, column), value), (head, _) in zip(np.ndenumerate(grid), profile.heads, strict=True):
-        text = axes.text(column, row, f"{value:.1f}", ha="center", va="center", size=FONT_SIZE - 1)
+        text = axes.text(column, row, f"{value:.1f}", ha="center", va="center")
         text.set_in_layout(False)
         if head in chosen:
             text.set_fontweight("bold")

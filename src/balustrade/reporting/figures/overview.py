@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 
 from balustrade.protocols.protocol import PAPER
 from balustrade.reporting import published
-from balustrade.reporting.figures.canvas import BLUE, GREY, ORANGE, PANEL, Captioned, inches
+from balustrade.reporting.figures.canvas import BLUE, GREY, ORANGE, PANEL, Captioned, inches, titled
 from balustrade.reporting.figures.sweep import sweep_figure
 from balustrade.reporting.names import method_title, protocol_title, system_title, translator_title
 from balustrade.reporting.tables.columns import conditions_note
@@ -34,25 +34,28 @@ def overview_figures(
     shown = [row for row in scores if row.system.main_or_twin and row.control is None]
     for protocol in dict.fromkeys(row.protocol for row in shown):
         rows = [row for row in shown if row.protocol == protocol]
-        caption = f"F1 from all heads under {protocol_title(protocol)}, with 95% intervals."
+        title = f"F1 from all heads under {protocol_title(protocol)}"
+        caption = f"{title}. Look for marks to the right of the strongest baseline."
         if protocol == PAPER:
             caption += " The paper's own figures are for larger translators and other sentences."
         lines = (score_line(row) | {"title": system_title(row.system)} for row in rows)
         figure = _scores(pd.DataFrame(lines), with_published=protocol == PAPER)
         name = f"scores.{protocol.name.replace(':', '.')}"
-        yield name, figure, f"{caption} {conditions_note(rows)}"
+        yield name, titled(figure, title), f"{caption} {conditions_note(rows)}"
     if curves:
         caption = (
-            "Training loss (with label smoothing) and development loss, in nats for each subword."
+            "The translators' losses. Training has label smoothing. A development loss that still "
+            "falls means that more training would help."
         )
-        yield "training", _training(curves), caption
+        yield "training", titled(_training(curves), "Loss, in nats for each subword"), caption
     if steps := [step for step in learning_steps(scores) if step[2].by_the_papers_method]:
         caption = (
             "Balustrades, and the F1 of the paper's method under each protocol, as training goes "
             "on. Bands are 95% intervals, and training is on a square-root scale. "
             f"{conditions_note(row for _, _, row in steps)}"
         )
-        yield "learning", _learning(learning_frame(steps, heads, [])), caption
+        figure = _learning(learning_frame(steps, heads, []))
+        yield "learning", titled(figure, "Balustrades, and F1 by the paper's method"), caption
     if variants:
         yield sweep_figure(variants)
 
@@ -86,9 +89,9 @@ def _scores(frame: pd.DataFrame, with_published: bool) -> Figure:
                 y, score = row + 0.8 * ((index + 0.5) / len(methods) - 0.5), own.loc[method]
                 axes.plot([score["f1_low"], score["f1_high"]], [y, y], color=colour, linewidth=1)
                 legend[method] = axes.plot(score["f1"], y, marker, color=colour, markersize=3.5)[0]
-            if with_published and (value := published.F1.get(str(language), {}).get(str(system))):
+            if with_published and (theirs := published.TREES.get((str(language), str(system)))):
                 y = row + 0.8 * (0.5 / len(methods) - 0.5)
-                legend["the paper's figure"] = axes.plot(value, y, "k*", markersize=7)[0]
+                legend["the paper's figure"] = axes.plot(theirs[2], y, "k*", markersize=7)[0]
         axes.set_yticks(range(len(by_system)), by_system["title"].first())
         axes.set(title=language, xlabel="F1 (%)", ylim=(len(by_system) - 0.5, -0.5))
     figure.legend(

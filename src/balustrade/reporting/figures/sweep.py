@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
-from balustrade.reporting.figures.canvas import BLUE, GREY, PANEL, Captioned, inches
+from balustrade.reporting.figures.canvas import BLUE, GREY, PANEL, Captioned, inches, titled
 from balustrade.reporting.names import reader_title
 from balustrade.reporting.tables.sweep import Comparison, comparisons
 from balustrade.results.rows import Variant
@@ -42,7 +42,7 @@ def sweep_figure(variants: Sequence[Variant]) -> Captioned:
     panels[0].set_yticks(range(len(labels)), labels.values())
     panels[0].set_ylim(len(labels) - 0.5, -0.5)
     figure.legend(legend.values(), legend, loc="outside upper center", ncols=3)
-    return "sweep", figure, CAPTION
+    return "sweep", titled(figure, "The paper's method with all heads"), CAPTION
 
 
 def _key(each: Comparison) -> tuple[str, str, str]:

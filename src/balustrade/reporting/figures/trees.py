@@ -3,14 +3,16 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
+from balustrade.induction.equations import consistent
 from balustrade.reporting.figures.canvas import FONT_SIZE, GREY, MARGIN, ORANGE, ROW, inches, place
 from balustrade.spans import Span
 
 TITLE = 0.3
-LABEL_SIZE = FONT_SIZE - 2
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Drawing:
     @property
     def step(self) -> float:
         """Inches from one level to the next."""
-        return max(0.14, inches(self.labels.values(), LABEL_SIZE) + 0.1)
+        return max(0.14, inches(self.labels.values()) + 0.1)
 
     def nodes(self, size: int) -> dict[Span, tuple[int, float, list[Span]]]:
         """Return each span's and leaf's level, row and children."""
@@ -46,13 +48,21 @@ class Drawing:
         levels = 1 + max(level for level, _, _ in self.nodes(size).values())
         return max(levels * self.step, inches([self.title], FONT_SIZE + 1))
 
-    def draw(self, figure: Figure, left: float, top: float, size: int, leftward: bool) -> None:
-        """Draw the tree with its leaves' rows from `top` on, and its root left or right of them."""
-        width, step, nodes = self.width(size), self.step, self.nodes(size)
+    def _axes(self, figure: Figure, left: float, top: float, size: int, leftward: bool) -> Axes:
+        width = self.width(size)
         axes = place(figure, left, top, width, size * ROW)
         axes.set(xlim=(width, 0) if leftward else (0, width), ylim=(size - 0.5, -0.5))
         axes.set_title(self.title, loc="right" if leftward else "left")
         axes.set_axis_off()
+        return axes
+
+    def draw(self, figure: Figure, left: float, top: float, size: int, leftward: bool) -> None:
+        """Draw the tree with its leaves' rows from `top` on, and its root left or right of them."""
+        axes, step, nodes = (
+            self._axes(figure, left, top, size, leftward),
+            self.step,
+            self.nodes(size),
+        )
         lines: tuple[list[list[tuple[float, float]]], ...] = [], []
         for span, (level, row, children) in nodes.items():
             if children:
@@ -64,7 +74,7 @@ class Drawing:
                 )
             if label := self.labels.get(span):
                 align = "right" if leftward else "left"
-                axes.text(x + 0.06, row, label, size=LABEL_SIZE, color=GREY, ha=align, va="bottom")
+                axes.text(x + 0.06, row, label, color=GREY, ha=align, va="bottom")
         axes.add_collection(LineCollection(lines[0], colors="black", linewidths=0.9), autolim=False)
         dashed = LineCollection(
             lines[1], colors=ORANGE, linewidths=0.9, linestyles=[(0, (2.5, 1.5))]
@@ -72,6 +82,31 @@ class Drawing:
         axes.add_collection(dashed, autolim=False)
         marks = [(nodes[span][0] * step, nodes[span][1]) for span in self.crossing]
         axes.plot([x for x, _ in marks], [y for _, y in marks], "x", color=ORANGE, markersize=4)
+
+
+class ArcDrawing(Drawing):
+    """A dependency tree. Each of its `spans` is a word and its head, and is drawn as an arrow."""
+
+    def width(self, size: int) -> float:
+        longest = max((abs(word - head) for word, head in self.spans), default=1)
+        return max(_bulge(longest) + 0.1, inches([self.title], FONT_SIZE + 1))
+
+    def draw(self, figure: Figure, left: float, top: float, size: int, leftward: bool) -> None:
+        axes = self._axes(figure, left, top, size, leftward)
+        for word, head in self.spans:
+            wrong, bulge = (word, head) in self.crossing, _bulge(abs(word - head))
+            colour, middle = ORANGE if wrong else "black", (word + head) / 2
+            turn = np.linspace(0, np.pi, 30)
+            x, y = 0.05 + bulge * np.sin(turn), middle + (head - middle) * np.cos(turn)
+            axes.plot(x, y, "--" if wrong else "-", color=colour, lw=0.9)
+            axes.plot(0.05, word, ">" if leftward else "<", color=colour, markersize=3.5)
+            if wrong:
+                axes.plot(0.05 + bulge, middle, "x", color=ORANGE, markersize=4)
+
+
+def _bulge(length: int) -> float:
+    """Return how many inches an arc stands out from its words."""
+    return 0.2 * float(np.sqrt(length)) + 0.04 * length
 
 
 def draw_leaves(figure: Figure, left: float, top: float, tokens: Sequence[str]) -> None:
@@ -84,6 +119,10 @@ def draw_leaves(figure: Figure, left: float, top: float, tokens: Sequence[str]) 
 
 def leaves_width(tokens: Sequence[str]) -> float:
     return inches(tokens) + 0.1
+
+
+def crossing(spans: Collection[Span], other: Collection[Span]) -> list[Span]:
+    return [span for span in spans if not consistent(span, other)]
 
 
 def two_trees(tokens: Sequence[str], left: Drawing, right: Drawing) -> Figure:

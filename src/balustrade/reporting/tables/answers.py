@@ -9,6 +9,7 @@ from balustrade.reporting.names import method_title, reader_title
 from balustrade.reporting.tables.columns import (
     INTERVALS,
     MISSING,
+    STAR,
     Line,
     conditions,
     contest_columns,
@@ -79,14 +80,13 @@ def answers_table(scores: Sequence[ScoreRow], fitted: Sequence[ParserRow]) -> Ta
                 "reading": claim.reading,
                 "strongest rival": f"{method_title(rival.name)} {100 * rival.score:.1f}",
                 "score": interval_format("score").format_map(line),
-                "margin": ("*" if contest.wins else "")
+                "margin": ("*" if contest.wins and not row.blind else "")
                 + interval_format("margin").format_map(line),
                 "ceiling": f"{100 * row.ceiling:.1f}",
             }
         )
     note = (
-        f"The score is F1, or UAS for dependencies. {INTERVALS} A star marks a win (p < 0.05, "
-        "corrected for the system's number of readings). "
+        f"The score is F1, or UAS for dependencies. {INTERVALS} {STAR} "
         f"{protocols_note(claim.row.protocol for claim in claims)} {references_note(scores)}"
     )
     title = "Each reading of the attention, against its strongest rival."

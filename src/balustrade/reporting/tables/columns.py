@@ -16,8 +16,8 @@ KEYS = ["language", "system", "protocol"]
 CONDITIONS = ["split_words", "in_corpus"]
 INTERVALS = "Brackets hold 95% bootstrap intervals over sentences."
 STAR = (
-    "A star marks a win over the strongest of the baselines and of the rivals that were read in "
-    "the same way, in a paired test (p < 0.05, corrected for the number of methods)."
+    "A star marks a score above its strongest rival in a paired test (p < 0.05, corrected for the "
+    "number of readings). It is no verdict: only the probe gives that."
 )
 MISSING = Estimate(nan, nan, nan)
 

@@ -43,11 +43,16 @@ class Table:
         return latex.floats(header, rows, self.labels, caption, f"tab:{name}")
 
     def _grid(self) -> str:
-        if self.cells.empty:
-            return "Nothing was measured."
-        cells = self.cells.map(escape_markdown).rename(columns=escape_markdown)
-        alignment = ["left"] * self.labels + ["right"] * (cells.shape[1] - self.labels)
-        return cells.to_markdown(index=False, colalign=alignment, disable_numparse=True)
+        return (
+            "Nothing was measured." if self.cells.empty else markdown_grid(self.cells, self.labels)
+        )
+
+
+def markdown_grid(cells: pd.DataFrame, labels: int) -> str:
+    """The first `labels` columns are names, and the others numbers."""
+    cells = cells.map(escape_markdown).rename(columns=escape_markdown)
+    alignment = ["left" if column < labels else "right" for column in range(cells.shape[1])]
+    return cells.to_markdown(index=False, colalign=alignment, disable_numparse=True)
 
 
 def escape_markdown(text: str) -> str:
@@ -83,7 +88,7 @@ def spread(frame: pd.DataFrame, rows: Sequence[str], column: str, text: str) -> 
     for row in frame.to_dict("records"):
         key = tuple(row[name] for name in rows)
         table.setdefault(key, dict(zip(rows, key, strict=True)))[row[column]] = text.format_map(row)
-    return pd.DataFrame(list(table.values())).fillna("n/a")
+    return pd.DataFrame(list(table.values())).fillna("")
 
 
 def grouped(frame: pd.DataFrame, column: str) -> pd.DataFrame:

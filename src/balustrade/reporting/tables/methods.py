@@ -68,7 +68,7 @@ def without_twins(rows: Iterable[ScoreRow]) -> list[ScoreRow]:
 def starred_f1(row: ScoreRow, judge: MethodJudge) -> str:
     """Return the F1 with its interval, a star if it is a win, and any count of heads."""
     contest = judge.contest(row)
-    text = "*" if contest and contest.wins else ""
+    text = "*" if contest and contest.wins and not row.blind else ""
     text += interval_format("f1").format_map(with_intervals(f1=row.f1))
     text += "†" if row.blind else ""
     return f"{text} ({len(row.chosen.heads)})" if row.chosen else text
@@ -105,10 +105,8 @@ def _beside_baselines(rows: Sequence[ScoreRow]) -> pd.DataFrame:
 
 
 def _notes(rows: Sequence[ScoreRow]) -> str:
-    blind = (
-        "† marks a method that cannot see this attention. " if any(r.blind for r in rows) else ""
-    )
-    return f"{INTERVALS} {STAR} {blind}{_setting_note(rows)}"
+    reasons = dict.fromkeys(f"† {row.blind}" for row in rows if row.blind and row.reads_the_model)
+    return " ".join([INTERVALS, STAR, *reasons, _setting_note(rows)])
 
 
 def scores_table(scores: Sequence[ScoreRow]) -> Table:
@@ -202,7 +200,7 @@ def _breakdown(
     """
     name, count, measure = columns
     last = [row.protocol for row in scores if row.system == scores[0].system][-1]
-    lines, shown = [], []
+    lines, shown, frequent = [], [], set()
     for row in without_twins(scores):
         own = [
             names(row)
@@ -214,7 +212,9 @@ def _breakdown(
         lines += own
         wanted = not row.is_baseline or row.method == "rbranch"
         if wanted and row.system.role == "main" and row.protocol == last:
-            shown += [line | titles(row) for line in own[:SHOWN_PARTS]]
+            shown += [line | titles(row) for line in own]
+            frequent |= {line[name] for line in own[:SHOWN_PARTS]}
+    shown = [line for line in shown if line[name] in frequent]
     headings = [*KEYS, "method", *columns, f"{measure}_low", f"{measure}_high", *CONDITIONS]
     more = f"The TSV file has intervals, and all protocols, baselines and {plural}."
     return Table(

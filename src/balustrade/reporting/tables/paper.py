@@ -7,6 +7,7 @@ import pandas as pd
 
 from balustrade.attention.heads import join_heads
 from balustrade.protocols.protocol import PAPER
+from balustrade.reporting import published
 from balustrade.reporting.names import (
     PAPERS_WAY,
     method_title,
@@ -23,9 +24,10 @@ from balustrade.reporting.tables.columns import (
     references_note,
 )
 from balustrade.reporting.tables.formats import Table, cells
-from balustrade.results.rows import BleuRow, ScoreRow, SelectionRow
+from balustrade.results.rows import BleuRow, Measured, ScoreRow, SelectionRow
 
-AS_IN_THE_PAPER = f"By {PAPERS_WAY}. {PAPER.description}"
+BALANCED = "rbal", "lbal"
+THE_PAPERS = "in the paper"
 
 
 def bleu_table(rows: Sequence[BleuRow]) -> Table:
@@ -69,19 +71,42 @@ def trees_table(scores: Sequence[ScoreRow]) -> Table:
             **bounds("f1", row.f1),
             "signature": row.signature,
             **conditions(row),
+            "baseline": row.test.baseline if row.test else None,
+            "baseline_f1": 100 * row.test.baseline_score if row.test else None,
         }
         for name, row in rows
     )
-    columns = {
-        "language": ("language", "{}"),
-        "system": ("system", "{}"),
-        "precision": ("precision", "{:.1f}%"),
-        "recall": ("recall", "{:.1f}%"),
-        "f1": ("F1", "{:.1f}%"),
-    }
+    shown = pd.DataFrame(_tree_cells(scores, rows))
     title = "Table 2: Trees from all heads, and baselines, against the reference trees."
-    shown = cells(frame.assign(system=[_title(row) for _, row in rows]), columns)
-    return Table(frame, title, shown, 2, f"{AS_IN_THE_PAPER} {references_note(scores)}")
+    return Table(frame, title, _with_the_papers(shown), 2, _note(scores))
+
+
+def _tree_cells(scores: Sequence[ScoreRow], rows: Sequence[tuple[str, ScoreRow]]) -> Iterator[Line]:
+    """People are also shown the strongest baseline, where the paper has not got it."""
+    for name, row in rows:
+        shown = [(name, row)]
+        if row.test and row.system.role == "untrained" and row.test.baseline not in BALANCED:
+            wanted = row.system, PAPER, row.test.baseline
+            shown[:0] = [("", r) for r in scores if (r.system, r.protocol, r.method) == wanted]
+        for key, each in shown:
+            theirs = published.TREES.get((each.system.language, key), ())
+            yield {
+                "language": each.system.language,
+                "system": _title(each),
+                "precision": f"{100 * each.precision.value:.1f}%",
+                "recall": f"{100 * each.recall.value:.1f}%",
+                "F1": f"{100 * each.f1.value:.1f}%",
+                THE_PAPERS: " / ".join(f"{value:.1f}" for value in theirs),
+            }
+
+
+def _with_the_papers(shown: pd.DataFrame) -> pd.DataFrame:
+    """Leave the paper's column out if it has no figure for any of these rows."""
+    return shown if shown[THE_PAPERS].any() else shown.drop(columns=THE_PAPERS)
+
+
+def _note(rows: Sequence[Measured]) -> str:
+    return f"By {PAPERS_WAY}. {PAPER.description} {references_note(rows)}"
 
 
 def _title(row: ScoreRow) -> str:
@@ -101,7 +126,7 @@ def _named_rows(scores: Sequence[ScoreRow]) -> Iterator[tuple[str, ScoreRow]]:
         system = row.system
         if system.role == "untrained":
             owner = f"{system.family}." if system.pretrained else ""
-            for baseline in "rbal", "lbal":
+            for baseline in BALANCED:
                 yield owner + baseline, baselines[system, baseline]
         yield system.name, row
 
@@ -115,9 +140,13 @@ def selection_table(selections: Sequence[SelectionRow]) -> Table:
         "precision_gain": ("precision", "{:+.2f}"),
         "recall_gain": ("recall", "{:+.2f}"),
         "f1_gain": ("F1", "{:+.2f}"),
+        "theirs": (THE_PAPERS, "{}"),
         "heldout_f1_gain": ("held-out F1", "{:+.2f}"),
     }
-    named = frame.assign(system=[reader_title(row.system) for row in selections])
+    named = frame.assign(
+        system=[reader_title(row.system) for row in selections],
+        theirs=[*map(_published_gains, selections)],
+    )
     named = named.sort_values("direction", kind="stable")
     named["direction"] = named["direction"].map({"add": "addition", "remove": "ablation"})
     objective = selections[0].chosen.objective.replace("f1", "F1")
@@ -125,10 +154,15 @@ def selection_table(selections: Sequence[SelectionRow]) -> Table:
     note = (
         f"Heads were chosen by {objective} on each language's first {selected_on} "
         "sentences. As in the paper, the gains count those too; held-out F1 counts only the "
-        f"others. {AS_IN_THE_PAPER} {references_note(selections)}"
+        f"others. {_note(selections)}"
     )
     title = "Table 3: Gains of the selected heads over all heads, in percentage points."
-    return Table(frame, title, cells(named, columns), 2, note)
+    return Table(frame, title, _with_the_papers(cells(named, columns)), 2, note)
+
+
+def _published_gains(row: SelectionRow) -> str:
+    theirs = published.GAINS.get(row.system.name, ()) if row.direction == "add" else ()
+    return " / ".join(f"{value:+.2f}" for value in theirs)
 
 
 def _gains(row: SelectionRow) -> Line:
@@ -162,11 +196,14 @@ def layers_table(selections: Sequence[SelectionRow]) -> Table:
     by_kind = shares.groupby(level=0, sort=False).mean().T
     frame = pd.concat([shares.fillna(0).mean().rename("share"), by_kind], axis=1)
     frame = frame.rename_axis("layer").reset_index()
-    columns = {"layer": ("layer", "{}")} | {kind: (kind, "{:.0f}%") for kind in kinds}
     title = "Table 4: Each layer's share of the heads that addition chose."
     mean = "For the translators it is their mean. " if kinds.count("translators") > 1 else ""
-    note = f"{mean}{AS_IN_THE_PAPER} {references_note(selections)}"
-    return Table(frame, title, cells(frame, columns), 1, note)
+    shares = by_kind
+    if "translators" in kinds:
+        shares = pd.concat([by_kind, pd.Series(published.LAYER_SHARES, name=THE_PAPERS)], axis=1)
+    shown = shares.map(lambda share: "" if pd.isna(share) else f"{share:.0f}%").sort_index()
+    shown = shown.rename(index=str).rename_axis("layer").reset_index()
+    return Table(frame, title, shown, 1, mean + _note(selections))
 
 
 def _layer_shares(row: SelectionRow) -> dict[int, float]:
