@@ -72,6 +72,7 @@ extraction:
   layer_means: false  # as in the authors' script
   strip_punctuation: false  # before the model reads a sentence
   sink: false  # a token before the sentence, for a causal model's idle attention
+  as_written: false  # pretrained models read the text's own spaces, and none of ours
   hardened: false  # small dumps, for the paper's four tables alone
 
 analysis:

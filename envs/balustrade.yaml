@@ -16,6 +16,7 @@ dependencies:
   - numba>=0.61
   - numpy>=2,<3
   - pandas>=2.2,<4
+  - pillow>=10
   - platformdirs>=4
   - py-rattler>=0.22
   - pydantic>=2.10,<3

@@ -80,6 +80,7 @@ $defs:
       layer_means: {default: false, title: Layer Means, type: boolean}
       strip_punctuation: {default: false, title: Strip Punctuation, type: boolean}
       sink: {default: false, title: Sink, type: boolean}
+      as_written: {default: false, title: As Written, type: boolean}
       hardened: {default: false, title: Hardened, type: boolean}
     title: Extraction
     type: object
@@ -553,7 +554,7 @@ properties:
   extraction:
     $ref: '#/$defs/Extraction'
     default: {sentences: 1000, max_length: 256, layer_means: false, strip_punctuation: false, sink: false,
-      hardened: false}
+      as_written: false, hardened: false}
   analysis:
     $ref: '#/$defs/Analysis'
     default:

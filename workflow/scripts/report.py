@@ -1,19 +1,17 @@
 from pathlib import Path
 
-from balustrade.jobs.result_rows import read_results, read_translators
+from balustrade.jobs.result_rows import read_outcome
 from balustrade.jobs.running import running
 from balustrade.readers.treebank import Treebank
 from balustrade.reporting.report import Contents, remove_others, write_report
-from balustrade.results.findings import findings
 
 with running(snakemake):
     results, settings = Path(snakemake.output[0]).parents[1], snakemake.params.settings
     remove_others(results, settings["systems"])
     first_trees = (next(iter(Treebank(path))) for path in snakemake.input.references)
     contents = Contents(
-        findings(*(read_results(snakemake, kind) for kind in ("scores", "fitted", "probes"))),
+        read_outcome(snakemake),
         dict(zip(settings["languages"], first_trees, strict=True)),
-        translators=read_translators(snakemake),
         **{key: settings[key] for key in ("tables", "config", "explorers", "papers_figures")},
     )
     write_report(results, contents)

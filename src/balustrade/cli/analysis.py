@@ -13,6 +13,7 @@ from balustrade.cli.options import (
     Encoding,
     Heads,
     Json,
+    Latex,
     LayerMeans,
     MaxLength,
     Method,
@@ -97,6 +98,7 @@ def evaluate(
     encoding: Encoding = "utf-8",
     threads: Threads = None,
     as_json: Json = False,
+    latex: Latex = False,
 ) -> None:
     """Score extracted trees, any parser's trees or a baseline against reference trees.
 
@@ -122,9 +124,10 @@ def evaluate(
         encoding=encoding,
         threads=threads,
     )
-    from balustrade.cli.describing import describe  # loads numba
+    from balustrade.cli.describing import describe, latex_table  # loads numba
 
-    print_lines([json.dumps(scores.summary())] if as_json else describe(scores, details))
+    lines = [latex_table({"score": scores})] if latex else describe(scores, details)
+    print_lines([json.dumps(scores.summary())] if as_json else lines)
 
 
 def select(
@@ -146,6 +149,7 @@ def select(
     encoding: Encoding = "utf-8",
     threads: Threads = None,
     as_json: Json = False,
+    latex: Latex = False,
 ) -> None:
     """Search greedily for the best heads, and score them on the other sentences.
 
@@ -166,6 +170,8 @@ def select(
         encoding=encoding,
         threads=threads,
     )
-    from balustrade.cli.describing import describe_selection  # loads numba
+    from balustrade.cli.describing import describe_selection, latex_table  # loads numba
 
-    print_lines([json.dumps(selection.summary())] if as_json else describe_selection(selection))
+    scored = {"chose the heads": selection.selected_on, "held out": selection.heldout}
+    lines = [latex_table(scored)] if latex else describe_selection(selection)
+    print_lines([json.dumps(selection.summary())] if as_json else lines)

@@ -1,9 +1,11 @@
 """Shows scores to a person, as lines of text."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from balustrade.errors import BalustradeError
 from balustrade.protocols.metric import TITLES
+from balustrade.reporting.tables import latex
 from balustrade.scoring.scores import Scores
 from balustrade.selection.heads import Selection
 from balustrade.statistics.estimates import Estimate
@@ -62,6 +64,28 @@ def describe_selection(selection: Selection) -> Iterator[str]:
         yield f"{line(each.name, each.accuracy)}  {chosen}"
     if selection.stability:
         yield from ("", str(selection.stability))
+
+
+def latex_table(scored: Mapping[str, Scores | None]) -> str:
+    """Return a table with a column for each set of sentences that has scores."""
+    found = {title: scores for title, scores in scored.items() if scores}
+    if not found:
+        raise BalustradeError("--latex: no sentence was held out, so there is no score to print")
+    columns = [_cells(scores) for scores in found.values()]
+    rows = [[name, *(cells.get(name, "") for cells in columns)] for name in columns[-1]]
+    caption = f"Scores in percent, with 95% intervals. Signature: {[*found.values()][-1].signature}"
+    return latex.floats(["measure", *found], rows, 1, caption, "tab:scores")
+
+
+def _cells(scores: Scores) -> dict[str, str]:
+    def cell(estimate: Estimate) -> str:
+        return f"{100 * estimate.value:.1f} [{100 * estimate.low:.1f}, {100 * estimate.high:.1f}]"
+
+    cells = {title: cell(scores.estimate(name)) for name, title in _measures(scores, False).items()}
+    if test := scores.test:
+        cells["strongest baseline"] = f"{100 * test.baseline_score:.1f}"
+        cells["lead over it"] = cell(test.difference)
+    return cells | {"ceiling": f"{100 * scores.ceiling:.1f}", "sentences": str(scores.sentences)}
 
 
 def line(title: str, estimate: Estimate) -> str:

@@ -19,6 +19,7 @@ from balustrade.cli.options import (
     Heads,
     Json,
     Language,
+    Latex,
     MaxLength,
     OtherWeights,
     Repeats,
@@ -53,12 +54,13 @@ def fit(
     encoding: Encoding = "utf-8",
     threads: Threads = None,
     as_json: Json = False,
+    latex: Latex = False,
 ) -> None:
     """Fit a parser to a model's attention. With trees it is a probe, and is scored on the rest.
 
     Example: balustrade fit dump.h5 --reference trees.mrg --first 200 -o parser.json
     """
-    from balustrade.cli.describing import describe  # loads numba
+    from balustrade.cli.describing import describe, latex_table  # loads numba
 
     result = balustrade.fit(
         dumps,
@@ -82,6 +84,8 @@ def fit(
         lines += describe(result.heldout) if result.heldout else ["nothing; lower --first"]
     if result.stability:
         lines += ["", str(result.stability)]
+    if latex:
+        lines = [latex_table({"the probe, held out": result.heldout})]
     # If the parser went to standard output, nothing may follow it there.
     with redirect_stdout(sys.stderr if output and is_standard_output(output) else sys.stdout):
         print_lines([json.dumps(result.summary())] if as_json else lines)

@@ -67,6 +67,8 @@ Device = Annotated[str, Option(help="auto, cpu, cuda, mps, or spread over cards,
 Threads = Annotated[int | None, Option(min=1, help="By default, one for each core.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object, with scores as fractions.")]
 
+Latex = Annotated[bool, Option("--latex", help="Print the scores as a LaTeX table.")]
+
 
 def print_lines(lines: Iterable[str]) -> None:
     """Print the lines until the reader, such as `head`, has seen enough."""

@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Context, Option
 
 import balustrade
-from balustrade.cli.options import Device, Encoding, Json, Threads
+from balustrade.cli.options import AsWritten, Device, Encoding, Json, Threads
 from balustrade.limits import REPORT_SENTENCES
 
 
@@ -35,6 +35,7 @@ def report(
         str | None, Option(help="A name or folder, for models that have no tokeniser.")
     ] = None,
     precision: Annotated[str, Option(help="float32, bfloat16 or float16.")] = "float32",
+    as_written: AsWritten = False,
     cuts: Annotated[
         bool, Option("--cuts", help="Also cut attention along arcs: does the model use them?")
     ] = False,
@@ -57,6 +58,7 @@ def report(
         series=series,
         tokeniser=tokeniser,
         precision=precision,
+        as_written=as_written,
         cuts=cuts,
         encoding=encoding,
         device=device,

@@ -11,7 +11,7 @@ from balustrade.readers.treebank import read_trees
 
 
 def cut_source(config: Config, language: str) -> ReferenceSource:
-    """Return the treebank under `masking.arcs`, or else the reference, with arcs if NLTK has any."""
+    """Return the treebank under `masking.arcs`, or else the reference or NLTK's arcs for it."""
     source = arc_sources(config).get(language) or reference_sources(config)[language]
     if source.dataset in WITH_ARCS:
         path = NLTK_PREFIX + WITH_ARCS[source.dataset]

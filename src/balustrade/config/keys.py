@@ -149,6 +149,7 @@ class Extraction(Section):
     layer_means: Flag = False
     strip_punctuation: Flag = False
     sink: Flag = False
+    as_written: Flag = False
     hardened: Flag = False
 
 

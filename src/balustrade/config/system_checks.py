@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from balustrade.config.cut_sources import cut_problems
 from balustrade.config.keys import Config
 from balustrade.config.sources import reference_sources
 from balustrade.config.systems import pretrained_models, systems
 from balustrade.errors import BalustradeError
-from balustrade.masking.material import pair_files
+from balustrade.masking.pair_files import pair_files
 
 
 def masking_problems(config: Config) -> Iterator[str]:
@@ -50,6 +51,7 @@ def _cuts(config: Config) -> Iterator[str]:
     for name in config.masking.cuts:
         if name not in models:
             yield f"`masking.cuts` has {name!r}, which is not the name of one of `pretrained`"
+    yield from cut_problems(config)
 
 
 def comparison_problems(config: Config) -> Iterator[str]:

@@ -35,6 +35,13 @@ DATASETS = {
         "combined/wsj_*.mrg",
         "f018900543fbff4571439fd5e5ebdae00ba53dfdd6543e48491230d76d0e06a1",
     ),
+    "penn-arcs": Dataset(
+        "Penn Treebank sample, as dependencies",
+        "dependency_treebank",
+        "631e959acaa42eea718daf04c5cdfa76",
+        "wsj_*.dp",
+        "02f1eaac78971b435566d6a0f04a0f6478a4eb8f73c18a8e7c44d925f6f1f81e",
+    ),
     "universal-de": Dataset(
         "Universal Dependency Treebank 2.0, German test",
         *_UNIVERSAL,
@@ -48,6 +55,8 @@ DATASETS = {
         "040a8fb6653f02584d320c37b5c0f0108235d7dc3a47e48644eb39e4a53a3777",
     ),
 }
+# For a treebank of phrases, the one that has its sentences' arcs.
+WITH_ARCS = {"penn-sample": "penn-arcs"}
 
 # The whole collection as one conda package, for machines that cannot reach NLTK's server.
 CONDA_PACKAGE = "linux-64/nltk_data-2022.05.27-ha770c72_0.tar.bz2"

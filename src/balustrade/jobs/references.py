@@ -13,8 +13,8 @@ from balustrade.syntax.reference import Reference
 
 log = logging.getLogger(__name__)
 
-# The number of positions that a model makes of a sentence's words.
-Length = Callable[[Sequence[str]], float]
+# The number of positions that a model makes of a sentence's words, and its text if that is known.
+Length = Callable[[Sequence[str], str | None], float]
 
 
 def model_lengths(
@@ -23,7 +23,7 @@ def model_lengths(
     """Return a function for each model, which says how long a sentence is for it."""
 
     def length_with(model: Subwords) -> Length:
-        return lambda words: len(model.encode(words))
+        return lambda words, _text: len(model.encode(words))
 
     lengths = [length_with(Subwords.load(path)) for path in subwords]
     for model in pretrained:
@@ -56,7 +56,7 @@ def choose_references(
             break
         if not reference.words:
             failed_parse += 1
-        elif any(length(reference.words) > max_length for length in lengths):
+        elif any(length(reference.words, reference.text) > max_length for length in lengths):
             too_long += 1
         elif sentence_key(" ".join(reference.words)) in trained_on:
             in_training += 1

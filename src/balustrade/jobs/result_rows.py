@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from balustrade.files import read_json
+from balustrade.reporting.summary import Outcome
 from balustrade.reporting.translators import Translators
 from balustrade.results.differences import ComparisonRow
+from balustrade.results.findings import findings
 from balustrade.results.rows import (
     ArcHeadsRow,
     BleuRow,
@@ -17,8 +19,9 @@ from balustrade.results.rows import (
     SelectionRow,
     Variant,
 )
+from balustrade.results.series import StepRow, all_series
 from balustrade.results.storage import read_records
-from balustrade.results.trials import TrialRow
+from balustrade.results.trials import CutRow, TrialRow, cuts_by_system
 
 # The results that a table or a figure may ask for: one of these, or `variants`.
 ResultKind = str
@@ -31,6 +34,8 @@ _ROW_TYPES: dict[ResultKind, type] = {
     "bleu": BleuRow,
     "snapshot_bleu": BleuRow,
     "trials": TrialRow,
+    "cuts": CutRow,
+    "steps": StepRow,
     "comparisons": ComparisonRow,
     "fitted": ParserRow,
     "probes": ProbeRow,
@@ -63,7 +68,20 @@ def read_results(job: Any, kind: ResultKind) -> Sequence[object]:
     return read_records(_ROW_TYPES[kind], *job.input[kind])
 
 
-def read_translators(job: Any) -> Translators | None:
+def read_outcome(job: Any) -> Outcome:
+    def rows(kind: ResultKind) -> Any:
+        return read_results(job, kind)
+
+    fitted, probes = rows("fitted"), rows("probes")
+    return Outcome(
+        findings(rows("scores"), fitted, probes),
+        list(all_series(fitted, probes, rows("steps"))),
+        cuts_by_system(rows("cuts")),
+        _translators(job),
+    )
+
+
+def _translators(job: Any) -> Translators | None:
     if not (sizes := job.params.settings["translators"]):
         return None
     layers, width, subwords, epochs = sizes

@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from balustrade.config.keys import Config
-from balustrade.config.systems import fitted_protocols, pretrained_models
+from balustrade.config.systems import fitted_protocols, has_series, pretrained_models
 from balustrade.jobs.result_rows import ResultKind
 from balustrade.reporting.tables import (
     answers,
+    cuts,
     fitted,
     heads,
     layers,
     masking,
     paper,
     probes,
+    series,
     sweep,
     training,
 )
@@ -69,6 +71,8 @@ TABLES = {
     "verdicts": TablePlan(answers.verdicts_table, ["scores", "fitted"]),
     "probe_layers": TablePlan(probes.probe_layers_table, ["probes"], _has_fitting),
     "constructions": TablePlan(probes.constructions_table, ["fitted", "probes"], _has_fitting),
+    "cuts": TablePlan(cuts.cuts_table, ["cuts"], lambda config: bool(config.masking.cuts)),
+    "series": TablePlan(series.series_table, ["fitted", "probes", "steps"], has_series),
     "answers": TablePlan(answers.answers_table, ["scores", "fitted"]),
     "bleu": TablePlan(paper.bleu_table, ["bleu"], _has_translators),
     "trees": TablePlan(paper.trees_table, ["paper_scores"]),

@@ -29,7 +29,7 @@ def model_entries(
     if len(models) > 1 and len(revisions) > 1:
         raise BalustradeError("several revisions must be of one model")
     entries: list[Entry] = [
-        {"model": each, "revision": at} for each, at in product(models, revisions or [None])
+        {"model": each, "revision": at or None} for each, at in product(models, revisions or [""])
     ]
     if series:
         return [_series(entries)]

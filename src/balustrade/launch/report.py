@@ -72,6 +72,7 @@ def report(
     series: bool = False,
     tokeniser: StrPath | None = None,
     precision: str = "float32",
+    as_written: bool = False,
     cuts: bool = False,
     encoding: str = "utf-8",
     device: str = "auto",
@@ -92,7 +93,7 @@ def report(
         "translators": False,
         "pretrained": entries,
         "device": device,
-        "extraction": {"sentences": sentences, "sink": True},
+        "extraction": {"sentences": sentences, "sink": True, "as_written": as_written},
         "analysis": {"methods": [], "protocols": [], "controls": ["random", "mirrored", "uniform"]},
         "selection": {"max_heads": 16},
         "fitting": {"curve": [17]},
@@ -119,7 +120,7 @@ def report(
         # came out the same, and spare the other models their work.
         if (work / (sentences_file := chosen(run, language)["references"])).exists():
             _run(work, cores, sentences_file)
-        _run(work, cores, page, *step_rows(run))
+        _run(work, cores, page)
         seeds = cast(dict[str, int], provenance(run).settings["seeds"])
         sum_up(run.config.model_dump(), seeds, [page], targets(run), work)
         _publish(results / "report", folder, published)
@@ -172,11 +173,11 @@ def _work_in(folder: Path) -> Path:
     return work
 
 
-def _run(work: Path, cores: int, *targets: str) -> None:
+def _run(work: Path, cores: int, target: str) -> None:
     """Run the workflow. Its log goes to a file, and its progress to standard error."""
     command = [sys.executable, "-m", "balustrade.launch.tethered", "--nocolor"]
     command += ["--snakefile", snakefile(), "--configfile", "config.yaml", "--cores", str(cores)]
-    command += ["--max-checksum-file-size", str(COMPARED_BYTES), "--", *targets]
+    command += ["--max-checksum-file-size", str(COMPARED_BYTES), "--", target]
     started, log, done = time.time(), work / LOG, ""
     with (
         log.open("a", encoding="utf-8", buffering=1) as file,

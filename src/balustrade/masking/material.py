@@ -10,7 +10,6 @@ from balustrade.corpus.sentences import read_sentences
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath
 from balustrade.limits import MAX_LENGTH
-from balustrade.masking.pair_files import pair_files as pair_files
 from balustrade.readers.formats import is_named_as_trees
 from balustrade.readers.treebank import read_trees
 from balustrade.syntax.reference import Reference

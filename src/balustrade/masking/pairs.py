@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-from balustrade.corpus.tsv import _unquoted as unquoted
+from balustrade.corpus.tsv import unquoted
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath
 from balustrade.masking.material import Item, Material, clean

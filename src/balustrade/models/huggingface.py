@@ -126,6 +126,7 @@ def borrow(network: Any, tokeniser: Any, settings: ModelSettings, output_layer: 
 
 def _untrained(config: Any, settings: ModelSettings) -> Any:
     """Return the untrained twin. It is drawn on the CPU, so that every device gets the same one."""
+    assert settings.untrained is not None
     with torch.random.fork_rng(devices=[]), loading(settings.model, settings.revision):
         torch.default_generator.manual_seed(settings.untrained)
         return transformers.AutoModel.from_config(config, **_options(settings))

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 import transformers
 from huggingface_hub import try_to_load_from_cache
+from transformers.utils.peft_utils import find_adapter_config_file
 
 from balustrade.attention.settings import ModelSettings
 from balustrade.devices import CPU
@@ -43,7 +44,7 @@ def loading(model: str, revision: str | None = None) -> Iterator[None]:
 
 def load_config(settings: ModelSettings) -> Any:
     with loading(settings.model, settings.revision):
-        if transformers.utils.find_adapter_config_file(settings.model, revision=settings.revision):
+        if find_adapter_config_file(settings.model, revision=settings.revision):
             raise adapter_error(settings.model)
         config = transformers.AutoConfig.from_pretrained(
             settings.model, revision=settings.revision, trust_remote_code=False

@@ -62,6 +62,7 @@ def _look_up(model: Pretrained) -> tuple[ModelSize, int]:
     if model.folder:
         return model_size(Place(str(model.folder), None)), 0
     import huggingface_hub as hub  # slow to import
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     try:
         config = hub.hf_hub_download(model.model, "config.json", revision=model.revision)
@@ -70,11 +71,11 @@ def _look_up(model: Pretrained) -> tuple[ModelSize, int]:
         for weights in "model*.safetensors", "pytorch_model*.bin":
             if any(folder.glob(weights)):
                 return size, 0
-            with hub.utils.disable_progress_bars():
+            with disable_progress_bars():
                 files = hub.snapshot_download(
                     model.model, revision=model.revision, allow_patterns=weights, dry_run=True
                 )
-            if missing := sum(file.file_size for file in files):
+            if missing := sum(file.file_size or 0 for file in files):
                 return replace(size, weights=missing // 2), missing  # of two bytes or more each
     except Exception:  # the hub's errors share no base class, and the job that fetches reports them
         pass

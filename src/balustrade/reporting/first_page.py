@@ -1,21 +1,27 @@
 """The report's first page: the three questions, and the paper's tables and figures."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
+from urllib.parse import quote
 
 import pandas as pd
 
 from balustrade.corpus.languages import language_name
+from balustrade.masking.cuts import Cuts
 from balustrade.reporting import wording
 from balustrade.reporting.names import OVERVIEW, SECOND_PAGE, UNDETERMINED, reader_title
 from balustrade.reporting.page import Files, grid, paragraph, section, terms
+from balustrade.reporting.tables.cuts import cuts_answer
 from balustrade.reporting.tables.formats import markdown_grid
+from balustrade.reporting.tables.series import series_sentence
 from balustrade.reporting.translators import Translators
 from balustrade.results.findings import Finding
+from balustrade.results.series import Series
+from balustrade.results.subjects import System
 from balustrade.syntax.reference import Reference
 
-# So many models get sentences of their own, and so many a picture of a sentence's trees.
-DESCRIBED, EXAMPLES = 3, 2
+# So many models get sentences of their own, and a section has so many pictures.
+DESCRIBED, PICTURES = 3, 2
 TERMS = "probe", "F1", "interval", "rival", "baseline", "distance", "context-free", "ceiling"
 HOW_TO_CUT = (
     "This run did not test that. <code>balustrade report --cuts</code>, or "
@@ -48,7 +54,7 @@ def is_there_syntax(files: Files, found: Sequence[Finding], translators: Transla
         _shown(
             "Which constructions", files.picture(OVERVIEW, "constructions"), wording.which, found
         ),
-        section("One sentence", *_examples(files, found), level=3),
+        section("One sentence", _first_pictures(files, "example"), level=3),
         name="syntax",
     )
 
@@ -64,18 +70,25 @@ def _verdict_cells(finding: Finding) -> dict[str, str]:
 
 def _shown(title: str, picture: str, say: wording.Saying, found: Sequence[Finding]) -> str:
     """Return a picture of all the models, with a sentence on each of the first few."""
-    said = [say(each) for each in found[:DESCRIBED] if each.answer.found_syntax]
+    said = [say(each) for each in found if each.answer.found_syntax][:DESCRIBED]
     if not all(each.answer.found_syntax for each in found):
         said.append("Where the verdict claims no syntax, the picture only shows what a probe read.")
     return section(title, paragraph(*said), picture, level=3) if picture else ""
 
 
-def _examples(files: Files, found: Sequence[Finding]) -> Iterator[str]:
-    names = [name for name in files.captions(OVERVIEW) if name.startswith("example")]
-    yield from (files.picture(OVERVIEW, name) for name in names[:EXAMPLES])
-    if names[EXAMPLES:]:
-        link = f"{SECOND_PAGE}#figure-{names[EXAMPLES]}"
-        yield f'<p><a href="{link}">The other models\' sentences</a></p>'
+def _first_pictures(files: Files, kind: str) -> str:
+    """Return the first pictures whose names start so, and a link to the others."""
+    names = [name for name in files.captions(OVERVIEW) if name.startswith(kind)]
+    shown = "".join(files.picture(OVERVIEW, name) for name in names[:PICTURES])
+    if not names[PICTURES:]:
+        return shown
+    link = f"{SECOND_PAGE}#figure-{quote(names[PICTURES])}"
+    return f'{shown}<p><a href="{link}">The same for the other models</a></p>'
+
+
+def when(files: Files, series: Sequence[Series]) -> str:
+    said = paragraph(*map(series_sentence, series[:DESCRIBED]))
+    return section("When does it appear?", said, _first_pictures(files, "series"), name="when")
 
 
 def without_help(found: Sequence[Finding]) -> str:
@@ -102,9 +115,9 @@ def without_help(found: Sequence[Finding]) -> str:
     )
 
 
-def is_it_used(files: Files, said: Sequence[str]) -> str:
-    """`said` has a sentence for each model whose arcs were cut."""
-    answer = paragraph(*said) + files.picture(OVERVIEW, "cuts") if said else f"<p>{HOW_TO_CUT}</p>"
+def is_it_used(files: Files, cuts: Mapping[System, Cuts]) -> str:
+    said = [paragraph(cuts_answer(reader_title(system), each)) for system, each in cuts.items()]
+    answer = "".join(said) + _first_pictures(files, "cuts") if said else f"<p>{HOW_TO_CUT}</p>"
     return section("Does the model use it?", answer, name="used")
 
 

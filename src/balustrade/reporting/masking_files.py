@@ -7,7 +7,7 @@ from balustrade.files import StrPath, atomic_file
 from balustrade.masking.cuts import Cuts
 from balustrade.masking.effects import Ablation
 from balustrade.reporting.figures import fonts
-from balustrade.reporting.figures.canvas import DPI, style
+from balustrade.reporting.figures.canvas import DPI, extent, style
 from balustrade.reporting.figures.cuts import cuts_figure
 from balustrade.reporting.figures.masking import masking_figure
 
@@ -28,4 +28,4 @@ def write_picture(path: StrPath, result: Ablation | Cuts) -> None:
         else:
             figure = masking_figure([(title, result)])
         fonts.warn_of_missing(fonts.choose_fonts(figure))
-        figure.savefig(temporary, format=picture_format(path), dpi=DPI)
+        figure.savefig(temporary, format=picture_format(path), dpi=DPI, bbox_inches=extent(figure))

@@ -76,7 +76,7 @@ def grid(markdown: str) -> str:
 
 def section(title: str, *parts: str, level: int = 2, name: str = "") -> str:
     """`title` is HTML. A section with nothing in it is left out."""
-    heading = f'<h{level} id="{name}">' if name else f"<h{level}>"
+    heading = f'<h{level} id="{escape(name)}">' if name else f"<h{level}>"
     return f"{heading}{title}</h{level}>\n{''.join(parts)}\n" if any(parts) else ""
 
 

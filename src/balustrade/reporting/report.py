@@ -14,8 +14,7 @@ from balustrade.files import atomic
 from balustrade.reporting import first_page
 from balustrade.reporting.names import CAPTIONS, FIRST_PAGE, OVERVIEW, SECOND_PAGE, reader_title
 from balustrade.reporting.page import Files, section, terms, write_page
-from balustrade.reporting.translators import Translators
-from balustrade.results.findings import Finding
+from balustrade.reporting.summary import Outcome
 from balustrade.syntax.reference import Reference
 
 MORE_FIGURES = (
@@ -27,18 +26,15 @@ MORE_FIGURES = (
 
 @dataclass(frozen=True)
 class Contents:
-    found: Sequence[Finding]
+    outcome: Outcome
     first_trees: Mapping[str, Reference]
     """Each language's first reference tree."""
     tables: Sequence[str]
     config: Mapping[str, object] = field(default_factory=dict)
     explorers: Sequence[str] = ()
     """The systems that have one, each as LANGUAGE/NAME."""
-    translators: Translators | None = None
     papers_figures: str | None = None
     """The folder with one translator's figures."""
-    cuts: Sequence[str] = ()
-    """A sentence for each model whose arcs were cut."""
 
 
 def write_report(results: Path, contents: Contents) -> None:
@@ -52,12 +48,13 @@ def write_report(results: Path, contents: Contents) -> None:
 
 
 def _first(files: Files, contents: Contents) -> tuple[dict[str, str], str]:
-    found, translators = contents.found, contents.translators
+    found, translators = contents.outcome.found, contents.outcome.translators
     paper = translators and first_page.the_paper(files, found, translators, contents.papers_figures)
     sections = {
         ("", "syntax"): first_page.is_there_syntax(files, found, translators),
+        ("When", "when"): first_page.when(files, contents.outcome.series),
         ("Without help", "unaided"): first_page.without_help(found),
-        ("Is it used", "used"): first_page.is_it_used(files, contents.cuts),
+        ("Is it used", "used"): first_page.is_it_used(files, contents.outcome.cuts),
         ("The paper", "paper"): paper or "",
         ("Explorers", "explorers"): _explorers(contents),
         ("", "read"): first_page.what_was_read(found, contents.first_trees),
@@ -69,7 +66,7 @@ def _first(files: Files, contents: Contents) -> tuple[dict[str, str], str]:
 def _explorers(contents: Contents) -> str:
     titles = {
         f"{each.system.language}/{each.system.name}": reader_title(each.system)
-        for finding in contents.found
+        for finding in contents.outcome.found
         for each in finding.seeds
     }
     links = ", ".join(
@@ -92,7 +89,7 @@ def _second(files: Files, contents: Contents) -> tuple[dict[str, str], str]:
     }
     index = body = ""
     for heading, items in parts.items():
-        links = (f'<li><a href="#{name}">{title}</a>' for name, (title, _) in items.items())
+        links = (f'<li><a href="#{quote(name)}">{title}</a>' for name, (title, _) in items.items())
         index += section(heading, f"<ul>{''.join(links)}</ul>", level=3)
         shown = (section(title, rest, level=3, name=name) for name, (title, rest) in items.items())
         body += section(heading, *shown, name=heading.lower())
@@ -100,8 +97,8 @@ def _second(files: Files, contents: Contents) -> tuple[dict[str, str], str]:
     version = f"<p>balustrade {balustrade.__version__}</p><pre>{escape(settings)}</pre>"
     body += MORE_FIGURES + section("Terms", terms(), name="terms")
     body += section("Settings", version, name="settings")
-    links = {"The answer": FIRST_PAGE, "Terms": "#terms", "Settings": "#settings"}
-    return links, section("Index", index, name="index") + body
+    top = {"The answer": FIRST_PAGE, "Terms": "#terms", "Settings": "#settings"}
+    return top, section("Index", index, name="index") + body
 
 
 def remove_others(folder: Path, systems: Collection[str]) -> None:

@@ -145,14 +145,6 @@ def with_seeds(found: Sequence[Answer]) -> list[list[Answer]]:
     return [sorted(seeds, key=strength) for seeds in families.values()]
 
 
-def verdicts_by_language(found: Sequence[Answer]) -> dict[str, dict[str, VerdictSummary]]:
-    """Return each main system's verdict, which is that of its weakest seed."""
-    verdicts: dict[str, dict[str, VerdictSummary]] = {}
-    for weakest, *_ in with_seeds(found):
-        verdicts.setdefault(weakest.system.language, {})[weakest.system.family] = weakest.summary()
-    return verdicts
-
-
 def strength(answer: Answer) -> tuple[int, float]:
     margin = answer.probe.contest.strongest().margin.value if answer.probe else 0
     return WEAKEST_FIRST.index(answer.verdict), margin

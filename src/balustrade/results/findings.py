@@ -8,9 +8,10 @@ import numpy as np
 
 from balustrade.fitting.kinds import PROBE
 from balustrade.protocols.metric import ratio
-from balustrade.results.answers import Answer, answers, strength, with_seeds
+from balustrade.results.answers import Answer, answers, with_seeds
 from balustrade.results.rivals import CONTEXT_FREE, rivals_of
 from balustrade.results.rows import BASELINE, Example, ParserRow, ProbeRow, ScoreRow
+from balustrade.results.verdicts import VerdictSummary
 from balustrade.scoring.constructions import LENGTH, LENGTH_NAMES, Tallies
 from balustrade.statistics import bootstrap
 from balustrade.statistics.estimates import Estimate
@@ -53,9 +54,16 @@ class Finding:
 def findings(
     scores: Sequence[ScoreRow], fitted: Sequence[ParserRow], probes: Sequence[ProbeRow]
 ) -> list[Finding]:
-    """Return a finding for each main system, those with the strongest verdicts first."""
-    found = [_finding(seeds, probes) for seeds in with_seeds(answers(scores, fitted))]
-    return sorted(found, key=lambda each: -strength(each.answer)[0])
+    """Return a finding for each main system, in the order of the config."""
+    return [_finding(seeds, probes) for seeds in with_seeds(answers(scores, fitted))]
+
+
+def verdicts_by_language(found: Sequence[Finding]) -> dict[str, dict[str, VerdictSummary]]:
+    """Return each main system's verdict, which is that of its weakest seed."""
+    verdicts: dict[str, dict[str, VerdictSummary]] = {}
+    for answer in (finding.answer for finding in found):
+        verdicts.setdefault(answer.system.language, {})[answer.system.family] = answer.summary()
+    return verdicts
 
 
 def _finding(seeds: list[Answer], rows: Sequence[ProbeRow]) -> Finding:

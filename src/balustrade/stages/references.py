@@ -59,9 +59,9 @@ def pretrained_files(
     weights = place(run, model)
     tokeniser = place(run, model, "tokeniser") if model.tokeniser else None
     records = [each.record for each in (weights, tokeniser) if each and each.record]
-    tag, sink = model.tags.get(language, language), run.config.extraction.sink
-    where = PretrainedFiles(weights, tokeniser, model.prefix, tag, sink)
-    return records, where
+    tag, extraction = model.tags.get(language, language), run.config.extraction
+    reading = model.prefix, tag, extraction.sink, extraction.as_written
+    return records, PretrainedFiles(weights, tokeniser, *reading)
 
 
 def choose_references(run: Run, language: str) -> Job:

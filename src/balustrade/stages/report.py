@@ -10,10 +10,12 @@ from balustrade.planning.fingerprint import plugin_fingerprints
 from balustrade.planning.runs import Job, Run
 from balustrade.reporting.names import FIRST_PAGE, OVERVIEW, SECOND_PAGE, TABLE_KINDS
 from balustrade.results.subjects import TWINS, System
-from balustrade.stages import corpus, fitting, masking, references, translation, trees
+from balustrade.stages import corpus, fitting, masking, references, series, translation, trees
 from balustrade.stages import differences as comparing
 
 DIRECTIONS = ("add", "remove")
+# The results that the summary and the first page put into words.
+_ANSWERING = "scores", "fitted", "probes", "steps", "cuts", "bleu"
 
 
 def _single(run: Run) -> list[System]:
@@ -54,6 +56,10 @@ def _result_files(run: Run, kind: ResultKind) -> list[str]:
             return [translation.bleu_row(run, name) for name in run.translators]
         case "trials":
             return masking.trial_rows(run)
+        case "cuts":
+            return masking.cut_rows(run)
+        case "steps":
+            return series.step_rows(run)
         case "fitted" | "probes" | "arcs":
             return [fitting.fitted_files(run, each)[kind] for each in fitting.fitted_systems(run)]
         case "carried":
@@ -93,7 +99,7 @@ def tables(run: Run) -> Job:
 
 
 def summary(run: Run) -> Job:
-    return _with_translators(run, _gathering(run, "scores", "fitted", "bleu"))
+    return _with_translators(run, _gathering(run, *_ANSWERING))
 
 
 def _with_translators(run: Run, job: Job) -> Job:
@@ -111,7 +117,7 @@ def _with_translators(run: Run, job: Job) -> Job:
 def overview_figures(run: Run) -> Job:
     curves = [translation.curve(run, name) for name in run.trainings]
     fitted = "fitted", "probes", "arcs", "carried"
-    optional = "variants", "trials", "comparisons"
+    optional = "variants", "trials", "cuts", "steps", "comparisons"
     return _gathering(run, "scores", "heads", *fitted, *optional, curves=curves)
 
 
@@ -164,7 +170,7 @@ def report(run: Run) -> Job:
         "explorers": [f"{folder}/report/explorers/{place}.html" for place in places],
         "references": [references.chosen(run, each)["references"] for each in run.references],
     }
-    job = _with_translators(run, _gathering(run, "scores", "fitted", "probes", "bleu", **shown))
+    job = _with_translators(run, _gathering(run, *_ANSWERING, **shown))
     systems = [] if run.config.extraction.hardened else run.systems
     settings = {
         "config": deciding_settings(run.config.model_dump()),

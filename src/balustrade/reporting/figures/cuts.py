@@ -1,12 +1,11 @@
-"""The figure of the cuts. It is narrow enough for a phone."""
+"""The figure of the cuts."""
 
-import textwrap
 from collections.abc import Iterator, Sequence
 
 from matplotlib.figure import Figure
 
 from balustrade.masking.cuts import Cuts
-from balustrade.reporting.figures.canvas import GREY, ORANGE, Captioned
+from balustrade.reporting.figures.canvas import GREY, ORANGE, PHONE, ROW, Captioned, titled
 from balustrade.reporting.names import reader_title
 from balustrade.results.trials import CutRow, cuts_by_system
 
@@ -15,7 +14,6 @@ CAPTION = (
     "unrelated words. A filled point differs from 0. The 95% intervals of the relations and "
     "lengths allow for their number."
 )
-WIDTH, ROW_INCHES, TEXT_SIZE, TITLE_CHARACTERS = 4.5, 0.21, 9, 56
 
 
 def cuts_figures(rows: Sequence[CutRow]) -> Iterator[Captioned]:
@@ -31,7 +29,7 @@ def cuts_figure(model: str, cuts: Cuts) -> Figure:
     # Half a row sets the relations apart, and another the lengths.
     heights = [0, *(1.5 + row for row in range(len(cuts.relations)))]
     heights += [heights[-1] + 1.5 + row for row in range(len(cuts.lengths))]
-    figure = Figure((WIDTH, 1.4 + ROW_INCHES * heights[-1]), layout="constrained")
+    figure = Figure((PHONE, 1.2 + ROW * heights[-1]), layout="constrained")
     axes = figure.subplots()
     axes.axvline(0, color="black", linewidth=0.8)
     for height, effect in zip(heights, effects.values(), strict=True):
@@ -42,11 +40,9 @@ def cuts_figure(model: str, cuts: Cuts) -> Figure:
         axes.plot(effect.difference, height, "o", color=colour, markerfacecolor=face, markersize=5)
     axes.set_yticks(heights, [f"{name} ({each.arcs})" for name, each in effects.items()])
     axes.set_ylim(heights[-1] + 0.8, -0.8)
-    axes.set_xlabel("extra loss, in nats a cut:\narcs minus like pairs of words", size=TEXT_SIZE)
-    axes.tick_params(labelsize=TEXT_SIZE, left=False)
+    axes.set_xlabel("extra loss, in nats a cut:\narcs minus like pairs of words")
+    axes.tick_params(left=False)
     axes.locator_params("x", nbins=5)
     axes.spines["left"].set_visible(False)
-    title = textwrap.fill(f"Cutting attention along arcs in {model}", TITLE_CHARACTERS)
-    counts = f"{cuts.sentences} sentences; in brackets, the arcs that were cut"
-    figure.suptitle(f"{title}\n{counts}", size=TEXT_SIZE)
-    return figure
+    axes.set_ylabel(f"arcs cut, in {cuts.sentences} sentences")
+    return titled(figure, f"Cutting attention along arcs in {model}")

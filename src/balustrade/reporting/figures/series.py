@@ -1,24 +1,21 @@
 """The figures of a training's steps: its curve, and the probe by layer and step."""
 
 from collections.abc import Iterator, Sequence
-from textwrap import fill
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.text import Text
 
 from balustrade.protocols.metric import TITLES
-from balustrade.reporting.figures.canvas import BLUE, GREY, ORANGE, Captioned
+from balustrade.reporting.figures.canvas import BLUE, GREY, ORANGE, PHONE, Captioned, titled
 from balustrade.reporting.names import reader_title
 from balustrade.results.rivals import CONTEXT_FREE
 from balustrade.results.rows import ParserRow, ProbeRow
 from balustrade.results.series import Series, StepRow, all_series
 
 GREEN = "#009e73"
-SIZE, POINTS = (4.5, 3.4), 9
-# So many characters fit across a figure.
-LINE = 48
+# So many characters fit along an axis.
+LINE = 40
 
 
 def series_figures(
@@ -30,25 +27,17 @@ def series_figures(
             "Look for where the probe leaves the dashed line, and then its context-free twin. "
             "Bands are 95% intervals, on held-out sentences."
         )
-        yield f"series.{name}", _legible(_curve(series)), caption
+        yield f"series.{name}", _curve(series), caption
         caption = "A probe on each layer alone. Look for the layer that turns dark first."
-        yield f"series_layers.{name}", _legible(_layers(series)), caption
+        yield f"series_layers.{name}", _layers(series), caption
 
 
 def _axes(series: Series) -> tuple[Figure, Axes, str]:
     """Return a figure with its title, and the name of its measure."""
-    figure = Figure(SIZE, layout="constrained")
-    figure.suptitle(fill(f"{reader_title(series.system)}, as it trains", LINE))
+    figure = Figure((PHONE, 3), layout="constrained")
+    titled(figure, f"{reader_title(series.system)}, as it trains")
     axes = figure.add_subplot(xlabel=series.unit)
     return figure, axes, TITLES[series.steps[0].probe.row.protocol.headline]
-
-
-def _legible(figure: Figure) -> Figure:
-    for axes in figure.axes:
-        axes.tick_params(labelsize=POINTS)
-    for text in figure.findobj(Text):
-        text.set_fontsize(max(POINTS, float(text.get_fontsize())))
-    return figure
 
 
 def _places(series: Series) -> list[float]:
@@ -66,7 +55,7 @@ def _label_steps(axes: Axes, series: Series, places: Sequence[float], width: flo
     """Label as many steps as have room, from the last one back. The axis is `width` long."""
     by_name = series.unit == "checkpoint"
     labels = [step.name[-12:] if by_name else f"{step.number:.15g}" for step in series.steps]
-    room, kept = width * (max(map(len, labels)) + 1) / (LINE - 8), [len(places) - 1]
+    room, kept = width * (max(map(len, labels)) + 1) / LINE, [len(places) - 1]
     for index in reversed(range(len(places))):
         if places[kept[-1]] - places[index] >= room:
             kept.append(index)
@@ -89,7 +78,7 @@ def _curve(series: Series) -> Figure:
     axes.plot(x, others, "--", color=GREY, label="strongest other rival")
     axes.set_ylabel(f"{measure} (%)")
     _label_steps(axes, series, x, 1)
-    figure.legend(loc="outside lower center", ncols=2, fontsize=POINTS)
+    figure.legend(loc="outside lower center", ncols=2)
     return figure
 
 

@@ -113,7 +113,7 @@ def sentence_figures(
     yield (
         "sheet",
         figure,
-        f"The attention of all heads. The sentence is: {' '.join(source.sentence(gold.index).words)}",
+        f"The attention of all heads, on: {' '.join(source.sentence(gold.index).words)}",
     )
 
     figure = beside_reference(tokens, extracted("extracted", None).spans, gold)
