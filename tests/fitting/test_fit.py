@@ -145,7 +145,7 @@ def test_a_probes_trees_come_with_a_warning_of_those_that_it_saw(caplog):
     [
         (lambda text: text[:300], "is no whole parser"),
         (lambda text: "[]", "JSON of another kind"),
-        (lambda text: text.replace('"version": 1', '"version": 3'), "Upgrade"),
+        (lambda text: text.replace('"version": 1', '"version": 99'), "Upgrade"),
         (lambda text: text.replace('"cohesion": [', '"cohesion": [0, '), "one weight for each"),
         (lambda text: text.replace('"cohesion": [', '"cohesion": [NaN, '), "finite"),
         (lambda text: text.replace('"standard"', '"os:system"'), "protocol"),

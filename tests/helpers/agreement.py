@@ -58,10 +58,10 @@ def made_up_trees(count, generator):
 def agreement_model(steps):
     """Return a GPT-2 of one layer after so many steps of training, and its tokeniser."""
     tokeniser, generator = word_tokeniser([*SUBJECTS, *VERBS, *OTHERS, "then"]), random.Random(1)
-    sizes = {"n_embd": 32, "n_layer": 1, "n_head": 2, "n_positions": LENGTH + 1}
+    sizes = {"n_embd": 32, "n_layer": 1, "n_head": 4, "n_positions": LENGTH + 1}
     torch.manual_seed(0)
     model = hf.GPT2LMHeadModel(hf.GPT2Config(vocab_size=len(tokeniser), **sizes)).eval()
-    optimiser = torch.optim.Adam(model.parameters(), 0.01)
+    optimiser = torch.optim.Adam(model.parameters(), 0.003)
     for _ in range(steps):
         batch = (["<s>", *agreeing_words(generator)[0]] for _ in range(24))
         ids = torch.tensor([*map(tokeniser.convert_tokens_to_ids, batch)])

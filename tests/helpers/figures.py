@@ -28,7 +28,10 @@ def labels(figure):
 
 
 def assert_legible(name, figure):
-    found, page = labels(figure), figure.bbox.padded(0.5)
+    found, page = (
+        labels(figure),
+        canvas.extent(figure).transformed(figure.dpi_scale_trans).padded(0.5),
+    )
     assert found
     outside = [t for t, box in found if not (page.contains(*box.min) and page.contains(*box.max))]
     overlapping = [(a, b) for (a, one), (b, other) in combinations(found, 2) if one.overlaps(other)]

@@ -7,7 +7,8 @@ REFERENCES = [Reference.of(words, []) for words in WORDS]
 
 
 def test_the_first_sentences_within_the_limit_are_scored():
-    chosen, skipped = choose_references(REFERENCES, [len], ["Le le."], sentences=2, max_length=3)
+    lengths = [lambda words, _text: len(words)]
+    chosen, skipped = choose_references(REFERENCES, lengths, ["Le le."], sentences=2, max_length=3)
     assert chosen == REFERENCES[3:5]
     assert skipped == Skipped(failed_parse=1, too_long=1, in_training=1)
 

@@ -2,6 +2,7 @@
 
 import functools
 import json
+from copy import deepcopy
 
 import pytest
 import sacrebleu
@@ -205,7 +206,7 @@ def test_a_parser_gives_the_heads_with_its_largest_weights(tmp_path, write):
     path.write_text(json.dumps(stored))
     assert ablate(loaded, parser=path, top=2, text=text).heads == ["L1H2", "L2H1"]
     loaded[0].bert.encoder.layer[0].attention.self.query.bias += 1
-    with pytest.raises(BalustradeError, match="was fitted on"):
+    with pytest.raises(BalustradeError, match="the parser is for the model"):
         ablate(loaded, parser=path, text=text)
 
 
@@ -251,13 +252,13 @@ def test_bad_input_is_refused(changes, message, write, monkeypatch):
 def test_a_model_that_cannot_be_measured_is_refused(tmp_path, write):
     broken, tokeniser = language_model("gpt2")
     broken.lm_head.weight[5] = torch.nan
-    classifier = hf.GPT2ForSequenceClassification(broken.config), tokeniser
+    classifier = hf.GPT2ForSequenceClassification(deepcopy(broken.config)), tokeniser
     bert, words = language_model("bert")
     both_ways = language_model("gemma3")
     both_ways[0].config.text_config.is_causal = False
     for model, message in [
         (save(classifier, tmp_path / "classifier"), "is a GPT2ForSequenceClassification"),
-        (save((broken.base_model, tokeniser), tmp_path / "tied"), "is a GPT2Model"),
+        (save((deepcopy(broken.base_model), tokeniser), tmp_path / "tied"), "is a GPT2Model"),
         ((hf.BertLMHeadModel(bert.config), words), "is a BertLMHeadModel"),
         (both_ways, "attends to later words too"),
         (tiny_models.build("bert", tmp_path / "bare"), "lacks weights, such as cls"),

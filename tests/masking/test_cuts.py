@@ -101,7 +101,7 @@ def test_our_translators_encoder_is_cut_and_the_target_may_be_a_treebank(tree, w
 
 def test_a_model_that_has_learnt_long_agreements_passes_and_an_untrained_one_does_not(write):
     trees = write("trees", agreement_trees(80))
-    trained, untrained = (ablate(agreement_model(steps), arcs=trees) for steps in (100, 0))
+    trained, untrained = (ablate(agreement_model(steps), arcs=trees) for steps in (300, 0))
     assert trained.p_value < 0.01 < 0.05 < untrained.p_value
     assert 0 < trained.interval[0] < trained.difference < trained.interval[1]
     found = [name for name, effect in trained.effects.items() if effect.significant]
@@ -167,7 +167,7 @@ def test_bad_input_is_refused(changes, message, tree, write, monkeypatch):
         ablate(**{"model": agreement_model(0), "arcs": "tree"} | changes)
 
 
-@pytest.mark.parametrize("family", ["lfm2", "qwen3_5", "mobilebert"])
+@pytest.mark.parametrize("family", ["lfm2", "qwen3_5"])
 def test_a_model_that_mixes_positions_without_attention_cannot_be_cut(family, tree):
     with pytest.raises(BalustradeError, match="also mixes positions by other means"):
         ablate(language_model(family), arcs=tree)

@@ -10,14 +10,13 @@ import balustrade
 from balustrade.protocols.protocol import PAPER, STANDARD, WORDS
 from balustrade.reporting.figures.answer import answer_figures
 from balustrade.reporting.figures.fitted import fitted_figures
-from balustrade.reporting.summary import summarise
+from balustrade.reporting.summary import Outcome, summarise
 from balustrade.reporting.tables.answers import answers_table, verdicts_table
 from balustrade.reporting.tables.fitted import parsers_table, relations_table, transfer_table
 from balustrade.reporting.tables.methods import scores_table
 from balustrade.reporting.tables.probes import constructions_table, probe_layers_table
-from balustrade.reporting.terms import Glossary
-from balustrade.results.answers import answers, verdicts_by_language
-from balustrade.results.fitted import FittingSettings, carry_over, fit_system
+from balustrade.results.findings import findings, verdicts_by_language
+from balustrade.results.fitted import FittedRows, FittingSettings, carry_over, fit_system
 from balustrade.results.rivals import MethodJudge
 from helpers.planted import ARC_HEAD, PHRASE_HEAD, planted
 from helpers.studies import CONTEXT_FREE, MAIN, TWIN, measure_all, study_of
@@ -43,8 +42,9 @@ def measured(folder):
     return measure(folder, strength=3)
 
 
-def first_sentence(scores, fitted):
-    return " ".join(" ".join(summarise(scores, [], fitted)).split()).partition("Trees were")[0]
+def summary(scores, rows):
+    outcome = Outcome(findings(scores, rows.parsers, rows.probes))
+    return " ".join(" ".join(summarise(outcome)).split())
 
 
 def test_planted_syntax_is_beyond_words_with_its_margin_and_interval(measured):
@@ -52,12 +52,12 @@ def test_planted_syntax_is_beyond_words_with_its_margin_and_interval(measured):
     claims = answers_table(scores, rows.parsers).frame
     assert [*claims["reading"]] == ["the paper's method", *["no trees", "probe"] * 2]
     assert {*claims["tests"]} == {5}
-    arcs, said = claims.iloc[-1], first_sentence(scores, rows.parsers)
+    arcs, said = claims.iloc[-1], summary(scores, rows)
     assert said.startswith("- **model's attention on English holds syntax beyond what its words")
     lead = f"{arcs.margin:.1f} points [{arcs.margin_low:.1f}, {arcs.margin_high:.1f}]"
     assert f"A probe reads {arcs.score:.1f} UAS from it, {lead} above" in said
     assert "It shows without help: " in said
-    verdict = verdicts_by_language(answers(scores, rows.parsers))["en"]["model"]
+    verdict = verdicts_by_language(findings(scores, rows.parsers, rows.probes))["en"]["model"]
     assert (verdict["verdict"], verdict["protocol"]) == ("beyond-words", "dependency")
     assert [*verdict["rivals"]] == ["baseline", "untrained", "distance", "context-free"]
     assert 100 * verdict["margin"] == pytest.approx(arcs.margin)
@@ -65,7 +65,7 @@ def test_planted_syntax_is_beyond_words_with_its_margin_and_interval(measured):
 
 def test_what_the_words_give_alone_is_only_present(tmp_path):
     scores, rows = measure(tmp_path, strength=3, words_strength=4)
-    said = first_sentence(scores, rows.parsers)
+    said = summary(scores, rows)
     assert "holds syntax, but more than its words give is not shown" in said
     assert "without context comes too close" in said
     probe = answers_table(scores, rows.parsers).frame.iloc[-1]
@@ -75,12 +75,13 @@ def test_what_the_words_give_alone_is_only_present(tmp_path):
 def test_a_missing_twin_is_named_and_is_never_beyond_words(measured):
     scores, rows = measured
     kept = [[r for r in each if r.system != CONTEXT_FREE] for each in (scores, rows.parsers)]
-    assert "One rival is missing: the model has no context-free twin" in first_sentence(*kept)
     line = verdicts_table(*kept).frame.iloc[0]
     assert (line.verdict, line.isna().context_free) == ("present", True)
     probes = [row for row in rows.probes if row.system != CONTEXT_FREE]
     assert probe_layers_table(probes).frame["lead"].isna().all()
-    assert len([*answer_figures(*kept, probes)]) == 3
+    said = summary(kept[0], FittedRows(parsers=kept[1], probes=probes))
+    assert "One rival is missing: the model has no context-free twin" in said
+    assert len([*answer_figures(findings(*kept, probes))]) == 4
 
 
 def test_several_seeds_give_their_range_and_the_weakest_verdict(tmp_path):
@@ -91,10 +92,10 @@ def test_several_seeds_give_their_range_and_the_weakest_verdict(tmp_path):
     scores, rows = measure_all([study(*each) for each in strengths.items()], tmp_path)
     table = verdicts_table(scores, rows.parsers).frame
     assert [*table["verdict"]] == ["beyond-words", "none"]
-    said = first_sentence(scores, rows.parsers)
+    said = summary(scores, rows)
     assert said.startswith("- **No syntax was found in fr→en's attention.** Over 2 seeds")
     assert f"reads {table.score[1]:.1f} to {table.score[0]:.1f}" in said
-    assert "The paper's own test fails" in said
+    assert "whose rivals are weaker, fails" in said
 
 
 @pytest.mark.parametrize(
@@ -112,7 +113,7 @@ def test_a_translator_meets_the_papers_own_test(measured, gains, said):
         translator = replace(row.system, pretrained=False)
         scores.append(replace(row, system=translator, resampled=np.add(row.resampled, gain)))
     assert re.search(
-        f"No probe was fitted. .* The paper's own test {said}", first_sentence(scores, [])
+        f"No probe was fitted. .* whose rivals are weaker, {said}", summary(scores, FittedRows())
     )
 
 
@@ -147,7 +148,7 @@ def test_beating_the_baselines_is_no_win_if_the_twin_does_as_well(tmp_path):
 
 def test_noise_is_a_no(tmp_path):
     scores, rows = measure(tmp_path, strength=0)
-    assert first_sentence(scores, rows.parsers).startswith("- **No syntax was found")
+    assert summary(scores, rows).startswith("- **No syntax was found")
 
 
 def test_random_attention_is_a_rival_and_p_is_corrected_for_the_methods(measured):
@@ -164,7 +165,7 @@ def test_random_attention_is_a_rival_and_p_is_corrected_for_the_methods(measured
 
 def test_few_sentences_give_no_verdict(tmp_path):
     scores, rows = measure(tmp_path, strength=3, count=12)
-    assert first_sentence(scores, rows.parsers).startswith("- **There is no verdict")
+    assert summary(scores, rows).startswith("- **There is no verdict")
 
 
 def test_the_tables_name_the_heads_and_have_the_twin_beside_each_score(measured):
@@ -204,9 +205,3 @@ def test_a_carried_probe_is_scored_past_every_sentence_that_any_probe_saw(measur
     frame = transfer_table(rows).frame.iloc[-1]
     assert (frame.language, frame.fitted_in, frame.sentences) == ("de", "en", 35)
     assert frame.score > 85 > 45 > frame.twin
-
-
-def test_a_term_is_explained_once_where_it_first_appears():
-    glossary = Glossary()
-    assert "<dt>probe</dt>" in glossary.new_in("a probe")
-    assert glossary.new_in("the probe, and cohesion").count("<dt>") == 1

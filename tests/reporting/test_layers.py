@@ -101,7 +101,7 @@ def test_figures_have_the_true_layers_and_subwords_as_text(hybrid):
         texts = {name: assert_legible(name, figure) for name, figure, _ in figures}
     assert {"caf·", "é", "très"} < texts["sentence5.tree"]
     assert {"café", "très"} < texts["sentence5.tree.cohesion.standard"]
-    assert texts["sentence5.sheet"] == set(map(str, hybrid.source.heads))
+    assert texts["sentence5.sheet"] > set(map(str, hybrid.source.heads))
     for name, profile in zip(("heads", "heads.cohesion.standard"), row.profiles, strict=True):
         assert {"6", *(f"{100 * f1.value:.1f}" for _, f1 in profile.heads)} < texts[name]
     assert {"3", "6", "cohesion, standard"} < texts["layers"]

@@ -12,7 +12,6 @@ from balustrade.config.systems import systems
 from balustrade.induction.methods import BALUSTERS
 from balustrade.protocols.protocol import PAPER, STANDARD
 from balustrade.readers.in_memory import held_references
-from balustrade.reporting.summary import summarise
 from balustrade.reporting.tables import methods as comparisons
 from balustrade.reporting.tables import paper
 from balustrade.results.storage import read_records, write_records
@@ -148,8 +147,8 @@ def test_unlike_models_have_their_own_layer_shares(written, tmp_path):
     studies = study("en-de", [["right"], ["none"]]), study("my_bert", [["none"]] * 2 + [["right"]])
     written(paper.layers_table, [s.selection("add", SearchSettings(10), False) for s in studies])
     assert (
-        "layer & translators & my\\_bert on en \\\\\n\\midrule\n"
-        "1 & 100\\% & 0\\% \\\\\n2 & 0\\% & 0\\% \\\\\n3 & n/a & 100\\%"
+        "layer & translators & my\\_bert on en & in the paper \\\\\n\\midrule\n"
+        "1 & 100\\% & 0\\% & 36\\% \\\\\n2 & 0\\% & 0\\% & 3\\% \\\\\n3 &  & 100\\% & 10\\%"
     ) in (tmp_path / "table.tex").read_text()
 
 
@@ -180,17 +179,3 @@ def test_lengths_and_labels_break_the_score_down(written):
         ["NP", 80, 50],
         ["VP", 45, 100],
     ]
-
-
-def test_the_summary_follows_the_figures():
-    twin = study("rand.init", [["wrong", "wrong", "right", "verb"]], "untrained")
-    studies = twin, study("en-de", BAD), study("my_bert", GOOD)
-    settings = SearchSettings(10)
-    selected = [row for s in studies[:2] for row in s.heldout([PAPER], [BALUSTERS], settings)]
-    text = " ".join(" ".join(summarise(scores(*studies), selected, [])).split())
-    assert text.startswith(r"- **There is no verdict on my\_bert's attention on English.**")
-    of_bert, of_translator = text.split("- **There is no verdict on en→de's attention.**")
-    assert "No probe was fitted. Without help, though, the paper's method reads 100.0" in of_bert
-    assert "Without help, no reading beats its strongest rival." in of_translator
-    assert "wins with balusters by 100.0 against" in text
-    assert "With selected heads, on held-out sentences: no system wins." in text

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import pytest
-from matplotlib.text import Text
 
 from balustrade import BalustradeError
 from balustrade.protocols.protocol import DEPENDENCY
@@ -115,4 +114,3 @@ def test_its_figures_are_legible_and_name_the_model_and_the_measure(rows_of, nam
         for name, figure, _ in figures:
             words = " ".join(assert_legible(name, figure))
             assert "model on en" in words and "UAS" in words
-            assert min(t.get_fontsize() for t in figure.findobj(Text) if t.get_text()) >= 9

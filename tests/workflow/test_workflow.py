@@ -4,7 +4,6 @@ import json
 import zipfile
 from collections import Counter
 from pathlib import Path
-from urllib.parse import unquote, urlparse
 
 import pytest
 import torch
@@ -15,6 +14,7 @@ from balustrade.corpus import catalogue
 from balustrade.corpus.subwords import Subwords
 from balustrade.jobs.tables import wanted_tables
 from helpers.commands import command
+from helpers.pages import broken_links
 from helpers.projects import TINY, TREEBANK, Project, load_config
 
 PAIRS = ["en-de", "de-en"]
@@ -124,16 +124,23 @@ def test_a_trained_model_translates_standard_input(finished):
     assert done.stdout == "\n" + (finished.results / "translations/en-de.txt").read_text()
 
 
-def test_the_report_shows_everything_and_its_links_hold(finished, page):
-    page.goto((finished.results / "report/index.html").as_uri())
+def test_the_first_page_mirrors_the_paper_and_the_second_has_all_else(finished, page):
+    page.goto((finished.results / "report/details.html").as_uri())
     tables = [path.read_text() for path in finished.results.glob("tables/*.md")]
     assert page.locator("table").count() == sum("Nothing was measured" not in t for t in tables)
-    assert page.inner_text("#answer").startswith("There is no verdict on de→en")
-    pictures = [*(finished.results / "figures").rglob("*.png")]
+    pictures = [*finished.results.glob("figures/overview/*.png")]
     assert page.locator("figcaption").count() == len(pictures) > 0
-    links = page.eval_on_selector_all("a:not([href^='#'])", "all => all.map(a => a.href)")
-    assert all(Path(unquote(urlparse(link).path)).is_file() for link in links)
-    page.get_by_role("link", name="de-en, reading de").click()
+    assert broken_links(page) == []
+
+    page.get_by_role("link", name="The answer").click()
+    assert page.inner_text("#answer").startswith("There is no verdict on de→en")
+    text = page.inner_text("main")
+    named = [*(f"Table {n}:" for n in "1234"), *(f"Figure {n}." for n in "123")]
+    assert [name for name in named if name not in text] == []
+    assert "These translators are toys" in text and "this run lacks its model size" in text
+    assert page.get_by_role("columnheader", name="in the paper").count() == 3
+    assert broken_links(page) == []
+    page.get_by_role("link", name="de→en", exact=True).click()
     page.wait_for_selector("body[data-ready]")
 
 

@@ -68,6 +68,8 @@ def running(job: Any) -> Iterator[Work]:
     stamp, settings, work = job.params.get("stamp"), job.params.get("settings", {}), Work()
     with _alone(job.log[0]), logged(job.log[0]), rare_collections():
         _check_plan()
+        # The other jobs read the run's own copy of the trees, and need not count them again.
+        logging.getLogger("balustrade.sizes").disabled = job.rule != "read_treebank"
         provenance.begin(job.config[RUNS][""])
         if stamp:
             stamp.file.unlink(missing_ok=True)

@@ -104,7 +104,7 @@ def pretrained_layers(network: Any, name: str, causal: bool) -> Layers:
             f"{name}: the heads of {network.config.model_type} models cannot be masked: that "
             "takes an output matrix of its own after each layer's attention"
         )
-    if causal and any(each.triu(1).any() for each in attention):
+    if causal and any((each.triu(1) > 0).any() for each in attention):
         raise BalustradeError(
             f"{name}: loads as a causal model, but attends to later words too. It would see each "
             "subword that it is to predict."

@@ -43,9 +43,12 @@ class _Columns:
     relation: int | None = 7
     expected: str = "CoNLL's 10 columns, with a form in the 2nd"
 
+    @property
+    def count(self) -> int:
+        return 1 + max(self.id or 0, self.form, self.head, self.relation or 0, *self.tags)
+
     def fit(self, fields: Sequence[str]) -> bool:
-        last = max(self.id or 0, self.form, self.head, self.relation or 0, *self.tags)
-        return len(fields) > last and bool(fields[self.form])
+        return len(fields) >= self.count and bool(fields[self.form])
 
 
 def read_conll(lines: Iterable[str], name: str, first_line: int = 1) -> Iterator[Reference]:
@@ -123,8 +126,12 @@ def _sentence(rows: list[Row], columns: _Columns, comments: dict[str, str], name
     written: list[tuple[str, str, bool]] = []
     as_written: list[tuple[str, bool]] = []  # each token's form, and whether a space follows
     covered = 0
+    # Two lines that ran together have twice the columns, and would lose the second word.
+    width = min(len(fields) for _, fields in rows) if rows[1:] else max(10, columns.count)
     for number, fields in rows:
         where = f"{name}, line {number}"
+        if len(fields) >= 2 * width - 1 and "".join(fields[width + 1 :]).strip():
+            raise BalustradeError(f"{where}: has {len(fields)} columns. Is a line break missing?")
         if not columns.fit(fields):
             raise BalustradeError(f"{where}: expected {columns.expected}")
         label = str(len(heads) + 1) if columns.id is None else fields[columns.id].strip()

@@ -107,7 +107,8 @@ def _ids(trees: Sequence[Sequence[Leaf]]) -> Iterator[Finding]:
             if beside and (top.is_innermost() or sizes[top] < len(tree) / 2):
                 found[category(top.label).upper()].append(leaf)
     for label, own in found.items():
-        if len(own) >= max(2, len(trees)) and label not in COMMON_LABELS:
+        is_odd = len(own) > 1 or any(map(str.isalpha, own[0][0]))  # one number may be a word
+        if len(own) >= len(trees) and is_odd and label not in COMMON_LABELS:
             yield own[0], "an id"
 
 

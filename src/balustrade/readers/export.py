@@ -79,6 +79,8 @@ def read_export(lines: Iterable[str], name: str) -> Iterator[Reference]:
             elif sentence and line.strip():
                 sentence.add(line)
             elif keyword == "#BOS":
+                if "--" in line.partition("%%")[0].split():
+                    raise ValueError("a word's columns follow `#BOS`: a line break is missing")
                 sentence = _Sentence(number)
             elif keyword in ("#BOT", "#EOT"):
                 table_start = number if keyword == "#BOT" else 0

@@ -22,7 +22,7 @@ from balustrade.syntax.reference import Reference
 
 # So many models get sentences of their own, and a section has so many pictures.
 DESCRIBED, PICTURES = 3, 2
-TERMS = "probe", "F1", "interval", "rival", "baseline", "distance", "context-free", "ceiling"
+TERMS = "probe", "F1", "interval", "rival", "baseline", "untrained", "distance", "context-free"
 HOW_TO_CUT = (
     "This run did not test that. <code>balustrade report --cuts</code>, or "
     "<code>masking.cuts</code> in a config, cuts a language model's attention between related "
@@ -93,8 +93,8 @@ def when(files: Files, series: Sequence[Series]) -> str:
 
 def without_help(found: Sequence[Finding]) -> str:
     lines = [
-        {
-            "model": reader_title(finding.answer.system),
+        ({"model": reader_title(finding.answer.system)} if len(found) > 1 else {})
+        | {
             "read by": wording.reader(claim),
             "score": "cannot see this model" if claim.row.blind else wording.score(claim),
             "against its strongest rival": "" if claim.row.blind else wording.gap(claim.contest),
@@ -150,4 +150,5 @@ def what_was_read(found: Sequence[Finding], first_trees: Mapping[str, Reference]
 
 
 def _table(lines: Sequence[Mapping[str, str]], labels: int = 2) -> str:
-    return grid(markdown_grid(pd.DataFrame(lines).fillna(""), labels))
+    cells = markdown_grid(pd.DataFrame(lines).fillna(""), labels)
+    return f'<div class="prose">{grid(cells)}</div>'

@@ -81,7 +81,7 @@ def _measure(claims: Sequence[Claim]) -> str:
 
 def _bars(claims: Sequence[Claim]) -> Figure:
     titles = [wrapped(reader_title(claim.row.system), 2.8) for claim in claims]
-    figure = Figure((PHONE, 0.3 + 1.6 * len(claims)), layout="constrained")
+    figure = Figure((PHONE, 0.3 + 1.7 * len(claims)), layout="constrained")
     for place, claim in enumerate(claims):
         axes, shown = figure.add_subplot(len(claims), 1, place + 1), _percentages(claim)
         names, colours = zip(*(BARS[name] for name in shown), strict=True)
@@ -94,8 +94,8 @@ def _bars(claims: Sequence[Claim]) -> Figure:
             axes.text(x, y, f"{shown[name]:.1f}", ha=side, va="center", color=colour)
         ceiling = 100 * claim.row.ceiling
         axes.axvline(ceiling, color="black", linestyle=":", lw=1)
-        axes.text(ceiling - 1, 0, f"best possible {ceiling:.1f}", ha="right", va="center")
-        axes.set(title=titles[place], xlim=(0, 100), xlabel=_measure([claim]))
+        label = f"{_measure([claim])}\ndotted: the best possible, {ceiling:.1f}"
+        axes.set(title=titles[place], xlim=(0, 100), xlabel=label)
         axes.invert_yaxis()
     return figure
 

@@ -25,7 +25,7 @@ from balustrade.results.rivals import CONTEXT_FREE, DISTANCE, RANDOM, TWIN, riva
 from balustrade.results.rows import ArcHeadsRow, Measured, ParserRow
 
 NAMED_HEADS, SHOWN_RELATIONS = 5, 12
-NO_ARCS = "This needs `dependency` among `fitting.protocols`, and a reference with arcs."
+NO_ARCS = "This needs a reference with arcs, and dependency among fitting.protocols."
 
 
 def _names(row: Measured) -> Line:

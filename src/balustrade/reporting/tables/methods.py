@@ -116,7 +116,7 @@ def scores_table(scores: Sequence[ScoreRow]) -> Table:
 
 def heldout_table(heldout: Sequence[ScoreRow]) -> Table:
     title = "F1 from the heads that addition chose, on held-out sentences."
-    note = "Every sentence took part in the selection: lower `selection.sentences`."
+    note = "Every sentence took part in the selection: lower selection.sentences."
     if selected_on := [row.chosen.selected_on for row in heldout if row.chosen]:
         note = (
             f"The reference trees of {count_range(selected_on)} other sentences chose the heads, "
