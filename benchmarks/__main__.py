@@ -17,6 +17,7 @@ BENCHMARKS = {
     "attending": "pretrained",
     "fitting": "pretrained",
     "reporting": "pretrained",
+    "growth": "pretrained",
     "explorer": "explorer",
     "corpus": "scale",
     "streaming": "scale",

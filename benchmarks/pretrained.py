@@ -12,6 +12,8 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+import transformers
+
 import balustrade
 from balustrade.config.keys import Config
 from balustrade.corpus.nltk_data import fetch_dataset
@@ -99,3 +101,26 @@ def reporting(setting: Setting) -> None:
         f"The report: {MODEL}, {SENTENCES} sentences",
         f"{ours:.0f} s and {memory:.0f} MB; the plain loop {loop:.1f} s ({ours / loop:.1f} times)",
     )
+
+
+def growth(setting: Setting) -> None:
+    """Cuts and a series, each at ten times the size. The models are small, with random weights."""
+    folder, (trees, _) = setting.scratch, _inputs(setting, 300)
+    fetch_dataset("penn-arcs", folder / "arcs", dict(Config().downloads))
+    config = transformers.GPT2Config(n_embd=64, n_layer=2, n_head=4)
+    steps = [folder / f"run/step-{number}" for number in range(20)]
+    for step in steps:
+        transformers.GPT2LMHeadModel(config).save_pretrained(step)
+    tokeniser, lines = ["--tokeniser", "distilbert/distilgpt2"], []
+    for count in 100, 1000:
+        cutting = ["--model", steps[0], "--arcs", folder / "arcs", "--limit", count]
+        seconds, memory = _command("ablate", *cutting, *tokeniser)
+        lines.append(f"cuts in {count} sentences: {seconds:.0f} s, {memory:.0f} MB")
+    for count in 2, 20:
+        models = [part for step in steps[:count] for part in ("--model", step)]
+        out = folder / f"report-{count}"
+        series = ["--series", *models, "--reference", trees, "-o", out]
+        seconds, memory = _command("report", *series, *tokeniser)
+        disk = sum(file.stat().st_size for file in out.rglob("*")) / 1e6
+        lines.append(f"{count} steps: {seconds:.0f} s, {memory:.0f} MB; {disk:.0f} MB of disk")
+    report("Growth", *lines)

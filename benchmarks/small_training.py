@@ -49,8 +49,7 @@ def train(text: str, folder: Path) -> None:
         for each in optimisers
     ]
     for step, batch in enumerate(batches[: SAVED[-1]], 1):
-        with torch.autocast("cpu", torch.bfloat16):
-            loss = model(batch, labels=batch).loss
+        loss = model(batch, labels=batch).loss
         model.zero_grad()
         loss.backward()
         for each in *optimisers, *schedules:

@@ -14,7 +14,9 @@ from snakemake.utils import update_config
 from transformers import AutoConfig
 
 from helpers import tiny_models
+from helpers.agreement import agreement_trees
 from helpers.examples import LANGUAGES
+from helpers.language_models import language_model, save
 from helpers.paths import ROOT
 from helpers.projects import CORPUS, TINY, TREEBANK
 from helpers.tiger import PHRASES, WORDS, tiger
@@ -106,6 +108,14 @@ def test_is_there_syntax(follow, models, tmp_path):
     assert not (results / "corpus").exists()
     tested = table(results, "scores").dropna(subset="baseline")
     assert set(tested["system"]) == {"roberta-base", "roberta-base.rand.init"}
+
+
+@pytest.mark.long
+def test_does_the_model_use_it(follow, write, tmp_path):
+    save(language_model("gpt2"), tmp_path / "my/language-model")
+    write("trees/en.conllu", agreement_trees(40))
+    assert "80 arcs cut in 40 sentences" in follow(recipe("use it"))
+    assert (tmp_path / "cuts.png").exists()
 
 
 @pytest.mark.long

@@ -11,8 +11,10 @@ import pandas as pd
 import pytest
 
 import balustrade
+from helpers.agreement import agreement_trees
 from helpers.commands import command
 from helpers.examples import toy_sentences
+from helpers.language_models import language_model
 from helpers.tiny_models import build, save_twinless
 
 
@@ -88,6 +90,41 @@ def test_one_command_answers_and_a_second_model_adds_only_its_own_work(tmp_path,
     page.click("a[href^='explorers/']")
     page.click("a[href$='index.html']")
     assert page.url == (copy / "index.html").as_uri()
+
+
+@pytest.mark.long
+def test_a_series_with_cuts_and_then_one_more_step(tmp_path, write):
+    model, tokeniser = language_model("gpt2")
+    tokeniser.save_pretrained(tmp_path / "words")
+    for step in 20, 100, 3:
+        model.transformer.wpe.weight += 0.1 * step
+        model.save_pretrained(tmp_path / f"run/checkpoint-{step}")
+    trees = write("trees.conllu", agreement_trees(70))
+    given = ["report", "--series", "--cuts", "--as-written", "--tokeniser", "words", "-o", "out"]
+    given += ["--reference", trees, "--model", "run/checkpoint-100", "--model", "run/checkpoint-3"]
+    done = command(*given, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    html = (tmp_path / "out/index.html").read_text()
+    for words in "The lead of run is clear", "draws on related words":
+        assert words in done.stdout and words in html
+    assert all(f"overview/{name}.und.run.png" in html for name in ("series", "cuts"))
+    cuts = pd.read_csv(tmp_path / "out/files/tables/cuts.tsv", sep="\t").iloc[0]
+    last = tmp_path / "run/checkpoint-100"
+    expected = balustrade.ablate(last, arcs=trees, tokeniser=tmp_path / "words").overall
+    assert cuts.difference == pytest.approx(expected.difference, abs=1e-3)
+    with balustrade.open_dump(tmp_path / "out/work/results/report/attention/und/run.h5") as dump:
+        assert dump.identity.as_written
+
+    again = command(*given, "--model", "run/checkpoint-20", "--json", cwd=tmp_path)
+    assert again.returncode == 0, again.stderr
+    assert re.findall(r"(?m)  \w[\w ]*: und\.(.*)", again.stderr) == ["run.checkpoint-20"]
+    series = pd.read_csv(tmp_path / "out/files/tables/series.tsv", sep="\t")
+    assert series["step"].tolist() == [3, 20, 100]
+    steps = json.loads(again.stdout)["models"]
+    assert [*steps] == series["name"].tolist()
+    scores = [100 * each["score"] for each in steps.values()]
+    assert scores == pytest.approx(series["score"].tolist(), abs=1e-3)
+    assert list(tmp_path.glob("out/work/results/report/steps/**/*.h5")) == []
 
 
 @pytest.mark.long
