@@ -69,5 +69,8 @@ def test_a_releases_client_gets_the_same_answers(tmp_path, release, part):
     done = subprocess.run(program, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr[-8000:]
     then = json.loads((STORED / f"answers-{release}/{part}.json").read_text())
-    then = corrected(then) if release == "3c7fbe1" else then
+    if release == "3c7fbe1":
+        then = corrected(then)
+    else:  # it claimed a share of split words for trees that no model had read
+        then["baseline"]["split_words"] = then["given"]["split_words"] = None
     assert list(differences(then, json.loads(done.stdout), part)) == []

@@ -42,8 +42,8 @@ def test_they_are_in_the_tables_with_selection_and_controls(project):
         expected = evaluate(*files, **OPTIONS, control=control).f1
         assert controls[attention] == pytest.approx(100 * expected, abs=1e-3)
     assert rows("heldout")["heads"].item() == ",".join(select(*files, **OPTIONS, first=10).heads)
-    assert METHOD in (project.results / "tables/scores.md").read_text()
-    assert "Only noun phrases count." in (project.results / "summary.md").read_text()
+    notes = (project.results / "tables/scores.md").read_text()
+    assert METHOD in notes and "Only noun phrases count." in " ".join(notes.split())
 
 
 def test_they_are_in_the_figures(project, monkeypatch):

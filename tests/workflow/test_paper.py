@@ -22,7 +22,7 @@ from balustrade.nmt.translator import Translator
 from balustrade.text import read_lines
 from helpers.examples import write_archive
 from helpers.paths import ROOT
-from helpers.projects import PAIRS, Project
+from helpers.projects import HARDENED, PAIRS, Project
 from helpers.reversal import RECIPE
 
 PRESET = ROOT / "config/paper.yaml"
@@ -76,6 +76,7 @@ def test_the_preset_runs_on_europarl_with_small_sizes(tmp_path, server, real_dat
         "model": {"encoder_layers": 2, "decoder_layers": 1, "width": 32, "feed_forward": 32},
         "training": {"epochs": 1},
         "selection": {"sentences": 10},
+        **HARDENED,
     }
     project = Project(tmp_path)
     project.results = tmp_path / "results/paper"

@@ -71,8 +71,8 @@ def test_one_command_answers_and_a_second_model_adds_only_its_own_work(tmp_path,
 
     copy = shutil.move(tmp_path / "my report", tmp_path / "elsewhere")
     shutil.rmtree(copy / "work")
-    html = (copy / "index.html").read_text()
-    links = set(re.findall(r'(?:href|src)="(?!#|data:)([^"]+)"', html))
+    html = (copy / "index.html").read_text() + (copy / "details.html").read_text()
+    links = set(re.findall(r'(?:href|src)="(?!#|data:)([^"#]+)', html))
     assert "files/tables/verdicts.tsv" in links
     assert [link for link in links if not (copy / unquote(link)).is_file()] == []
     claims = pd.read_csv(copy / "files/tables/answers.tsv", sep="\t")

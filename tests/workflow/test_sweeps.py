@@ -76,8 +76,8 @@ def test_the_table_has_each_variants_own_scores(swept, variant, folder):
 
 @pytest.mark.long
 def test_the_report_compares_them_and_only_what_was_scored_and_new_was_trained(swept):
-    page = (swept.results / "report/index.html").read_text()
-    assert "F1 for each variant of the sweep" in page and "overview/sweep.png" in page
+    page = (swept.results / "report/details.html").read_text()
+    assert "tables/sweep.tsv" in page and "overview/sweep.png" in page
     trained = {path.relative_to(swept.results) for path in swept.results.glob("sweep/*/curves/*")}
     assert {*map(str, trained)} == {"sweep/small/curves/de-en.tsv"}
     assert swept.planned() == {}

@@ -71,6 +71,13 @@ def test_snapshots_show_the_translator_learning(project):
     assert (project.results / "figures/overview/learning.png").is_file()
 
 
+def test_snapshots_are_a_series(project):
+    series, verdicts = project.table("series"), project.table("verdicts").set_index("system")
+    assert series["step"].tolist() == [20, 100]
+    assert series["score"].tolist() == verdicts["score"][["en-fr.at20", "en-fr"]].tolist()
+    assert "overview/series.en.en-fr.png" in (project.results / "report/index.html").read_text()
+
+
 def test_table_2_has_each_model_with_its_own_baselines_and_no_variants(project):
     own = [
         f"{name}{end}" for name in ("t5", "causal") for end in (".rbal", ".lbal", ".rand.init", "")

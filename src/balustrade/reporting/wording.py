@@ -176,7 +176,7 @@ def without_help(answer: Answer) -> Iterator[str]:
         leaves = " over subwords" if best.row.protocol.subwords else ""
         yield f"{opening} {reader(best)} reads {score(best)}{leaves}, {gap(best.contest)}."
     elif any(claim.row.blind for claim in claims if not claim.row.protocol.arcs):
-        yield "Whether it shows without help is open: the methods for that cannot see this model."
+        yield "Whether it shows without help is open: not every method for that can see this model."
     else:
         yield "Without help, no reading beats its strongest rival."
 
