@@ -1,5 +1,6 @@
 """Tables and figures go into a paper as they are."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -8,7 +9,8 @@ import pandas as pd
 import pytest
 
 from balustrade.reporting.tables.formats import Table
-from helpers.examples import lacking
+from helpers.commands import command
+from helpers.examples import lacking, subword_study
 
 ODD = r"[a]_b & 50% #1 {x} $y$ <z> a|b c--d é"
 
@@ -59,6 +61,17 @@ def test_a_wide_and_long_table_fits_the_page_and_its_text_stays_text(tmp_path, c
     assert "TSV" not in text
     shown = re.findall(r"\*(\d+\.\d) \[−1.5, 2.5\]", text)
     assert sorted(shown) == sorted(f"{row}.{column}" for row in range(50) for column in range(9))
+
+
+@pytest.mark.parametrize("call_of", ["evaluate --versus", "fit --first 20", "select --first 20"])
+def test_a_command_prints_its_scores_as_a_table(tmp_path, call_of):
+    dump, trees = subword_study(tmp_path, seed=0, heads=3, sentences=50, words=(5, 9))
+    given = [*call_of.split(), dump, "--reference", trees, "--protocol", "standard"]
+    result = json.loads(command(*given, "--json").stdout)
+    scores = result.get("heldout", result)
+    (tmp_path / "scores.tex").write_text(command(*given, "--latex").stdout)
+    text = typeset(tmp_path, [tmp_path / "scores.tex"])
+    assert f"{100 * scores['f1']:.1f} [" in re.search("F1 .*? ceiling", text)[0]
 
 
 def test_a_runs_tables_and_figures_compile(finished, tmp_path):

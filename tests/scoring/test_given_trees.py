@@ -108,10 +108,10 @@ SENTENCES = [
         ([each.lower() for each in SENTENCES], 3, "is in lower case, in 4 of"),
         (["(X (X pay net) (X hit N))", *SENTENCES[1:]], 3, "has its digits masked, in 1 of"),
         (["(X (X Pay net) (X hit 0,000))", *SENTENCES[1:]], 3, "has its digits masked"),
-        ([*SENTENCES[:2], "", SENTENCES[3]], 2, "took 1 blank lines for failed parses"),
-        ([*SENTENCES[:3], ""], 2, "took 1 blank lines"),
-        ([SENTENCES[0], *SENTENCES[2:]], 3, "leaves out the 1 sentences of one word"),
-        ([SENTENCES[0], "", SENTENCES[3]], 2, "leaves out the 1 sentences of one word"),
+        ([*SENTENCES[:2], "", SENTENCES[3]], 2, "took its blank lines (1) for failed parses"),
+        ([*SENTENCES[:3], ""], 2, "took its blank lines (1)"),
+        ([SENTENCES[0], *SENTENCES[2:]], 3, "leaves out sentences of one word (1)"),
+        ([SENTENCES[0], "", SENTENCES[3]], 2, "leaves out sentences of one word (1)"),
     ],
 )
 def test_other_parsers_habits_are_scored_with_a_note(write, caplog, lines, scored, note):

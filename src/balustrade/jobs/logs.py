@@ -58,5 +58,5 @@ def closing_words(folder: str) -> str:
     return (
         f"\n{table}\n{answers}\n\n"
         f"The tables are in {folder}/tables/, as TSV, Markdown and LaTeX.\n"
-        f"{folder}/report/index.html has them all, with the figures and the explorers."
+        f"{folder}/report/index.html has the answer, and links to all else."
     )

@@ -131,9 +131,9 @@ def _in_their_places(given: References, wanted: Sequence[Reference], title: str)
     for present, layout in product((every, longer, longer_without_marks), layouts):
         if sum(present) == len(layout):
             if blank := len(layout) - len(trees):
-                log.warning("%s: took %d blank lines for failed parses", given.title, blank)
+                log.warning("%s: took its blank lines (%d) for failed parses", given.title, blank)
             if short := len(wanted) - len(layout):
-                log.warning("%s leaves out the %d sentences of one word", given.title, short)
+                log.warning("%s leaves out sentences of one word (%d)", given.title, short)
             return _with_gaps(layout, present)
     raise BalustradeError(
         f"{given.title} has {len(trees)} trees, but {title} has {len(wanted)}. "
