@@ -167,14 +167,17 @@ def is_tree(heads):
     return len(tops) == 1
 
 
-@pytest.mark.xfail(reason="a fitted parser does not build its tree again yet")
-def test_a_probes_tree_is_built_again_too(marked):
-    probe = balustrade.fit(*marked, protocol="dependency", first=6)
+@pytest.mark.parametrize(("control", "heads"), [(None, None), ("mirrored", None), (None, "L1H2")])
+def test_a_probes_tree_is_built_again_too(marked, control, heads):
+    probe = balustrade.fit(*marked, protocol="dependency", first=6, control=control, heads=heads)
 
     def edges(index, words):
         with Dump(marked[0]) as dump:
             sentence = SentenceAttention(dump, index, DEPENDENCY.leaves(dump.sentence(index)))
-            scores = ArcFeatures(sentence.between_leaves()).log_probabilities(probe.weights)
+            attention = sentence.between_leaves(control)
+            scores = ArcFeatures(attention).log_probabilities(probe.parser.weights)
+        if control:
+            scores = scores[::-1, ::-1]
         choices = sorted(product(words, repeat=5), key=lambda heads: -scores[words, heads].sum())
         return next(filter(is_tree, (dict(zip(words, c, strict=True)) for c in choices))).items()
 

@@ -125,11 +125,21 @@ class FittedParser(AnyParser):
         return flipped(tree, self.protocol) if self.control == "mirrored" else tree
 
     def tree_of(self, attention: LeafAttention) -> Integers:
+        features, weights = self._features_and_weights(attention)
+        return features.tree(weights)
+
+    def tree_among(self, sentence: SentenceAttention, words: Integers) -> Integers:
+        features, weights = self._features_and_weights(sentence.between_leaves(self.control))
+        assert isinstance(features, ArcFeatures)
+        return features.tree_among(weights, words, mirrored=self.control == "mirrored")
+
+    def _features_and_weights(self, attention: LeafAttention) -> tuple[Features, Weights]:
+        """Both are of the heads that it uses."""
         attention.features = attention.features or FEATURES[self.protocol](attention)
         features: Features = attention.features
         if len(self._used) < self.weights.shape[1]:
-            return features.of_heads(self._used).tree(self.weights[:, self._used])
-        return features.tree(self.weights)
+            return features.of_heads(self._used), self.weights[:, self._used]
+        return features, self.weights
 
     def signature(self, source: AttentionSource) -> dict[str, str | None]:
         heads = self.heads

@@ -26,7 +26,7 @@ def lenient(tree, reference):
 
 def headline(scores):
     if scores.protocol.arcs:
-        return pytest.approx([scores.uas, scores.uuas], abs=ROUNDING)
+        return pytest.approx([scores.uas], abs=ROUNDING)
     return pytest.approx([scores.precision, scores.recall, scores.f1], abs=ROUNDING)
 
 

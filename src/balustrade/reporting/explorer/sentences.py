@@ -54,17 +54,18 @@ class ProtocolSentences:
 
     @property
     def measures(self) -> tuple[str, ...]:
-        return ("uas", "uuas") if self.protocol.arcs else ("precision", "recall", "f1")
+        """UUAS is left out, since it is not of the tree that the page shows."""
+        return ("uas",) if self.protocol.arcs else ("precision", "recall", "f1")
 
     def scores(self, shown: Sequence[int], trees: Sequence[Integers]) -> Floats:
         """Return (sentences + 1) x measures: each tree's scores, and lastly those of all."""
         pairs = zip(shown, trees, strict=True)
         rows = np.array([count_sentence(self.gold[i], tree, self.protocol)[0] for i, tree in pairs])
-        own = statistics(Counts(*(column(rows, name) for name in Counts._fields)))
-        measures = self.protocol.measures(_with_total(own))
         if self.protocol.arcs:
             attached, words = (_with_total(column(rows, name)) for name in ("attached", "length"))
-            return np.column_stack([ratio(attached, words), measures.uuas])
+            return np.column_stack([ratio(attached, words)])
+        own = statistics(Counts(*(column(rows, name) for name in Counts._fields)))
+        measures = self.protocol.measures(_with_total(own))
         return np.column_stack([measures.precision, measures.recall, measures.f1])
 
     def describe(self, shown: Sequence[int], exact: bool) -> dict[str, object]:
