@@ -43,6 +43,8 @@ TINY = {
 # Changes that make a run shorter.
 TWO_LANGUAGES = {"languages": ["en", "de"]}
 ONE_TREEBANK = TWO_LANGUAGES | {"references": {"en": None}}
+# A target that spares the figures, the explorers and the pages.
+TABLES = "results/tiny/tables/trees.tsv"
 HARDENED = {"extraction": {"hardened": True}}
 
 

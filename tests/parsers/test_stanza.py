@@ -8,7 +8,7 @@ from stanza.pipeline.pos_processor import POSProcessor
 
 from balustrade import BalustradeError
 from balustrade.parsers.stanza_parser import parse_with_stanza
-from helpers.projects import HARDENED, Project
+from helpers.projects import HARDENED, TABLES, Project
 
 pytestmark = pytest.mark.long
 
@@ -71,7 +71,7 @@ def test_own_files_in_other_languages_with_each_kind_of_parser(tmp_path, stanza_
         "eo": {"source": "command", "command": "sed 's/.*/(S &)/'", "name": "flat trees"},
     }
     changes = {"languages": ["de", "eo"], "corpus": {"files": files}, "references": references}
-    project.finish(changes=changes | HARDENED)
+    project.finish(TABLES, changes=changes | HARDENED)
     table = project.table("trees").set_index("system")
     assert list(project.table("bleu")["system"]) == ["de-eo", "eo-de"]
     assert table.loc["de-eo", "reference"].startswith("Stanza")

@@ -17,6 +17,7 @@ from balustrade.scoring.gold import GoldSentence
 from balustrade.syntax.reference import Reference
 from helpers.examples import random_attention, random_tree
 from helpers.figures import assert_legible
+from helpers.projects import PAIRS
 
 WORDS = ["$x$", "</script>", "Donaudampfschifffahrtsgesellschaft", r"$\bad{$", "(", "jÉg", "东京"]
 
@@ -43,6 +44,13 @@ def test_crossing_phrases_are_marked_by_more_than_colour():
     left = Drawing("extracted", [(0, 2), (0, 1)], crossing=[(0, 1)])
     axes = two_trees(["a", "b", "c"], left, Drawing("reference", [(0, 2)])).axes[0]
     assert (axes.lines[0].get_marker(), axes.lines[0].get_ydata().tolist()) == ("x", [0.5])
+
+
+def test_a_wide_legend_stays_below_the_title():
+    curve = pd.DataFrame({"epoch": [1, 2], "loss": [5, 4], "development_loss": [4, 3]})
+    with canvas.style():
+        ((name, figure, _),) = overview_figures([], [], dict.fromkeys(PAIRS, curve), [])
+        assert {"fr→de", "Loss, in nats for each subword"} < assert_legible(name, figure)
 
 
 def test_a_runs_charts_are_legible(finished):

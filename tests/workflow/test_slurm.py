@@ -10,7 +10,7 @@ import pytest
 from helpers.cluster import running_cluster, unavailable, wait_for
 from helpers.examples import lacking
 from helpers.paths import ROOT
-from helpers.projects import HARDENED, TWO_LANGUAGES, Project
+from helpers.projects import HARDENED, TABLES, TWO_LANGUAGES, Project
 
 pytestmark = pytest.mark.long
 
@@ -94,7 +94,7 @@ def run(tmp_path_factory):
 
 def test_the_tables_equal_those_of_a_local_run(run, tmp_path):
     local = Project(tmp_path)
-    local.finish(changes=CHANGES | {"device": "cpu"})
+    local.finish(TABLES, changes=CHANGES | {"device": "cpu"})
     tables = [
         {p.name: p.read_text() for p in each.results.glob("tables/*")}
         for each in (local, run.project)

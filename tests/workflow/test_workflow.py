@@ -138,7 +138,8 @@ def test_the_first_page_mirrors_the_paper_and_the_second_has_all_else(finished, 
     named = [*(f"Table {n}:" for n in "1234"), *(f"Figure {n}." for n in "123")]
     assert [name for name in named if name not in text] == []
     assert "These translators are toys" in text and "this run lacks its model size" in text
-    assert page.get_by_role("columnheader", name="in the paper").count() == 3
+    assert page.get_by_role("columnheader", name="in the paper").count() == 4
+    assert "39.8" in page.locator("table", has_text="copying the source").inner_text()
     assert broken_links(page) == []
     page.get_by_role("link", name="de→en", exact=True).click()
     page.wait_for_selector("body[data-ready]")

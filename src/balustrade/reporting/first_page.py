@@ -29,7 +29,7 @@ HOW_TO_CUT = (
     "words, and measures what it loses."
 )
 PAPERS_TABLES = {
-    "bleu": "BLEU is from 0 to 100. The paper's own values are not repeated here.",
+    "bleu": "BLEU is from 0 to 100. A translator must far exceed a copy of its source.",
     "trees": "Set each translator against the baselines above it. The paper has only two of them.",
     "selection": "Only held-out F1 leaves out the sentences that chose the heads.",
     "layers": "The paper takes most heads from its first layer, and then from the last two.",
@@ -46,10 +46,11 @@ def is_there_syntax(files: Files, found: Sequence[Finding], translators: Transla
         said.append(paragraph(*wording.ground(found[0].seeds)))
     said.append(paragraph(translators.toy_warning() if translators else ""))
     arcs = ["UAS"] if any(each.answer.measured.protocol.arcs for each in found) else []
+    trace = ["trace"] if any(each.answer.verdict == "trace" for each in found) else []
     return section(
         "Is there syntax in it?",
         f'<div id="answer"><div>{"".join(said)}</div>{files.picture(OVERVIEW, "answer")}</div>',
-        terms([*TERMS, *arcs]),
+        terms([*TERMS, *arcs, *trace]),
         _shown("Where", files.picture(OVERVIEW, "probe_layers"), wording.where, found),
         _shown(
             "Which constructions", files.picture(OVERVIEW, "constructions"), wording.which, found

@@ -1,5 +1,7 @@
 """The figures of Mareček and Rosa (2019), to print beside ours."""
 
+# Their Table 1.
+BLEU = {"en-de": 33.5, "en-fr": 45.2, "de-en": 39.8, "de-fr": 32.9, "fr-en": 42.1, "fr-de": 24.3}
 # Precision, recall and F1 in their Table 2, by language and system.
 TREES = {
     ("en", "rbal"): (30.1, 24.3, 26.8),

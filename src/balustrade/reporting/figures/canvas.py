@@ -92,6 +92,15 @@ def extent(figure: Figure) -> Bbox:
     return Bbox.from_bounds(0, 0, figure.get_figwidth(), figure.get_figheight() + above)
 
 
+def lay_out(figure: Figure) -> None:
+    """Give all parts their final places. Saving would work those out again, twice."""
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    for legend in figure.legends:  # or it would rise to the top of what is saved, into the title
+        legend.set_bbox_to_anchor((0, 0, 1, 1), figure.transFigure)
+
+
 def write_figures(folder: StrPath, figures: Iterable[Captioned]) -> None:
     """`figures` must be lazy, so that they are drawn in the style."""
     with style(), atomic(folder) as temporary:
@@ -102,9 +111,7 @@ def write_figures(folder: StrPath, figures: Iterable[Captioned]) -> None:
             captions[name] = caption
             missing |= fonts.choose_fonts(figure)
             dpi = min(DPI, MAX_PIXELS / max(figure.get_size_inches()))
-            if engine := figure.get_layout_engine():
-                engine.execute(figure)
-                figure.set_layout_engine(None)  # or saving would lay it out again, twice
+            lay_out(figure)
             save = partial(figure.savefig, bbox_inches=extent(figure))
             save(Path(temporary, f"{name}.png"), dpi=dpi)
             save(Path(temporary, f"{name}.pdf"), metadata={"CreationDate": None})

@@ -44,10 +44,13 @@ def bleu_table(rows: Sequence[BleuRow]) -> Table:
     columns = {
         "system": ("system", "{}"),
         "bleu": ("BLEU", "{:.1f}"),
+        "theirs": (THE_PAPERS, "{}"),
         "copy_bleu": ("copying the source", "{:.1f}"),
     }
     note = f"Greedy decoding. sacreBLEU signature: {', '.join(frame['signature'].unique())}"
-    shown = cells(frame.assign(system=frame["system"].map(translator_title)), columns)
+    theirs = [str(published.BLEU.get(row.system, "")) for row in rows]
+    named = frame.assign(system=frame["system"].map(translator_title), theirs=theirs)
+    shown = _with_the_papers(cells(named, columns))
     return Table(frame, "Table 1: BLEU on the evaluation set.", shown, 1, note)
 
 
