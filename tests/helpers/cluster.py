@@ -3,11 +3,12 @@
 import os
 import secrets
 import shutil
+import signal
 import socket
 import stat
 import subprocess
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 PROGRAMS = ["ip", "munged", "slurmctld", "slurmd", "sbatch"]
 
@@ -47,6 +48,12 @@ class Cluster:
         squeue.write_text(f'#!/bin/sh\n{shutil.which("squeue")} "$@" | sed "/^{job}\\b/d"\n')
         squeue.chmod(0o755)
         self.ask("scancel", job)
+
+    def end_processes(self):
+        """A part of a cancelled job can escape SLURM, but not the cluster's own namespace."""
+        for pid in subprocess.check_output(["ip", "netns", "pids", self.namespace]).split():
+            with suppress(ProcessLookupError):
+                os.kill(int(pid), signal.SIGKILL)
 
     def jobs(self):
         """The scheduler's record of every job."""
@@ -114,6 +121,7 @@ def running_cluster(folder):
 
         subprocess.run(["ip", "netns", "add", cluster.namespace], check=True)
         stack.callback(subprocess.run, ["ip", "netns", "delete", cluster.namespace], check=True)
+        stack.callback(cluster.end_processes)
         cluster.ask("ip", "link", "set", "lo", "up")
         # Names resolve only if the machine has some address other than 127.0.0.1.
         cluster.ask("ip", "address", "add", "10.99.0.1/32", "dev", "lo")

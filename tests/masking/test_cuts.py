@@ -12,9 +12,12 @@ import balustrade
 from balustrade import BalustradeError
 from balustrade.nmt.model import PaddedAttention, shift_right
 from balustrade.nmt.translator import Translator
+from balustrade.reporting.figures.canvas import style
+from balustrade.reporting.figures.cuts import cuts_figure
 from balustrade.reporting.tables.cuts import cuts_answer
 from helpers.agreement import agreement_model, agreement_trees, conllu, made_up_trees
 from helpers.commands import command
+from helpers.figures import assert_legible
 from helpers.language_models import language_model, save
 from helpers.paths import STORED
 
@@ -141,6 +144,8 @@ def test_the_command_prints_the_numbers_and_draws_them(tmp_path, write):
     # No length is in 30 sentences but that of `idle`.
     assert ({*found["relations"]}, {*found["lengths"]}) == ({"subject", "idle"}, {"4"})
     assert (tmp_path / "cuts.png").read_bytes().startswith(b"\x89PNG")
+    with style():
+        assert "all arcs (62)" in assert_legible("cuts", cuts_figure("toy", expected))
     assert f"arcs cut      {found['masked']:.3f}" in str(expected)
     assert ablate(agreement_model(0), arcs=trees, limit=33, seed=2).matched != expected.matched
 

@@ -44,5 +44,5 @@ def cuts_figure(model: str, cuts: Cuts) -> Figure:
     axes.tick_params(left=False)
     axes.locator_params("x", nbins=5)
     axes.spines["left"].set_visible(False)
-    axes.set_ylabel(f"arcs cut, in {cuts.sentences} sentences")
-    return titled(figure, f"Cutting attention along arcs in {model}")
+    axes.set_ylabel("arcs cut")
+    return titled(figure, f"Cutting attention along arcs in {model}: {cuts.sentences} sentences")
