@@ -22,7 +22,7 @@ from balustrade.planning.site import Site
 from balustrade.planning.stamps import renew_now
 from balustrade.stages.report import targets
 
-min_version("9.0")
+min_version("9.17")
 
 UNTIL_THE_END = ExitStack()
 # Not with `configfile:`, which Snakemake skips when another workflow imports this one as a module.
