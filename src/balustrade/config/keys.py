@@ -99,6 +99,10 @@ class Subwords(Section):
     size: VocabularySize = 4000
     target_size: OrNull[VocabularySize] = None
 
+    def sizes(self) -> tuple[int, int | None]:
+        """Return the encoders' vocabulary size, and each decoder's if it has its own."""
+        return self.size, self.target_size
+
 
 class Model(Section):
     encoder_layers: Count = 2
