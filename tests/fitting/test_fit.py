@@ -181,7 +181,7 @@ def toy(tmp_path_factory):
 @pytest.mark.parametrize("models", [["bert"], ["bert", "gpt2"]])
 def test_parse_gives_raw_text_the_trees_that_a_dump_would(toy, models):
     reference = toy / "trees.mrg"
-    dumps = [balustrade.attend(toy / name, reference=reference, sink=True) for name in models]
+    dumps = [balustrade.attend(toy / name, reference=reference) for name in models]
     balustrade.fit(dumps, reference, toy / "p.json")
     lines = [texts[0] for texts, _ in toy_sentences(12, 0)]
     *trees, empty = balustrade.parse(toy / "p.json", sentences=[*lines, ""])
@@ -196,16 +196,28 @@ def test_parse_splits_off_punctuation_and_keeps_a_treebanks_words(toy):
     assert found == [["The", "dog", "it", "sees"], ["U.S.", "do", "n't", "3.5", "'s"]]
 
 
+def test_a_parser_keeps_its_own_sink_and_the_signature_says_how_the_model_read(toy):
+    reference, lines = toy / "trees.mrg", [texts[0] for texts, _ in toy_sentences(12, 0)]
+    for options, fields in [
+        ({}, "|sink:yes|spacing:between words|prefix:none|"),
+        ({"sink": False, "prefix": "the"}, "|sink:no|spacing:between words|prefix:'the'|"),
+    ]:
+        dump = balustrade.attend(toy / "gpt2", reference=reference, **options)
+        assert fields in balustrade.fit(dump, reference, toy / "p.json", first=6).heldout.signature
+        parsed = balustrade.parse(toy / "p.json", sentences=lines)
+        assert [*parsed] == [*balustrade.extract(dump, parser=toy / "p.json")]
+
+
 def test_a_parser_refuses_another_models_attention(toy):
     def attend(model, **options):
         return balustrade.attend(toy / model, reference=toy / "trees.mrg", **options)
 
-    fitted = balustrade.fit(attend("gpt2", sink=True))
+    fitted = balustrade.fit(attend("gpt2"))
     for other, message in [
         (attend("bert"), "is of bert.*is for the model gpt2"),
-        (attend("gpt2", sink=True, untrained=1), "untrained"),
-        (attend("gpt2", sink=True, context_free=True), "context-free"),
-        (attend("gpt2"), "with `sink`"),
+        (attend("gpt2", untrained=1), "untrained"),
+        (attend("gpt2", context_free=True), "context-free"),
+        (attend("gpt2", sink=False), "with `sink`; dump this without `--no-sink`"),
     ]:
         with pytest.raises(BalustradeError, match=message):
             next(balustrade.extract(other, parser=fitted))

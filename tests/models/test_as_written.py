@@ -37,7 +37,7 @@ def treebank(write):
 
 
 def test_the_model_reads_the_text_and_words_share_a_subword(model, treebank, caplog):
-    found = attend(model, reference=treebank, as_written=True)
+    found = attend(model, reference=treebank, as_written=True, sink=False)
     assert not caplog.text
     assert found.sentence(0).words == CHINESE
     assert found.sentence(0).subwords == ["▁", "我", "的猫", "的猫", "睡", "觉", "。"]
@@ -108,7 +108,7 @@ def test_a_parser_keeps_its_spacing(model, treebank, tmp_path, caplog):
         part.save_pretrained(tmp_path / "model")
     read = {}
     for name, flag in ("spaced", []), ("written", ["--as-written"]):
-        given = "--model", "model", "--reference", treebank, "-o", f"{name}.h5"
+        given = "--model", "model", "--reference", treebank, "--no-sink", "-o", f"{name}.h5"
         assert command("attend", *given, *flag, cwd=tmp_path).returncode == 0
         dump = tmp_path / f"{name}.h5"
         balustrade.fit(dump, treebank, tmp_path / f"{name}.json", protocol="dependency")

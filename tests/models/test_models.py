@@ -67,7 +67,7 @@ def spelt(sentence):
 @pytest.mark.parametrize("family", tiny_models.FAMILIES)
 def test_the_dump_is_the_models_attention_without_its_special_tokens(models, dumped, family):
     prefix = {"t5": "translate :", "marian": ">>de<<"}.get(family, "")
-    (sentence, attention), _ = dumped(models[family], PLAIN, "the wolf", prefix=prefix)
+    (sentence, attention), _ = dumped(models[family], PLAIN, "the wolf", prefix=prefix, sink=False)
     assert spelt(sentence) == sentence.words == PLAIN.split()
     assert (sentence.subwords[-1] == "EOS") == (sentence.word_of[-1] is None) == (family != "gpt2")
 

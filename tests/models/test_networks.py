@@ -62,10 +62,10 @@ def test_opt_is_refused_once_a_layer_is_missing(gpt2, tmp_path):
 def test_a_hybrid_models_layers_keep_their_true_numbers(gpt2, tmp_path, config, layout):
     folder, dump = tmp_path / "model", tmp_path / "dump.h5"
     save_random(config(**DECODER | {"num_hidden_layers": 4} | layout), folder)
-    found = read(folder, tokeniser=gpt2)
+    found = read(folder, tokeniser=gpt2, sink=False)
     assert [*map(str, found.heads)] == ["L2H1", "L2H2", "L4H1", "L4H2"]
     np.testing.assert_allclose(found.matrices(0, "L4"), own_attention(folder, gpt2)[1], atol=1e-5)
-    read(folder, dump, tokeniser=gpt2)
+    read(folder, dump, tokeniser=gpt2, sink=False)
     assert [*extract(dump, heads="L4H2", threads=1)] == [*extract(found, heads="L4H2", threads=1)]
     with pytest.raises(BalustradeError, match="unknown head 'L1H1'"):
         next(extract(dump, heads="L1H1"))
@@ -76,7 +76,7 @@ def test_rows_that_sum_to_less_than_1_are_renormalised(gpt2, tmp_path):
     save_random(hf.GptOssConfig(**DECODER, **experts), tmp_path)  # its softmax has a learnt sink
     own = own_attention(tmp_path, gpt2)
     assert own.sum(-1).min() < 0.9
-    found = read(tmp_path, tokeniser=gpt2).attention(0)
+    found = read(tmp_path, tokeniser=gpt2, sink=False).attention(0)
     np.testing.assert_allclose(found, normalised(own), atol=1e-5)
 
 
@@ -110,7 +110,7 @@ def test_a_family_that_cannot_be_read_is_named_before_any_weights_load(tmp_path,
 
 
 def test_a_causal_model_reads_a_sink_that_is_no_word(gpt2):
-    plain, found = read(gpt2), read(gpt2, sink=True)
+    plain, found = read(gpt2, sink=False), read(gpt2)
     assert found.sentence(0) == plain.sentence(0)
     expected = normalised(own_attention(gpt2, gpt2, before="<s>")[..., 1:, 1:])
     np.testing.assert_allclose(found.attention(0), expected, atol=1e-5)

@@ -32,7 +32,7 @@ def test_the_attention_is_that_of_transformers(family, packed_mb, monkeypatch):
         found = attend((model, tokeniser), sentences=["the cat sees a dog ."]).attention(0)
         with torch.inference_mode():
             expected = torch.cat(model(**read[-1]).attentions).numpy()
-        if family == "roberta":  # its first token is dropped
+        if family in ("roberta", "gpt2"):  # its first token is dropped
             expected = expected[..., 1:, 1:] / expected[..., 1:, 1:].sum(axis=-1, keepdims=True)
         np.testing.assert_allclose(found, expected, atol=1e-5)
 

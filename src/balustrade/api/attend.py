@@ -31,7 +31,7 @@ class _Options(TypedDict, total=False):
     tokenise: str | None
     language: str | None
     prefix: str
-    sink: bool
+    sink: bool | None
     as_written: bool
     strip_punctuation: bool
     untrained: int | None
@@ -64,7 +64,7 @@ def attend(
     tokenise: str | None = None,
     language: str | None = None,
     prefix: str = "",
-    sink: bool = False,
+    sink: bool | None = None,
     as_written: bool = False,
     strip_punctuation: bool = False,
     untrained: int | None = None,
@@ -85,7 +85,8 @@ def attend(
     Spaces separate words, unless `tokenise` names the language of raw text. A sentence that is
     empty or too long keeps its place, without attention. `untrained` is a seed for random weights.
     With `context_free`, every layer attends from the first layer's input. With `as_written`, the
-    model reads a sentence's own spaces, and not one between each two words.
+    model reads a sentence's own spaces, and not one between each two words. A causal model first
+    reads a token that takes its idle attention and is then dropped, unless `sink` is False.
     """
     trees = given_sentences(sentences, text, reference, tokenise, encoding, language)
     if output is not None:
@@ -102,7 +103,7 @@ def attend(
         tokeniser=None if tokeniser is None else str(tokeniser),
         prefix=prefix,
         language=language or tokenise,
-        sink=sink,
+        sink=sink is None or sink,
         untrained=untrained,
         context_free=context_free,
         precision=precision,

@@ -22,6 +22,7 @@ class ModelSettings:
     prefix: str = ""
     language: str | None = None
     sink: bool = False
+    """Only a causal model gets one. Dumps and parsers that do not say had none."""
     untrained: int | None = None
     precision: str = "float32"
     context_free: bool = False
@@ -59,6 +60,16 @@ class Identity(ModelSettings):
         name += "" if self.untrained is None else f", untrained {self.untrained}"
         name += ", context-free" if self.context_free else ""
         return f"{name}#{self.weights}" if self.weights else name
+
+    @property
+    def reading(self) -> dict[str, str]:
+        """How the model read the sentences, in the words of a signature."""
+        return {
+            "sink": "yes" if self.sink else "no",
+            "spacing": "as written" if self.as_written else "between words",
+            "prefix": repr(self.prefix.strip()) if self.prefix.strip() else "none",
+            "precision": self.precision,
+        }
 
     def difference(self, other: "Identity", other_weights: bool = False) -> str | None:
         """Say how the other model differs, as far as both tell. `other_weights` allows those."""

@@ -40,8 +40,9 @@ def attend(
     ] = "",
     language: Language = None,
     sink: Annotated[
-        bool, Option("--sink", help="Give a causal model a first token to attend to, and drop it.")
-    ] = False,
+        bool | None,
+        Option(help="By default a causal model first reads a token that takes its idle attention."),
+    ] = None,
     as_written: AsWritten = False,
     revision: Annotated[str | None, Option(help="A branch, tag or commit on the hub.")] = None,
     tokeniser: Tokeniser = None,

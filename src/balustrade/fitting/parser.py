@@ -94,12 +94,15 @@ class FittedParser(AnyParser):
         for own, other in zip(self.models, models, strict=True):
             if difference := own.difference(other, self.other_weights):
                 raise BalustradeError(f"{mismatch}: {difference}")
-            for option in "sink", "as_written":
-                if getattr(own, option) != getattr(other, option):
-                    how = "with" if getattr(own, option) else "without"
+            for option, flag, default in (
+                ("sink", "no-sink", True),
+                ("as_written", "as-written", False),
+            ):
+                if (wanted := getattr(own, option)) != getattr(other, option):
                     raise BalustradeError(
-                        f"{title}: the parser was fitted on attention {how} `{option}`; "
-                        f"dump this {how} it"
+                        f"{title}: the parser was fitted on attention "
+                        f"{'with' if wanted else 'without'} `{option}`; "
+                        f"dump this {'without' if wanted == default else 'with'} `--{flag}`"
                     )
 
     def check_weights(self, model: Identity) -> None:

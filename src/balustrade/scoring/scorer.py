@@ -96,11 +96,18 @@ class Scorer:
             "protocol": self.protocol.name,
             **own,
             "model": " + ".join(str(member.identity) for member in self.source.members),
+            **_reading(self.source),
             "reference": f"{self.references.name}#{digest:08x}",
             "punctuation": "stripped" if self.source.stripped else "read",
             "version": balustrade.__version__,
         }
         return "|".join(f"{key}:{value}" for key, value in fields.items() if value)
+
+
+def _reading(source: AttentionSource) -> dict[str, str]:
+    """Say how each pretrained model read. A translator has no choice, and imports do not tell."""
+    own = [m.identity.reading for m in source.members if m.origin.get("kind") == "pretrained"]
+    return {key: " + ".join(each[key] for each in own) for first in own[:1] for key in first}
 
 
 def _one_sided(parser: AnyParser, counts: CountTable) -> str | None:
