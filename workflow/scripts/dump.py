@@ -6,6 +6,7 @@ with running(snakemake):
         snakemake.input.model,
         snakemake.output[0],
         reference=snakemake.input.references,
+        language=snakemake.wildcards.language,
         device=machine_setting(snakemake, "device"),
         threads=snakemake.threads,
         **snakemake.params.settings["options"],

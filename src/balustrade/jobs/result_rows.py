@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from balustrade.corpus.subwords import Subwords
 from balustrade.files import read_json
 from balustrade.reporting.summary import Outcome
 from balustrade.reporting.translators import Translators
@@ -84,6 +85,7 @@ def read_outcome(job: Any) -> Outcome:
 def _translators(job: Any) -> Translators | None:
     if not (sizes := job.params.settings["translators"]):
         return None
-    layers, width, subwords, epochs = sizes
+    layers, width, epochs = sizes
+    subwords = len(Subwords.load(job.input.subwords))
     bleu = [row.bleu.score.value for row in read_records(BleuRow, *job.input.bleu)]
     return Translators(layers, width, subwords, epochs, read_json(job.input.split)["train"], bleu)

@@ -103,15 +103,15 @@ def summary(run: Run) -> Job:
 
 
 def _with_translators(run: Run, job: Job) -> Job:
-    """Add what `read_translators` needs beside the rows of BLEU."""
+    """Add what `read_outcome` needs beside the rows of BLEU."""
     config, sizes = run.config, None
     if not run.trainings:
         return Job(job.inputs, {**job.settings, "translators": sizes})
     epochs = min(config.training.recipe(p.pair, p.seed).epochs for p in run.trainings.values())
-    model = config.model
-    sizes = model.encoder_layers, model.width, config.subwords.size, epochs
+    sizes = config.model.encoder_layers, config.model.width, epochs
     split = f"{run.folder_of(corpus.split)}/corpus/split.json"
-    return Job({**job.inputs, "split": split}, {**job.settings, "translators": sizes})
+    inputs = {**job.inputs, "split": split, "subwords": corpus.subwords(run)}
+    return Job(inputs, {**job.settings, "translators": sizes})
 
 
 def overview_figures(run: Run) -> Job:
