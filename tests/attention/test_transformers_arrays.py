@@ -169,3 +169,29 @@ def test_the_settings_settle_what_cannot_be_told():
         np.testing.assert_allclose(found, normalised(weights), rtol=1e-6)
     with pytest.raises(BalustradeError, match="negative"):
         import_arrays([logits(2)], ["a b"], values="probabilities")
+
+
+DECODED = ["<|endoftext|>", "Vine", "growers", " lost", " ", "40", " v", "ines"]
+
+
+def test_decoded_tokens_start_a_word_with_a_space(tmp_path, write):
+    expected = ["Vinegrowers", "lost", "40", "vines"]
+    found = import_arrays([logits(8)], [DECODED]).sentence(0)
+    assert (found.words, found.word_of) == (expected, [0, 0, 1, 2, 2, 3, 3])
+    np.savez(tmp_path / "a.npz", logits(8), logits(4))
+    files = tmp_path / "a.npz", write("tokens", " ".join(DECODED) + "\nThey  did  not  care\n")
+    with pytest.raises(BalustradeError, match=r"tokens, from line 1 on: .* to `decoded`"):
+        import_attention(*files, tmp_path / "a.h5")
+    import_attention(*files, tmp_path / "a.h5", subwords="decoded")
+    with Dump(tmp_path / "a.h5") as dump:
+        assert dump.sentence(0) == found
+
+
+def test_a_decoded_token_that_lost_a_part_of_its_character_is_refused():
+    with pytest.raises(BalustradeError, match="convert_ids_to_tokens"):
+        import_arrays([logits(3)], [["To", " \ufffd", "\ufffd"]])
+
+
+@pytest.mark.parametrize("line", ["a  b  c", "a  b c d", "a@@ b  c  d"])
+def test_doubled_spaces_that_mark_no_words_change_nothing(line):
+    assert words(line) == words(" ".join(line.split()))

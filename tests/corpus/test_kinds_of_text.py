@@ -1,11 +1,15 @@
 """Parallel text as it is published, and the words that raw text is cut into."""
 
+import csv
+import io
+import json
 import unicodedata
 from xml.sax.saxutils import escape
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sacremoses import MosesTokenizer
 
 from balustrade import BalustradeError
 from balustrade.corpus.parallel import read_parallel
@@ -17,6 +21,16 @@ ROWS = [('"Tea?"', "Tee?"), ('Say "no" & go.', "Sag <b> nein."), ("It is 1 < 2."
 
 def tsv(rows):
     return "".join("\t".join(row) + "\n" for row in rows)
+
+
+def table(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def json_lines(records):
+    return "".join(json.dumps(record) + "\n" for record in records)
 
 
 def tmx(rows):
@@ -54,6 +68,16 @@ ENGLISH, GERMAN = zip(*ROWS, strict=True)
         ),
         tsv([['"' + cell.replace('"', '""') + '"' for cell in row] for row in ROWS]),
         tsv([("My corpus", ""), ("de", "en"), *(row[::-1] for row in ROWS), ("de", "en")]),
+        table([("en", "de"), *ROWS]),
+        table(ROWS),
+        table([("", "talk id", "German", "English"), *((0, 1, de, en) for en, de in ROWS)]),
+        "sep=;\nTea, a corpus\n" + table([("source", "target"), *ROWS], delimiter=";"),
+        json_lines({"id": 1, "translation": {"de": de, "en": en}} for en, de in ROWS),
+        json_lines({"eng_Latn": en, "deu_Latn": de} for en, de in ROWS),
+        json_lines({"id": 1, "src": en, "tgt": de} for en, de in ROWS),
+        f'<dataset><doc id="a">\n<src lang="en">{segments(ENGLISH)}</src>\n'
+        f'<ref lang="de">{segments(GERMAN)}</ref><ref lang="de">{segments("ABC")}</ref>\n'
+        f"<supplemental>{segments('ABC')}</supplemental></doc></dataset>",
         tmx(ROWS),
         tmx(ROWS).replace("Stimmt.", "<bpt>&lt;i&gt;</bpt><hi>Stimmt</hi><ept>&lt;/i&gt;</ept>."),
         f'<dataset><doc id="a">\n<src lang="en">{segments(ENGLISH)}</src>\n'
@@ -92,6 +116,11 @@ def test_a_missing_translation_is_a_blank_side(write):
         (tmx(ROWS).replace('"DE"', '"fr"'), "has nothing in de; it has en-GB, fr"),
         (tmx(ROWS)[:-9], r"line \d+: is not well-formed"),
         (tmx(ROWS).replace("Tee", "&tea;"), "entities are never expanded"),
+        (table([("en", "de"), *ROWS]) + "Yes, do.,Ja.", "line 5: has 3 columns"),
+        (json_lines([{"en": "a", "fr": "b"}]), "line 1: the header has en, fr"),
+        (json_lines([{"question": "a"}]), "line 1: is JSON with the keys question"),
+        (json_lines([{"en": "a", "de": "b"}, {"en": [1]}]), "line 2: its 'en' is no text"),
+        (json_lines([{"en": "a", "de": "b"}] * 2)[:-3], "line 2: is no whole JSON object"),
         ('<?xml version="1.0"?>\n<book/>', "line 1: is XML, but neither"),
     ],
 )
@@ -112,6 +141,18 @@ def test_a_link_to_a_file_is_the_same_file(write, tmp_path):
         (tsv(ROWS), None, "has columns"),
         (tsv(ROWS), "en", "has 2 columns"),
         (tmx(ROWS), None, "holds several languages"),
+        (table([("en", "de"), *ROWS]), None, "holds several languages"),
+        (json_lines([{"translation": {"en": "a", "de": "b"}}]), None, "holds several languages"),
+        (table([("number", "review"), *enumerate(ENGLISH)]), None, "has columns"),
+        (json.dumps([{"en": "a", "de": "b"}], indent=1), "en", "line 1: looks like JSON"),
+        (json.dumps([{"en": "a", "de": "b"}]), "en", "line 1: looks like JSON"),
+        (json_lines(ROWS), "en", "line 1: looks like JSON"),
+        ("{'en': 'Tea?'}\n{'en': 'No.'}", "en", "line 1: looks like markup or records"),
+        ("<p>Tea?</p>\n<p>No.</p>", "en", "line 1: looks like markup or records"),
+        ("Tea ? ||| Tee ?\nNo . ||| Nein .", "en", "line 1: looks like a table"),
+        ("# text = No.\n1\tNo\tno\tINTJ\n2\t.\t.\tPUNCT", "en", "line 2: .* a treebank"),
+        ("(S (NP (PRP We))\n  (VP (VBD left)))", "en", "line 1: looks like bracketed trees"),
+        ("1\n00:00:01,000 --> 00:00:02,000\nTea?\n\n" * 2, "en", "line 2: looks like subtitles"),
         (sgml(ENGLISH).replace("</seg>", "", 1), None, "line 4: this <seg> has no </seg>"),
         (sgml(ENGLISH).replace("<p>", "Stray words"), None, "line 3: .* is in no <seg>"),
     ],
@@ -121,9 +162,75 @@ def test_markup_and_columns_are_never_taken_for_plain_text(write, text, language
         list(read_sentences(write("text", text), language))
 
 
-def test_plain_text_may_have_a_tab_or_look_like_markup(write):
-    lines = ["<b> is\tbold.", "<seg> is a tag.", "The end."]
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["<b> is\tbold.", "<seg> is a tag.", "The end."],
+        ["<unk> met <unk>", "<unk>", "<loud applause>", "< Oui >", "1 < 2 > 0"],
+        ["No, no", "Hi, Jo", "English, French, German", "So, it is."],
+        ["Yes, I do.", "Well, go.", "Now, then."],
+        ['He said "no," and left.', '"Go," I said.', "“Stay,” she said."],
+        ["Some 1,000 came.", "Then 2,000 left.", "It cost 3,50 euros."],
+        ["One; two.", "Three; four.", "Five; six."],
+        ["[Thank you]", "{sic} it is", "(Applause (EPP))", "(EN) Mr President"],
+        ["law&regulation, R&D; &copy; &amp &#39; AT&T"],
+    ],
+)
+def test_prose_that_resembles_records_or_markup_is_read_as_it_is(write, lines):
     assert list(read_sentences(write("text", "\n".join(lines)), "en")) == lines
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a", json_lines({"id": 7, "text": line} for line in ENGLISH)),
+        ("a", table([("id", "text", "label"), *((7, line, 0) for line in ENGLISH)])),
+        ("a.csv", table([["sentence"], *([line] for line in ENGLISH)])),
+    ],
+)
+@pytest.mark.parametrize("language", [None, "en", "id"])
+def test_records_of_one_language_give_their_text(write, name, text, language):
+    assert tuple(read_sentences(write(name, text), language)) == ENGLISH
+
+
+def test_a_talks_tags_are_passed_over_on_all_sides_and_counted(write, caplog):
+    tags = ['<doc docid="1">', "<url>http://a.example</url>", "<title>A <i>b</i></title>"]
+    files = {
+        language: write(language, "\n".join([*tags, *side, '{"talk": 2}', "</doc>"]))
+        for language, side in [("en", ENGLISH), ("de", GERMAN)]
+    }
+    assert list(read_parallel(files).rows) == [("", "")] * 3 + ROWS + [("", "")] * 2
+    assert "de: passed over 5 lines of markup, such as line 1" in caplog.text
+
+
+def test_mosess_escapes_are_undone_once(write):
+    line = 'we don \'t say " a | b & [ c ] < d > " or &lt;'
+    escaped = MosesTokenizer().escape_xml(line)
+    assert list(read_sentences(write("text", escaped), "en")) == [line]
+    assert both(write("tsv", tsv([(escaped, escaped)]))) == [(line, line)]
+    assert list(read_sentences(write("sgml", sgml([escape(line)])), "en")) == [line]
+
+
+def test_of_nists_translations_of_a_document_the_first_is_read(write):
+    text = "\n".join(
+        sgml(side, document).replace("<DOC", f'<DOC sysid="{translator}"')
+        for document in "ab"
+        for translator, side in [("one", GERMAN), ("two", "ABC")]
+    )
+    assert tuple(read_sentences(write("text", text), "de")) == GERMAN * 2
+
+
+@pytest.mark.parametrize("delimiter", "\t,")
+def test_a_quoted_cell_may_hold_a_tab_or_a_line_break(write, delimiter):
+    rows = [("en", "de"), ("a\tb", "c"), ("d", 'e\n\n"f"\n'), ("g\nh", "i")]
+    expected = [("a b", "c"), ("d", 'e "f"'), ("g h", "i")]
+    assert both(write("table", table(rows, delimiter=delimiter))) == expected
+
+
+def test_a_quotation_in_tsv_may_run_over_several_rows(write):
+    rows = [('"Come in.', '"Herein.'), ('Sit down."', 'Setz dich."'), ("No.", '"Nein.')]
+    rows.append(("Go.", 'Geh."'))
+    assert both(write("table", tsv(rows))) == rows
 
 
 SENTENCE = st.text('αβ <>&;#/"', min_size=1).map(lambda text: " ".join(f"γ{text}".split()))

@@ -91,8 +91,13 @@ def test_a_translator_takes_both_sides_from_one_table_and_needs_words(write):
         table(PAIRS, delimiter="\t"),
         table(PAIRS, delimiter="\t", quoting=csv.QUOTE_ALL),
         "\n".join(map("\t".join, [KEYS, *PAIRS])),
+        table(PAIRS, keys=("Sentence_Good", "SENTENCE_BAD")),
+        json_lines(PAIRS, keys=("Sentence_Good", "SENTENCE_BAD")),
+        "sep=;\n" + table(PAIRS, delimiter=";"),
+        "Agreement, second try\n,\n" + table(PAIRS),
+        "Agreement\t\n\n" + table(PAIRS, delimiter="\t"),
     ],
-    ids=["utf-16", "gzip", "csv", "semicolons", "excel's tsv", "quoted tsv", "bare tsv"],
+    ids=range(12),
 )
 def test_pairs_are_the_same_in_every_format(content, write):
     assert read_pairs(write("pairs", content), None, "utf-8").items == PAIRS
@@ -109,9 +114,10 @@ def test_other_keys_are_listed_and_then_read(layout, write):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("True\tthe dogs bark\nFalse\tthe dogs barks\n", "line 2: .* CSV or TSV with a header"),
+        ("True\tthe dogs bark\nFalse\tthe dogs barks\n", "line 1: .* CSV or TSV with a header"),
+        ("yes, the dogs barks .\nyes, the dogs bark .\n", "line 1: has no columns"),
         (table(PAIRS) + "yes, they do,yes they does\n", "line 4: has 3 columns"),
-        (table(PAIRS) + 'a,"b\nc,d\n', "line 5: unexpected end"),
+        (table(PAIRS) + 'a,"b\nc,d\n', "line 4: .*unexpected end"),
         (json_lines(PAIRS)[:-5], "line 2: is no whole JSON object"),
         ('[\n{"sentence_good": "a"}]', "line 1: is no whole JSON object"),
         (json_lines([("a", None)]), "line 1: .* 'sentence_bad' is no text"),

@@ -1,15 +1,14 @@
 """Attention that a user holds as arrays: the authors' logits, or transformers' own output."""
 
 import logging
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from balustrade.attention.conventions import Convention, guess_convention
-from balustrade.attention.pieces import Pieces
+from balustrade.attention.conventions import Convention, guess_convention, split_lines
+from balustrade.attention.pieces import DECODED, SCHEMES, Pieces
 from balustrade.attention.probabilities import (
     Look,
     Values,
@@ -40,9 +39,15 @@ def read_arrays(
     values: str = "auto",
 ) -> Iterator[tuple[Sentence, Attention]]:
     """Yield each sentence with its probabilities, from what `import_arrays` takes."""
-    sentences = [split_subwords(each) if isinstance(each, str) else list(each) for each in tokens]
+    given = list(tokens)
+    split = iter(split_lines([each for each in given if isinstance(each, str)], subwords))
+    sentences = [next(split) if isinstance(each, str) else list(each) for each in given]
+    texts = [[piece for piece in pieces if isinstance(piece, str)] for pieces in sentences]
+    is_decoded = subwords == DECODED or SCHEMES[DECODED].marks(texts)
     for number, pieces in enumerate(sentences, 1):
-        if not pieces or not all(isinstance(piece, str) and piece.strip() for piece in pieces):
+        are_text = pieces and all(isinstance(piece, str) and piece for piece in pieces)
+        # A decoded subword may be a space alone, as before a number.
+        if not are_text or not (all(map(str.strip, pieces)) or is_decoded):
             raise BalustradeError(f"sentence {number}: has no subwords, or one that is not text")
     if _is_batch(arrays, len(sentences)):
         raise BalustradeError(f"the tuple may hold the layers of a batch. {_BY_SENTENCE}")
@@ -81,10 +86,6 @@ def _to_numpy(given: Any) -> NDArray[Any]:
     if isinstance(given, tuple | list):
         return np.asarray([_to_numpy(each) for each in given])
     return np.asarray(given)
-
-
-def split_subwords(line: str) -> list[str]:
-    return [piece for piece in re.findall(r"\S+", line, re.ASCII) if piece.strip()]
 
 
 def checked_shape(shape: tuple[int, ...], dtype: np.dtype[Any], where: str) -> tuple[int, ...]:

@@ -3,12 +3,14 @@
 The authors' format has no special tokens, so there `</s>` or `##tag` is a word like any other.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from balustrade.attention.pieces import (
     CONTINUES,
+    DECODED,
     ENDS_OF_SENTENCE,
     SCHEMES,
     Pieces,
@@ -72,6 +74,8 @@ def guess_convention(sentences: Sequence[Pieces], unnamed_eos: bool, sliced: boo
     texts = [[pieces[place] for place in text_places(pieces)] for pieces in sentences]
     texts = [text for text in texts if text]
     marks = {name: scheme.marks(texts) for name, scheme in SCHEMES.items()}
+    if marks[DECODED]:
+        return Convention.named(DECODED)
     name = max(marks, key=marks.__getitem__)
     continued = sum(p.endswith(CONTINUES) and p != CONTINUES for text in texts for p in text[:-1])
     marked = marks[name] > continued
@@ -93,6 +97,21 @@ def guess_convention(sentences: Sequence[Pieces], unnamed_eos: bool, sliced: boo
     if mostly_framed and not any(is_special(piece) for text in texts for piece in text):
         raise _undecided("start or end with a special token, or with a word like one", "wordpiece")
     return Convention.named(AUTHORS)
+
+
+def split_lines(lines: Sequence[str], scheme: str) -> list[list[str]]:
+    """Return each line's subwords. Only `decoded` ones make something of a second space."""
+    if scheme == DECODED:
+        return [re.findall(r" ( ?[^ ]+| )", f" {line.rstrip()}") for line in lines]
+    split = [
+        [each for each in re.findall(r"\S+", line, re.ASCII) if each.strip()] for line in lines
+    ]
+    gaps = [len(gap) for line in lines for gap in re.findall(" +", line.strip())]
+    if scheme == "auto" and 1 in gaps and gaps.count(2) >= max(2, len(gaps) / 3):
+        continued = any(piece.endswith(CONTINUES) for pieces in split for piece in pieces)
+        if not continued and not any(each.marks(split) for each in SCHEMES.values()):
+            raise _undecided("that follow two spaces are the ones that start a word", DECODED)
+    return split
 
 
 def _frames_are_plain(framed: Sequence[Pieces]) -> bool:

@@ -10,7 +10,8 @@ from typing import Any
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from balustrade.attention.arrays import Named, checked_shape, convert, split_subwords
+from balustrade.attention.arrays import Named, checked_shape, convert
+from balustrade.attention.conventions import split_lines
 from balustrade.attention.source import Attention, Sentence
 from balustrade.errors import BalustradeError, cause
 from balustrade.files import StrPath
@@ -26,7 +27,11 @@ def read_npz(
     archive: StrPath, tokens: StrPath, encoding: str, subwords: str = "auto", values: str = "auto"
 ) -> Iterator[tuple[Sentence, Attention]]:
     """Yield each sentence with its probabilities."""
-    lines = [split_subwords(line) for line in read_lines(tokens, encoding)]
+    text = list(read_lines(tokens, encoding))
+    try:
+        lines = split_lines(text, subwords)
+    except BalustradeError as error:
+        raise BalustradeError(f"{tokens}, from line 1 on: {error}") from None
     while lines and not lines[-1]:
         lines.pop()
     if [] in lines:

@@ -10,6 +10,7 @@ from balustrade.errors import BalustradeError
 Pieces = Sequence[str]
 
 CONTINUES = "@@"
+DECODED = "decoded"
 ENDS_OF_SENTENCE = "[SEP]", "</s>", "<sep>", "<eos>"
 _SPECIAL = re.compile(r"\[(CLS|SEP|PAD)\]|</?s>|<(cls|sep|pad|bos|eos)>|<\|\w+\|>")
 # As NLLB, mBART, M2M100 and Marian write them.
@@ -70,6 +71,15 @@ def _could_be_bytes(pieces: Pieces) -> bool:
     return not re.search(r"[\x00-\x08\x0b\x0e-\x1f\x7f]", text)
 
 
+def _spell_decoded(piece: str) -> bytes:
+    if "\N{REPLACEMENT CHARACTER}" in piece:
+        raise BalustradeError(
+            "has a subword that was decoded from a part of a character. Give the tokeniser's own "
+            "subwords, from its `convert_ids_to_tokens`."
+        )
+    return piece.encode()
+
+
 SCHEMES = {
     "wordpiece": Scheme(r"##[^#]+", _spell_wordpiece, _could_be_wordpiece),
     "sentencepiece": Scheme(r"▁.+", _spell_sentencepiece, lambda pieces: pieces[0][0] == "▁"),
@@ -79,6 +89,8 @@ SCHEMES = {
         lambda piece: piece.replace("</w>", " ").encode(),
         lambda pieces: pieces[-1].endswith("</w>"),
     ),
+    # As TransformerLens gives them: each is decoded on its own, and keeps the space before it.
+    DECODED: Scheme(r" +\S.*", _spell_decoded, lambda pieces: True),
 }
 
 

@@ -43,6 +43,13 @@ def closest(language: str, names: Iterable[str]) -> list[str]:
     return same or alike
 
 
+def needs_language(name: str, line: int) -> BalustradeError:
+    return BalustradeError(
+        f"{name}, line {line}: holds several languages. Give a file with one of them, or say "
+        "which to read in the `language` setting (--language)."
+    )
+
+
 def _spelling(code: str) -> str:
     return code.strip().lower().replace("-", "_")
 

@@ -1,44 +1,39 @@
-"""One language's sentences from a user's file: plain text, TSV, TMX, or WMT's SGML."""
+"""One language's sentences from a user's file, whose format is told from its first lines."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 
-from balustrade.corpus.sgml import needs_language, read_segments
+from balustrade.corpus.columns import header_line, read_column, read_key
+from balustrade.corpus.languages import needs_language
+from balustrade.corpus.plain import read_plain
+from balustrade.corpus.records import DELIMITERS, cells_of
+from balustrade.corpus.sgml import read_segments
 from balustrade.corpus.tmx import read_tmx
-from balustrade.corpus.tsv import is_header, read_column
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath
 from balustrade.text import peek, read_lines
 
 # With fewer lines, a tab in each may be an accident.
 _ROWS_OF_A_TABLE = 3
-_XML = re.compile(r"\s*<(\?xml\b|!DOCTYPE\b)", re.IGNORECASE)
+_DOCUMENT = re.compile(r"\s*<(\?xml|!DOCTYPE|html)\b", re.IGNORECASE)
 _OPENING = re.compile(
-    r"\s*<(\?xml|!DOCTYPE|!--|(tmx|(src|ref|tst)set|mteval|dataset|doc|seg)[\s>])", re.I
+    r"\s*<(\?xml|!DOCTYPE|!--|(tmx|(src|ref|tst)set|mteval|dataset|doc|seg|html)[\s>])", re.I
 )
-
-
-def text_format(start: Sequence[str], name: str) -> str:
-    """Return `tmx`, `sgml`, `tsv` or `plain`, for a text with these first lines."""
-    if not start:
-        return "plain"
-    if _OPENING.match(f"{start[0]} "):
-        if any(re.search(r"<tmx\b", line) for line in start):
-            return "tmx"
-        if any(re.search(r"<seg\b[^<>]*>", line, re.IGNORECASE) for line in start):
-            return "sgml"
-        if _XML.match(start[0]):
-            raise BalustradeError(
-                f"{name}, line 1: is XML, but neither TMX nor WMT's SGML. "
-                "Save its text with a sentence a line."
-            )
-    tabs = Counter(line.strip().count("\t") for line in start)
-    usual, count = tabs.most_common(1)[0]
-    is_table = count >= _ROWS_OF_A_TABLE and count > 0.9 * len(start)
-    is_named = ".tsv" in PurePath(name).suffixes
-    return "tsv" if (usual and (is_table or is_named)) or is_header(start[0]) else "plain"
+_JSON = re.compile(r'\s*\{\s*"[^"]*"\s*:')
+# All that Moses's tokeniser writes. `html.unescape` would also spoil `law&regulation`.
+_MOSES_ESCAPES = {
+    "&amp;": "&",
+    "&apos;": "'",
+    "&quot;": '"',
+    "&lt;": "<",
+    "&gt;": ">",
+    "&#91;": "[",
+    "&#93;": "]",
+    "&#124;": "|",
+}
+_MOSES_ESCAPE = re.compile("|".join(_MOSES_ESCAPES))
 
 
 def read_sentences(
@@ -47,33 +42,74 @@ def read_sentences(
     """Yield a file's sentences in a language. `sharing` has all those that it was given for."""
     name = str(path)
     start, lines = peek(read_lines(path, encoding))
-    format_ = text_format(start, name)
+    format_ = _format(start, name)
+    languages = sharing or ([language] if language else [])
     if len(sharing) > 1 and format_ == "plain" and start and "\t" in start[0]:
-        format_ = "tsv"
-    has_several = format_ in ("tsv", "tmx") or (
-        format_ == "sgml" and any(re.search(r"<src\s+lang", line) for line in start)
+        format_ = "\t"
+    has_one_language = format_ == "plain" or (
+        format_ == "sgml" and not any(re.search(r"<src\s+lang", line) for line in start)
     )
-    if len(sharing) > 1 and not has_several:
+    if len(sharing) > 1 and has_one_language:
         raise BalustradeError(
             f"{name}, line 1: has no columns, and the same file is given for "
-            f"{' and '.join(sharing)}. Give each language its own file, or one TSV or TMX file "
-            "that has them all."
+            f"{' and '.join(sharing)}. Give each language its own file, or one that has them all: "
+            "TSV or CSV with a header, JSON lines, or TMX."
         )
-    if format_ == "plain":
-        yield from lines
-    elif format_ == "sgml":
+    if format_ == "sgml":
         yield from (segment.text for segment in read_segments(lines, name, language))
-    elif language is None and format_ == "tsv" and not is_header(start[0]):
-        raise BalustradeError(
-            f"{name}, line 1: has columns, with tabs between them. Give a file with the "
-            "sentences alone, as `cut -f 1` makes one."
-        )
-    elif language is None:
-        raise needs_language(name, 1)
     elif format_ == "tmx":
+        if language is None:
+            raise needs_language(name, 1)
         yield from read_tmx(lines, name, language)
+    elif format_ == "json":
+        yield from map(_unescaped, read_key(lines, name, languages, language))
+    elif format_ == "plain":
+        yield from map(_unescaped, read_plain(start, lines, name))
     else:
-        yield from read_column(lines, name, language, sharing or [language])
+        yield from map(_unescaped, read_column(lines, name, format_, languages, language))
+
+
+def _unescaped(line: str) -> str:
+    return _MOSES_ESCAPE.sub(lambda escape: _MOSES_ESCAPES[escape[0]], line)
+
+
+def _format(start: Sequence[str], name: str) -> str:
+    """Return `tmx`, `sgml`, `json`, `plain` or a table's delimiter, given a text's first lines."""
+    if not start:
+        return "plain"
+    if _OPENING.match(f"{start[0]} "):
+        if any(re.search(r"<tmx\b", line) for line in start):
+            return "tmx"
+        if any(re.search(r"<seg\b[^<>]*>", line, re.IGNORECASE) for line in start):
+            return "sgml"
+        if _DOCUMENT.match(start[0]):
+            raise BalustradeError(
+                f"{name}, line 1: is XML, but neither TMX nor WMT's SGML. "
+                "Save its text with a sentence a line."
+            )
+    if _JSON.match(start[0]):
+        return "json"
+    suffixes = PurePath(name.lower()).suffixes
+    for delimiter in DELIMITERS:
+        if _is_table(start, delimiter, (".tsv" if delimiter == "\t" else ".csv") in suffixes):
+            return delimiter
+    is_one_column = ".csv" in suffixes and all(len(cells_of(line, ",")) == 1 for line in start)
+    return "," if is_one_column else "plain"
+
+
+def _is_table(start: Sequence[str], delimiter: str, is_named: bool) -> bool:
+    """Whether the lines have columns. `is_named` says that the file's suffix suggests so."""
+    widths = Counter(len(cells_of(line.strip(), delimiter)) for line in start)
+    usual, count = widths.most_common(1)[0]
+    is_regular = usual > 1 and count > 0.9 * len(start) and (is_named or count >= _ROWS_OF_A_TABLE)
+    header = header_line(start, delimiter)
+    if delimiter == "\t":
+        return bool(header) or is_regular or (is_named and usual > 1)
+    # In prose, a comma is followed by a space, maybe after a closing quote, or it is in a number.
+    unspaced = re.compile(rf"""{delimiter}(?!\d|["'”’]*(\s|$))|[^\d\s]{delimiter}\d""").search
+    if header and (is_named or is_regular or unspaced(header)):
+        return True
+    return is_regular and sum(map(bool, map(unspaced, start))) > 0.9 * len(start)
 
 
 def check_same_order(files: Mapping[str, StrPath], encoding: str) -> None:
@@ -81,7 +117,7 @@ def check_same_order(files: Mapping[str, StrPath], encoding: str) -> None:
     sides = {}
     for language, path in files.items():
         start, lines = peek(read_lines(path, encoding))
-        if text_format(start, str(path)) == "sgml":
+        if _format(start, str(path)) == "sgml":
             sides[language] = read_segments(lines, str(path), language)
     for first, *others in zip(*sides.values(), strict=False):
         for language, other in zip([*sides][1:], others, strict=True):

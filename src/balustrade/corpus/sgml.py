@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from balustrade.corpus.languages import closest
+from balustrade.corpus.languages import closest, needs_language
 from balustrade.errors import BalustradeError
 from balustrade.limits import LINE_CHARACTERS
 
@@ -31,8 +31,12 @@ class Segment(NamedTuple):
 
 
 def read_segments(lines: Iterable[str], name: str, language: str | None) -> Iterator[Segment]:
-    """Yield the sentences. Of a file with a <src> and its <ref>, yield those in the language."""
-    document, is_wanted = "", True
+    """Yield the sentences. Of a file with a <src> and its <ref>, yield those in the language.
+
+    Of a document's several translations, only the first is read.
+    """
+    document, refset, is_wanted, was_read = "", "", True, False
+    translators: dict[str, tuple[str, str]] = {}
     opened: Segment | None = None
     for number, rest in enumerate(lines, 1):
         while rest.strip():
@@ -50,25 +54,27 @@ def read_segments(lines: Iterable[str], name: str, language: str | None) -> Iter
             if not (markup := _MARKUP.match(rest)):
                 raise BalustradeError(f"{name}, line {number}: {rest[:40]!r} is in no <seg>")
             tag, rest = (markup["tag"] or "").lower(), rest[markup.end() :]
-            if tag == "doc":
-                document = _attribute(markup[0], "(?:doc)?id")
+            if tag == "refset":
+                refset = _attribute(markup[0], "refid")
+            elif tag == "doc":
+                # NIST's files repeat the whole document for each translator.
+                document, was_read = _attribute(markup[0], "(?:doc)?id"), False
+                translator = refset, _attribute(markup[0], "sysid")
+                is_wanted = translators.setdefault(document, translator) == translator
+            elif tag == "supplemental":
+                is_wanted = False
             elif tag in ("src", "ref", "hyp") and (own := _attribute(markup[0], "lang")):
                 if language is None:
                     raise needs_language(name, number)
-                is_wanted = tag != "hyp" and bool(closest(language, [own]))
+                is_first = tag == "src" or (tag == "ref" and not was_read)
+                is_wanted = is_first and bool(closest(language, [own]))
+                was_read = is_wanted or (was_read and tag != "src")
             elif tag in ("seg", "seg/"):
                 opened = Segment(number, f"{document} {_attribute(markup[0], 'id')}".strip(), "")
                 if markup[0].rstrip().endswith("/>"):
                     rest = f"</seg>{rest}"
     if opened:
         raise _unclosed(name, opened)
-
-
-def needs_language(name: str, line: int) -> BalustradeError:
-    return BalustradeError(
-        f"{name}, line {line}: holds several languages. Give a file with one of them, or say "
-        "which to read in the `language` setting (--language)."
-    )
 
 
 def _attribute(tag: str, name: str) -> str:

@@ -1,14 +1,20 @@
 """Reads minimal pairs: JSON lines, or CSV or TSV with a header; a file, or a folder of them."""
 
-import csv
-import json
 import logging
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-from balustrade.corpus.tsv import unquoted
+from balustrade.corpus.records import (
+    DELIMITERS,
+    HEADER_LINES,
+    cells_of,
+    has_all_quoted,
+    is_text,
+    json_records,
+    table_rows,
+)
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath
 from balustrade.masking.material import Item, Material, clean
@@ -22,6 +28,8 @@ GOOD, BAD = "sentence_good", "sentence_bad"
 # Without one of these keys, a pair's paradigm is its file.
 _PARADIGM_KEYS = "UID", "PID", "paradigm"
 _NAMES_SHOWN = 10
+# One or two words, which no sentence's punctuation ends.
+_COLUMN_NAME = re.compile(r"\S*[^\s.?!]|\S+ \S*[^\s.?!]")
 _FORMAT = "Give a pair a line: as JSON objects, or as CSV or TSV with a header."
 
 # A line's number, and its values by their keys.
@@ -40,9 +48,10 @@ def read_pairs(
         log.warning("%s: passed over %s%s", path, ", ".join(others[:_NAMES_SHOWN]), more)
     paradigms: dict[object, list[tuple[str, Item]]] = {}
     for name, file in files.items():
-        for number, record in _records(file, encoding):
+        for number, record in _records(file, encoding, good):
             pair = tuple(_sentence(record, key, f"{file}, line {number}") for key in (good, bad))
-            paradigm = next((str(record[key]) for key in _PARADIGM_KEYS if key in record), name)
+            named = filter(None, (_key(record, key) for key in _PARADIGM_KEYS))
+            paradigm = next((str(record[key]) for key in named), name)
             paradigms.setdefault((file, paradigm), []).append((paradigm, pair))
     in_turn = filter(None, chain.from_iterable(zip_longest(*paradigms.values())))
     taken = list(islice(in_turn, limit))
@@ -52,57 +61,47 @@ def read_pairs(
 
 
 def _sentence(record: Mapping[str, object], key: str, where: str) -> str:
-    if key not in record:
+    if (found := _key(record, key)) is None:
         raise BalustradeError(
             f"{where}: is no minimal pair, since it has no {key!r}. Name two of its keys or "
             f"columns in `good` and `bad` (--good, --bad): {', '.join(map(repr, record))[:300]}. "
             + _FORMAT
         )
-    if not isinstance(sentence := record[key], str) or re.search("[\ud800-\udfff]", sentence):
+    if not is_text(record[found]):
         raise BalustradeError(f"{where}: is no minimal pair, since its {key!r} is no text")
-    return clean(sentence)
+    return clean(str(record[found]))
 
 
-def _records(path: Path, encoding: str) -> Iterator[Record]:
+def _key(keys: Collection[str], wanted: str) -> str | None:
+    """Return the key that is `wanted`, or else the first that differs from it only in case."""
+    if wanted in keys:
+        return wanted
+    return next((key for key in keys if key.casefold() == wanted.casefold()), None)
+
+
+def _records(path: Path, encoding: str, good: str) -> Iterator[Record]:
     start, lines = peek(read_lines(path, encoding))
-    if not start:
-        return iter(())
-    if start[0].lstrip().startswith(("{", "[")):
-        return _json_records(lines, path)
-    return _table_records(lines, path, header=start[0])
+    if start and start[0].lstrip().startswith(("{", "[")):
+        yield from json_records(lines, path)
+    elif start:
+        header, delimiter = _header(start[:HEADER_LINES], good, path)
+        rows = table_rows(lines, path, delimiter, header, has_all_quoted([header]))
+        _, titles = next(rows)
+        keys = [title.strip() for title in titles]
+        for number, cells in rows:
+            if cells and cells != titles:  # files that were joined repeat their header
+                yield number, dict(zip(keys, cells, strict=True))
 
 
-def _json_records(lines: Iterable[str], path: Path) -> Iterator[Record]:
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line.strip(), strict=False)  # a raw tab may be in a sentence
-        except (ValueError, RecursionError):
-            record = None
-        if not isinstance(record, dict):
-            raise BalustradeError(f"{path}, line {number}: is no whole JSON object. {_FORMAT}")
-        yield number, record
-
-
-def _table_records(lines: Iterable[str], path: Path, header: str) -> Iterator[Record]:
-    delimiter = max(",\t;", key=header.count)
-    # In most TSV files a quotation mark is just a character.
-    bare = delimiter == "\t" and '"' not in header
-    rows = csv.reader(
-        (line.replace("\r", " ").rstrip(" ") + "\n" for line in lines),
-        delimiter=delimiter,
-        quoting=csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL,
-        skipinitialspace=True,
-        strict=True,
-    )
-    try:
-        filled = (row for row in rows if "".join(row).strip())
-        keys = [key.strip() for key in next(filled, [])]
-        for row in filled:
-            if len(row) < len(keys) or "".join(row[len(keys) :]).strip():
-                raise csv.Error(f"has {len(row)} columns, and the first line has {len(keys)}")
-            cells = [unquoted(cell, all_quoted=False) for cell in row] if bare else row
-            yield rows.line_num, dict(zip(keys, cells, strict=False))
-    except csv.Error as error:
-        raise BalustradeError(f"{path}, line {rows.line_num}: {error}. {_FORMAT}") from None
+def _header(start: Sequence[str], good: str, path: Path) -> tuple[str, str]:
+    """Return the line that names the columns, and their delimiter."""
+    readings = {(line, mark): cells_of(line, mark) for line in start for mark in DELIMITERS}
+    tables = {each: cells for each, cells in readings.items() if len([*filter(None, cells)]) > 1}
+    for reading, cells in tables.items():
+        if _key(cells, good):
+            return reading
+    # The error will list this header's names.
+    for reading, cells in tables.items():
+        if all(_COLUMN_NAME.fullmatch(cell) for cell in cells if cell):
+            return reading
+    raise BalustradeError(f"{path}, line 1: has no columns with a header. {_FORMAT}")

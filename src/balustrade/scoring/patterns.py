@@ -200,5 +200,5 @@ def _balusters(
 
 def _stems(sentence: Sentence) -> list[str]:
     """Return each subword's stem. Those with the same stem count as similar."""
-    bare = (piece.strip("▁Ġ#@") or piece for piece in sentence.subwords)
+    bare = (piece.strip("▁Ġ#@ ") or piece for piece in sentence.subwords)
     return [piece.casefold()[:STEM] for piece in bare]
