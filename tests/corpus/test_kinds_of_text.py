@@ -146,6 +146,7 @@ def test_a_link_to_a_file_is_the_same_file(write, tmp_path):
         (table([("number", "review"), *enumerate(ENGLISH)]), None, "has columns"),
         (json.dumps([{"en": "a", "de": "b"}], indent=1), "en", "line 1: looks like JSON"),
         (json.dumps([{"en": "a", "de": "b"}]), "en", "line 1: looks like JSON"),
+        ("# tea\n" + json_lines([{"en": "a"}] * 2), "en", "line 1: is no whole JSON object"),
         (json_lines(ROWS), "en", "line 1: looks like JSON"),
         ("{'en': 'Tea?'}\n{'en': 'No.'}", "en", "line 1: looks like markup or records"),
         ("<p>Tea?</p>\n<p>No.</p>", "en", "line 1: looks like markup or records"),
@@ -225,6 +226,8 @@ def test_a_quoted_cell_may_hold_a_tab_or_a_line_break(write, delimiter):
     rows = [("en", "de"), ("a\tb", "c"), ("d", 'e\n\n"f"\n'), ("g\nh", "i")]
     expected = [("a b", "c"), ("d", 'e "f"'), ("g h", "i")]
     assert both(write("table", table(rows, delimiter=delimiter))) == expected
+    with_spare_column = table([(*row, "") for row in rows], delimiter=delimiter)
+    assert both(write("table", with_spare_column)) == expected
 
 
 def test_a_quotation_in_tsv_may_run_over_several_rows(write):

@@ -119,14 +119,15 @@ def _tsv_rows(lines: Iterator[tuple[int, str]], width: int, all_quoted: bool) ->
 
 
 def _quoted_row(lines: Sequence[str], width: int) -> tuple[list[str], int] | None:
-    """Return the first row as `csv` reads it, and its count of lines, if only that reading fits."""
+    """Return the first row as `csv` reads it, and its count of lines, if that fits it better."""
     reader = _csv_reader(lines, "\t")
     try:
         cells = next(reader)
     except csv.Error:
         return None
-    fit_anyway = all(_fits(line.split("\t"), width) for line in lines[: reader.line_num])
-    return (cells, reader.line_num) if _fits(cells, width) and not fit_anyway else None
+    bare = [line.split("\t") for line in lines[: reader.line_num]]
+    is_better = len(cells) == width != len(bare[0]) or not all(_fits(row, width) for row in bare)
+    return (cells, reader.line_num) if _fits(cells, width) and is_better else None
 
 
 def _unquoted(cell: str, all_quoted: bool) -> str:

@@ -87,7 +87,7 @@ def _format(start: Sequence[str], name: str) -> str:
                 f"{name}, line 1: is XML, but neither TMX nor WMT's SGML. "
                 "Save its text with a sentence a line."
             )
-    if _JSON.match(start[0]):
+    if _JSON.match(start[0]) or 2 * sum(bool(_JSON.match(line)) for line in start) > len(start):
         return "json"
     suffixes = PurePath(name.lower()).suffixes
     for delimiter in DELIMITERS:
