@@ -29,6 +29,7 @@ corpus:
   pivot: en  # the language in which several sets meet
   encoding: utf-8
   tokenised: false
+  truecase: false  # as Moses does it, before BPE
   shuffle: true
   development: 1000  # sentences for the development loss
   evaluation: 1000  # sentences for BLEU
@@ -37,6 +38,7 @@ corpus:
 subwords:
   size: 4000  # one BPE vocabulary for all languages
   target_size: null  # a smaller one for each decoder, which is far quicker to train
+  longest_piece: 16  # in characters; null for no limit
 
 model:
   encoder_layers: 2
@@ -61,6 +63,7 @@ training:
   adam_betas: [0.9, 0.98]
   adam_epsilon: 1.0e-9
   clip_norm: 1.0
+  clip_by: model  # or tensor, to clip each tensor's gradient by itself
   label_smoothing: 0.1
   precision: auto
   cpu_kernels: true  # false trains with plain torch, which is slower
@@ -71,7 +74,7 @@ extraction:
   max_length: 256  # in subwords
   layer_means: false  # as in the authors' script
   strip_punctuation: false  # before the model reads a sentence
-  sink: false  # a token before the sentence, for a causal model's idle attention
+  sink: true  # a causal model gets a token before the sentence, for its idle attention
   as_written: false  # pretrained models read the text's own spaces, and none of ours
   hardened: false  # small dumps, for the paper's four tables alone
 
@@ -84,11 +87,13 @@ selection:
   sentences: 100  # choose heads on the first so many, and hold out the others
   objective: null  # precision or f1; by default f1 under `standard`, and else precision
   max_heads: null
+  pretrained: true  # false searches only the translators' heads
 
 fitting:
   protocols: [standard, dependency]  # the second only where the reference has arcs; [] fits nothing
   sentences: 200  # fit on the first so many, or on half if there are few, and hold out the others
   curve: [5, 17, 50]  # also fit probes on so few trees
+  translators: true  # false fits only to pretrained models
 
 figures:
   method: cohesion  # gets head maps, layer tables and trees, beside the paper's

@@ -4,9 +4,6 @@
 pretrained:
   - {model: FacebookAI/roberta-base, languages: [en], sentences: 200}
 
-extraction:
-  sink: true
-
 selection:
   max_heads: 16  # all that a translator has
 

@@ -5,6 +5,7 @@ languages: [en, de, fr]
 
 corpus:
   source: europarl
+  truecase: true
   shuffle: true
   development: 1000
   evaluation: 1000
@@ -13,6 +14,7 @@ corpus:
 
 subwords:
   size: 100000
+  longest_piece: null
 
 model:
   encoder_layers: 6
@@ -37,6 +39,7 @@ training:
   adam_betas: [0.9, 0.997]
   adam_epsilon: 1.0e-9
   clip_norm: 1.0
+  clip_by: tensor
   label_smoothing: 0.1
 
 # Constituency parses for English and German; for French, a projected dependency parse.
@@ -48,7 +51,8 @@ references:
 extraction:
   sentences: 1000
   max_length: 64
-  layer_means: false
+  # The authors' script adds each layer's mean as one more head, though the paper does not say so.
+  layer_means: true
 
 selection:
   sentences: 100

@@ -13,9 +13,6 @@ pretrained:
 pools:
   both-robertas: [roberta-base, xlm-roberta-base]
 
-extraction:
-  sink: true
-
 analysis:
   controls: [random, mirrored, uniform]
 

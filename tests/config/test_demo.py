@@ -30,14 +30,14 @@ def test_the_demo_goes_on_without_the_hub(no_hub):
 @pytest.mark.usefixtures("no_hub")
 def test_an_edit_to_the_defaults_is_not_overruled(write, caplog):
     config = config_with(write("config.yaml", "fitting: {sentences: 50}"))
-    assert (config.fitting.sentences, config.extraction.sink) == (50, False)
+    assert (config.fitting.sentences, config.fitting.curve) == (50, [5, 17, 50])
     assert "config/config.yaml has been edited" in caplog.text
 
 
 @pytest.mark.usefixtures("no_hub")
 def test_a_comment_is_no_edit(write):
     config = config_with(write("config.yaml", f"# mine\n{DEFAULTS.read_text()}"))
-    assert (config.fitting.sentences, config.extraction.sink) == (100, True)
+    assert (config.fitting.sentences, config.fitting.protocols) == (100, ["standard"])
 
 
 @pytest.mark.usefixtures("no_hub")

@@ -12,7 +12,7 @@ from balustrade.nmt.model import (
     seeded_transformer,
 )
 from balustrade.nmt.muon import orthogonalise
-from balustrade.nmt.step import rate_share
+from balustrade.nmt.step import clip_gradients, rate_share
 from helpers.reversal import (
     RECIPE,
     SHAPE,
@@ -36,6 +36,17 @@ def test_a_decoder_learns_to_write_its_own_smaller_vocabulary():
     train(model, data, data, replace(RECIPE, optimiser="muon", muon_rate=0.01, epochs=7))
     pairs = zip(translate(model, ended(UNSEEN)), halved(UNSEEN), strict=True)
     assert sum(found == wanted for found, wanted in pairs) >= 90
+
+
+@pytest.mark.parametrize(
+    ("clip_by", "norms"), [("model", [12 / 13, 5 / 13, 0]), ("tensor", [1, 5 / 6, 0])]
+)
+def test_clipping_scales_the_whole_gradient_or_each_tensors(clip_by, norms):
+    weights = [torch.zeros(4, requires_grad=True) for _ in range(3)]
+    for each, value in zip(weights, [1, 5 / 12, 0], strict=True):
+        each.grad = torch.full((4,), float(value))
+    clip_gradients(weights, replace(RECIPE, clip_norm=1.0, clip_by=clip_by))
+    assert [each.grad.norm().item() for each in weights] == pytest.approx(norms, abs=1e-5)
 
 
 @pytest.mark.parametrize("shape", [(3, 16, 40), (3, 40, 16)])

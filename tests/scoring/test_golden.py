@@ -3,8 +3,10 @@
 import json
 
 import pytest
+import yaml
 
 from balustrade import evaluate, extract, import_attention, select
+from helpers.paths import ROOT
 
 HEAD_SETS = ["all", "one_head", "layer_3", "best_by_addition", "best_by_ablation"]
 
@@ -28,6 +30,15 @@ def test_trees_and_scores(golden, dump, expected, name):
     assert [[*map(list, tree.spans)] for tree in extract(dump, **options)] == case["spans"]
     scores = evaluate(dump, golden / "reference.mrg", **options)
     assert (scores.precision, scores.recall) == (case["precision"], case["recall"])
+
+
+def test_the_papers_preset_gives_the_papers_figure_3_from_the_authors_attention(golden, tmp_path):
+    folder, dump = golden / "authors", tmp_path / "dump.h5"
+    import_attention(folder / "attentions.npz", folder / "tokens.txt", dump)
+    published = {*map(tuple, json.loads((folder / "figure3.json").read_text())["spans"])}
+    preset = yaml.safe_load((ROOT / "config/paper.yaml").read_text())["extraction"]["layer_means"]
+    trees = (next(extract(dump, layer_means=each)) for each in (preset, False))
+    assert [len(published & {*tree.spans}) for tree in trees] == [30, 27]
 
 
 @pytest.mark.parametrize("name", ["lbal", "rbal", "lbranch", "rbranch"])

@@ -22,7 +22,7 @@ from balustrade.nmt.translator import Translator
 from balustrade.text import read_lines
 from helpers.examples import write_archive
 from helpers.paths import ROOT
-from helpers.projects import HARDENED, PAIRS, Project
+from helpers.projects import PAIRS, Project
 from helpers.reversal import RECIPE
 
 PRESET = ROOT / "config/paper.yaml"
@@ -76,7 +76,7 @@ def test_the_preset_runs_on_europarl_with_small_sizes(tmp_path, server, real_dat
         "model": {"encoder_layers": 2, "decoder_layers": 1, "width": 32, "feed_forward": 32},
         "training": {"epochs": 1},
         "selection": {"sentences": 10},
-        **HARDENED,
+        "extraction": {"hardened": True, "layer_means": False},
     }
     project = Project(tmp_path)
     project.results = tmp_path / "results/paper"
@@ -88,6 +88,10 @@ def test_the_preset_runs_on_europarl_with_small_sizes(tmp_path, server, real_dat
     project.finish(changes={"downloads": {"europarl_sha256": sha256(archive)}}, **settings)
     report = json.loads((project.results / "corpus/intersection.json").read_text())
     assert report["sentences"] == 1800
+    truecased = (project.results / "truecased/eval.en.txt").read_text().splitlines()
+    assert sum(line[0].islower() for line in truecased) > 15
+    scored = (project.results / "references/en.jsonl").read_text().splitlines()
+    assert not any(json.loads(tree)["words"][0].islower() for tree in scored)
     assert list(project.table("bleu")["system"]) == PAIRS
     trees = project.table("trees")
     kinds = dict(zip(trees["language"], trees["reference_kind"], strict=True))

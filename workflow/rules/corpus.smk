@@ -1,4 +1,4 @@
-# From a download to subword ids: intersect, split, tokenise, learn BPE, and encode.
+# From a download to subword ids: intersect, split, tokenise, truecase, learn BPE, and encode.
 
 from balustrade.corpus.catalogue import DATASETS
 from balustrade.stages import corpus as corpus_stages
@@ -108,6 +108,25 @@ rule tokenise:
         **PLAN.params(corpus_stages.tokenise),
     script:
         "../scripts/tokenise.py"
+
+
+# Only with `corpus.truecase`. A parser of reference trees still reads the words as they were.
+rule truecase:
+    input:
+        inputs(corpus_stages.truecase),
+    output:
+        words=[f"{OUT}/truecased/{part}.{{language}}.txt" for part in PARTS],
+        truecaser=f"{OUT}/truecased/forms.{{language}}.txt",
+    log:
+        f"{OUT}/logs/truecase.{{language}}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **PLAN.resources(Sizes.text),
+    params:
+        **PLAN.params(corpus_stages.truecase),
+    script:
+        "../scripts/truecase.py"
 
 
 # One vocabulary for all languages.

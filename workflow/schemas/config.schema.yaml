@@ -43,6 +43,7 @@ $defs:
       pivot: {default: en, title: Pivot, type: string}
       encoding: {default: utf-8, minLength: 1, title: Encoding, type: string}
       tokenised: {default: false, title: Tokenised, type: boolean}
+      truecase: {default: false, title: Truecase, type: boolean}
       shuffle: {default: true, title: Shuffle, type: boolean}
       development: {default: 1000, minimum: 1, title: Development, type: integer}
       evaluation: {default: 1000, minimum: 1, title: Evaluation, type: integer}
@@ -79,7 +80,7 @@ $defs:
       max_length: {default: 256, minimum: 2, title: Max Length, type: integer}
       layer_means: {default: false, title: Layer Means, type: boolean}
       strip_punctuation: {default: false, title: Strip Punctuation, type: boolean}
-      sink: {default: false, title: Sink, type: boolean}
+      sink: {default: true, title: Sink, type: boolean}
       as_written: {default: false, title: As Written, type: boolean}
       hardened: {default: false, title: Hardened, type: boolean}
     title: Extraction
@@ -118,6 +119,7 @@ $defs:
         items: {minimum: 1, type: integer}
         title: Curve
         type: array
+      translators: {default: true, title: Translators, type: boolean}
     title: Fitting
     type: object
   MaskedSystem:
@@ -235,6 +237,11 @@ $defs:
         type: array
       adam_epsilon: {default: 1.0e-09, exclusiveMinimum: 0, title: Adam Epsilon, type: number}
       clip_norm: {default: 1.0, exclusiveMinimum: 0, title: Clip Norm, type: number}
+      clip_by:
+        default: model
+        enum: [model, tensor]
+        title: Clip By
+        type: string
       label_smoothing: {default: 0.1, exclusiveMaximum: 1, minimum: 0, title: Label Smoothing, type: number}
       precision:
         default: auto
@@ -373,6 +380,7 @@ $defs:
         - {type: 'null'}
         default: null
         title: Max Heads
+      pretrained: {default: true, title: Pretrained, type: boolean}
     title: Selection
     type: object
   StepEntry:
@@ -403,6 +411,12 @@ $defs:
         - {type: 'null'}
         default: null
         title: Target Size
+      longest_piece:
+        anyOf:
+        - {le: 512, minimum: 1, type: integer}
+        - {type: 'null'}
+        default: 16
+        title: Longest Piece
     title: Subwords
     type: object
   Training:
@@ -438,6 +452,11 @@ $defs:
         type: array
       adam_epsilon: {default: 1.0e-09, exclusiveMinimum: 0, title: Adam Epsilon, type: number}
       clip_norm: {default: 1.0, exclusiveMinimum: 0, title: Clip Norm, type: number}
+      clip_by:
+        default: model
+        enum: [model, tensor]
+        title: Clip By
+        type: string
       label_smoothing: {default: 0.1, exclusiveMaximum: 1, minimum: 0, title: Label Smoothing, type: number}
       precision:
         default: auto
@@ -521,13 +540,14 @@ properties:
       pivot: en
       encoding: utf-8
       tokenised: false
+      truecase: false
       shuffle: true
       development: 1000
       evaluation: 1000
       max_training: null
   subwords:
     $ref: '#/$defs/Subwords'
-    default: {size: 4000, target_size: null}
+    default: {size: 4000, target_size: null, longest_piece: 16}
   model:
     $ref: '#/$defs/Model'
     default: {encoder_layers: 2, decoder_layers: 1, heads: 8, width: 96, feed_forward: 192, dropout: 0.0,
@@ -547,13 +567,14 @@ properties:
       adam_betas: [0.9, 0.98]
       adam_epsilon: 1.0e-09
       clip_norm: 1.0
+      clip_by: model
       label_smoothing: 0.1
       precision: auto
       cpu_kernels: true
       pairs: {}
   extraction:
     $ref: '#/$defs/Extraction'
-    default: {sentences: 1000, max_length: 256, layer_means: false, strip_punctuation: false, sink: false,
+    default: {sentences: 1000, max_length: 256, layer_means: false, strip_punctuation: false, sink: true,
       as_written: false, hardened: false}
   analysis:
     $ref: '#/$defs/Analysis'
@@ -563,13 +584,14 @@ properties:
       controls: [random, mirrored]
   selection:
     $ref: '#/$defs/Selection'
-    default: {sentences: 100, objective: null, max_heads: null}
+    default: {sentences: 100, objective: null, max_heads: null, pretrained: true}
   fitting:
     $ref: '#/$defs/Fitting'
     default:
       protocols: [standard, dependency]
       sentences: 200
       curve: [5, 17, 50]
+      translators: true
   figures:
     $ref: '#/$defs/Figures'
     default:

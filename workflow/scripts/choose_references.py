@@ -10,7 +10,7 @@ with running(snakemake):
     files, settings = snakemake.input, snakemake.params.settings
     chosen, skipped = choose_references(
         Treebank(files.trees),
-        model_lengths(files.subwords, settings["models"]),
+        model_lengths(files.subwords, files.truecaser, settings["models"]),
         (line for path in files.training for line in read_lines(path)),
         settings["sentences"],
         settings["max_length"],

@@ -32,6 +32,7 @@ def translate(
             raise BalustradeError(f"{model}: is untrained, and translates nothing")
         (source, target), subwords = translator.about["languages"], translator.subwords
         while part := list(islice(remaining, LINES_AT_ONCE)):
-            ids = Sentences.of(subwords.encode(tokenise(line, source).split()) for line in part)
+            words = (translator.truecase(tokenise(line, source).split(), source) for line in part)
+            ids = Sentences.of(map(subwords.encode, words))
             for translation in decoding.translate(translator.model, ids, max_length):
                 yield detokenise(translator.decode(translation), target)

@@ -102,7 +102,7 @@ def _systems(config: Config) -> Iterator[str]:
     for name in sorted(taken_twice):
         yield f"two systems are called {name!r}: give one of `pretrained` another `name`"
     if config.extraction.hardened and config.extraction.layer_means:
-        yield "`extraction.layer_means` needs full matrices: set `extraction.hardened: false`"
+        yield "`extraction.layer_means` needs full matrices: turn it or `extraction.hardened` off"
 
 
 def _pools(config: Config) -> Iterator[str]:

@@ -89,6 +89,7 @@ class Corpus(Section):
     pivot: Language = "en"
     encoding: Text = "utf-8"
     tokenised: Flag = False
+    truecase: Flag = False
     shuffle: Flag = True
     development: Count = 1000
     evaluation: Count = 1000
@@ -98,6 +99,7 @@ class Corpus(Section):
 class Subwords(Section):
     size: VocabularySize = 4000
     target_size: OrNull[VocabularySize] = None
+    longest_piece: OrNull[Annotated[Count, Field(le=512)]] = 16
 
     def sizes(self) -> tuple[int, int | None]:
         """Return the encoders' vocabulary size, and each decoder's if it has its own."""
@@ -131,6 +133,7 @@ class PairTraining(Section):
     adam_betas: Annotated[list[Fraction], Field(min_length=2, max_length=2)] = [0.9, 0.98]
     adam_epsilon: Positive = 1e-9
     clip_norm: Positive = 1.0
+    clip_by: settings.ClipBy = "model"
     label_smoothing: Fraction = 0.1
     precision: settings.Precision = "auto"
     cpu_kernels: Flag = True
@@ -152,7 +155,7 @@ class Extraction(Section):
     max_length: Length = MAX_LENGTH
     layer_means: Flag = False
     strip_punctuation: Flag = False
-    sink: Flag = False
+    sink: Flag = True
     as_written: Flag = False
     hardened: Flag = False
 
@@ -167,12 +170,14 @@ class Selection(Section):
     sentences: Count = SELECTION_SENTENCES
     objective: OrNull[Literal["precision", "f1"]] = None
     max_heads: OrNull[Count] = None
+    pretrained: Flag = True
 
 
 class Fitting(Section):
     protocols: Distinct[FittedProtocol] = ["standard", "dependency"]
     sentences: Count = FITTING_SENTENCES
     curve: Distinct[Count] = [5, 17, 50]
+    translators: Flag = True
 
 
 class Figures(Section):

@@ -118,7 +118,8 @@ def systems(config: Config, language: str) -> Iterator[System]:
     """Yield all that read the language. Each trained one has its `TWINS` after it."""
     for system in _models(config, language):
         yield system
-        if system.trained and not config.extraction.hardened:
+        probed = system.pretrained or config.fitting.translators
+        if system.trained and probed and not config.extraction.hardened:
             yield from map(system.twin, TWINS)
 
 
@@ -173,7 +174,8 @@ def fitted_protocols(config: Config) -> list[str]:
 
 def has_series(config: Config) -> bool:
     """Tell whether some training is followed step by step."""
-    snapshots = config.translators and config.snapshots and fitted_protocols(config)
+    probed = config.translators and config.fitting.translators
+    snapshots = probed and config.snapshots and fitted_protocols(config)
     return bool(snapshots) or any(entry.steps for entry in config.pretrained)
 
 

@@ -1,6 +1,7 @@
 """One BPE vocabulary for all languages. A word's pieces always spell the word."""
 
 import io
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -13,12 +14,16 @@ import sentencepiece
 from balustrade.errors import BalustradeError, cause, check_version
 from balustrade.files import StrPath, atomic
 
+log = logging.getLogger(__name__)
+
 PAD, UNK, BOS, EOS, VERSION_ID = range(5)
 VERSION = 1
 # The format's version is the name of a control piece, so the file stays plain sentencepiece.
 _VERSION_PIECE = "<balustrade-subwords:{}>"
 # sentencepiece's sign for a space. In a word it has to be spelt in bytes.
 _SPACE_SIGN = "▁"
+# sentencepiece's own limit on a piece's characters, and the highest that it takes.
+LONGEST_PIECE, _NO_LIMIT = 16, 512
 
 
 class Subwords:
@@ -28,34 +33,36 @@ class Subwords:
         self.encode_word = lru_cache(maxsize=1 << 19)(self._encode_word)
 
     @classmethod
-    def learn(cls, lines: Iterable[str], size: int, setting: str = "subwords.size") -> Self:
-        """Learn `size` subwords from tokenised lines. An error names `setting` as the cause."""
+    def learn(
+        cls,
+        lines: Iterable[str],
+        size: int,
+        setting: str = "subwords.size",
+        exact: bool = True,
+        longest_piece: int | None = LONGEST_PIECE,
+    ) -> Self:
+        """Learn `size` subwords from tokenised lines. An error names `setting` as the cause.
+
+        Unless the size is `exact`, it shrinks to fit a small corpus, and grows to hold a large
+        alphabet. `longest_piece` is in characters, and None sets no limit.
+        """
         counts = Counter(word for line in lines for word in line.split())
-        model = io.BytesIO()
         try:
-            sentencepiece.SentencePieceTrainer.train(
-                sentence_iterator=(f" {word}\t{count}" for word, count in counts.items()),
-                input_format="tsv",
-                model_writer=model,
-                model_type="bpe",
-                vocab_size=size,
-                normalization_rule_name="identity",
-                byte_fallback=True,
-                character_coverage=0.9999,
-                add_dummy_prefix=False,
-                remove_extra_whitespaces=False,
-                # The tokeniser has set the words, and BPE may join anything inside one.
-                split_by_unicode_script=False,
-                pad_id=PAD,
-                unk_id=UNK,
-                bos_id=BOS,
-                eos_id=EOS,
-                control_symbols=[_VERSION_PIECE.format(VERSION)],
-                minloglevel=2,
-            )
+            return cls(_train(counts, size, longest_piece))
         except RuntimeError as error:
-            raise BalustradeError(_explain(str(error), size, setting)) from None
-        return cls(model.getvalue())
+            message = str(error)
+        if most := re.search(r"value <= (\d+)", message):
+            problem = f"the corpus is too small for {size} subwords"
+            advice, fitting = f"{most[1]} or less", int(most[1])
+        elif least := re.search(r"required_chars\. \d+ vs (\d+)", message):
+            problem = f"{size} subwords cannot hold the alphabet"
+            advice, fitting = f"{least[1]} or more", int(least[1])
+        else:
+            raise BalustradeError(f"BPE could not be learnt: {message}")
+        if exact:
+            raise BalustradeError(f"{problem}: set `{setting}` to {advice}")
+        log.info("%s, so the vocabulary has %d", problem, fitting)
+        return cls(_train(counts, fitting, longest_piece))
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
@@ -98,9 +105,29 @@ class Subwords:
         return tuple(ids)
 
 
-def _explain(message: str, size: int, setting: str) -> str:
-    if most := re.search(r"value <= (\d+)", message):
-        return f"the corpus is too small for {size} subwords: set `{setting}` to {most[1]} or less"
-    if least := re.search(r"required_chars\. \d+ vs (\d+)", message):
-        return f"{size} subwords cannot hold the alphabet: set `{setting}` to {least[1]} or more"
-    return f"BPE could not be learnt: {message}"
+def _train(counts: Counter[str], size: int, longest_piece: int | None) -> bytes:
+    model = io.BytesIO()
+    # The file records each option that is given, and another file would mean training again.
+    limit = {"max_sentencepiece_length": longest_piece or _NO_LIMIT}
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=(f" {word}\t{count}" for word, count in counts.items()),
+        input_format="tsv",
+        model_writer=model,
+        model_type="bpe",
+        vocab_size=size,
+        normalization_rule_name="identity",
+        byte_fallback=True,
+        character_coverage=0.9999,
+        add_dummy_prefix=False,
+        remove_extra_whitespaces=False,
+        # The tokeniser has set the words, and BPE may join anything inside one.
+        split_by_unicode_script=False,
+        pad_id=PAD,
+        unk_id=UNK,
+        bos_id=BOS,
+        eos_id=EOS,
+        control_symbols=[_VERSION_PIECE.format(VERSION)],
+        minloglevel=2,
+        **({} if longest_piece == LONGEST_PIECE else limit),
+    )
+    return model.getvalue()

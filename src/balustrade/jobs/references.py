@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from balustrade.corpus.split import sentence_key
 from balustrade.corpus.subwords import Subwords
+from balustrade.corpus.truecase import Truecaser
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath
 from balustrade.planning.model_files import PretrainedFiles
@@ -18,12 +19,16 @@ Length = Callable[[Sequence[str], str | None], float]
 
 
 def model_lengths(
-    subwords: Iterable[StrPath], pretrained: Sequence[PretrainedFiles]
+    subwords: Iterable[StrPath], truecaser: Sequence[StrPath], pretrained: Sequence[PretrainedFiles]
 ) -> list[Length]:
-    """Return a function for each model, which says how long a sentence is for it."""
+    """Return a function for each model, which says how long a sentence is for it.
+
+    `subwords` and `truecaser` are the translators'. Each has one file, or none.
+    """
+    truecase = Truecaser.load(truecaser[0]) if truecaser else Truecaser([])
 
     def length_with(model: Subwords) -> Length:
-        return lambda words, _text: len(model.encode(words))
+        return lambda words, _text: len(model.encode(truecase(words)))
 
     lengths = [length_with(Subwords.load(path)) for path in subwords]
     for model in pretrained:

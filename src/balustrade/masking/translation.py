@@ -36,7 +36,12 @@ class TranslationTask(Task):
         raw = [not (tokenised or bitext.trees), not tokenised]
         names = bitext.name, f"the translation of {bitext.name}"
         sides = [
-            words_of_each(texts, languages[side] if raw[side] else None, names[side])
+            [
+                translator.truecase(words, languages[side])
+                for words in words_of_each(
+                    texts, languages[side] if raw[side] else None, names[side]
+                )
+            ]
             for side, texts in enumerate(zip(*bitext.items, strict=True))
         ]
         self._words = dict(zip(bitext.items, zip(*sides, strict=True), strict=True))

@@ -1,6 +1,7 @@
 """The encoder of one of our own translators, as a model."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import torch
 
@@ -14,8 +15,15 @@ from balustrade.syntax.reference import Reference
 
 class TranslatorModel(Model):
     def __init__(
-        self, translator: Translator, folder: str = "", context_free: bool = False
+        self,
+        translator: Translator,
+        folder: str = "",
+        context_free: bool = False,
+        language: str | None = None,
     ) -> None:
+        """Only an untrained translator, which reads every language, may need the `language`."""
+        source, _target = translator.about.get("languages", (language, None))
+        self._truecase = partial(translator.truecase, language=source)
         self._network, self._subwords = translator.model, translator.subwords
         self._twin = ContextFree(folder, self._network.encoder) if context_free else None
         self.layers = self._network.shape.encoder_layers
@@ -29,7 +37,7 @@ class TranslatorModel(Model):
         }
 
     def length(self, sentence: Reference) -> float:
-        return len(self._subwords.encode(sentence.words))
+        return len(self._subwords.encode(self._truecase(sentence.words)))
 
     def attend(self, sentences: Sequence[Reference]) -> list[tuple[Sentence, Attention]]:
         # One at a time, so that a sentence's attention does not depend on its neighbours.
@@ -37,9 +45,9 @@ class TranslatorModel(Model):
 
     @torch.inference_mode()
     def _attend(self, words: Sequence[str]) -> tuple[Sentence, Attention]:
-        subwords, network = self._subwords, self._network
-        ids = subwords.encode(words)
-        word_of = [index for index, word in enumerate(words) for _ in subwords.encode_word(word)]
+        subwords, network, read = self._subwords, self._network, self._truecase(words)
+        ids = subwords.encode(read)
+        word_of = [index for index, word in enumerate(read) for _ in subwords.encode_word(word)]
         pieces = [*map(subwords.piece, ids[:-1]), EOS_TEXT]
         if self._twin:
             self._twin.forget()

@@ -5,13 +5,14 @@ from typing import Literal
 
 InitialWeights = Literal["torch", "neural-monkey"]
 BatchUnit = Literal["sentences", "tokens"]
+ClipBy = Literal["model", "tensor"]
 Decay = Literal["none", "linear"]
 Precision = Literal["auto", "float32", "bfloat16", "float16"]
 Optimiser = Literal["adam", "muon"]
 
 # Settings that the first release lacked, each with the value that says what that release did.
 LATER_ARCHITECTURE = {"initial_weights": "torch", "attention_biases": True}
-LATER_RECIPE = {"cpu_kernels": True}
+LATER_RECIPE = {"cpu_kernels": True, "clip_by": "model"}
 
 
 @dataclass(frozen=True)
@@ -44,3 +45,4 @@ class Recipe:
     optimiser: Optimiser
     muon_rate: float
     cpu_kernels: bool
+    clip_by: ClipBy = "model"

@@ -1,7 +1,7 @@
 """One step of training, and all the state that the next step depends on."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
@@ -27,6 +27,16 @@ def rate_share(recipe: Recipe, step: int, steps: int) -> float:
     if recipe.decay == "linear":
         return (steps - step + 1) / (steps - recipe.warmup_steps)
     return 1.0
+
+
+def clip_gradients(weights: Sequence[Tensor], recipe: Recipe) -> None:
+    """Scale the gradient down to the recipe's norm: all of it together, or each tensor's alone."""
+    if recipe.clip_by == "model":
+        torch.nn.utils.clip_grad_norm_(weights, recipe.clip_norm, foreach=True)
+        return
+    gradients = [each.grad for each in weights if each.grad is not None]
+    scales = (recipe.clip_norm / torch.stack(torch._foreach_norm(gradients))).clamp(max=1)
+    torch._foreach_mul_(gradients, scales.unbind())
 
 
 def cpu_has_bfloat16() -> bool:
@@ -89,7 +99,7 @@ class Trainer:
             loss = self._loss(data, batch, self.recipe.label_smoothing)
             self.scaler.scale(loss / tokens).backward()
         self.scaler.unscale_(self._optimisers)
-        torch.nn.utils.clip_grad_norm_(self._weights, self.recipe.clip_norm, foreach=True)
+        clip_gradients(self._weights, self.recipe)
         self.scaler.step(self._optimisers, rate_share(self.recipe, self.step, self.steps))
         self.scaler.update()
         for weights in self._weights:

@@ -8,6 +8,7 @@ import torch
 
 from balustrade.corpus.ids import Sentences
 from balustrade.corpus.subwords import Subwords
+from balustrade.corpus.truecase import load_truecasers
 from balustrade.files import StrPath, write_lines
 from balustrade.nmt.batches import Bitext
 from balustrade.nmt.checkpoints import Checkpoints
@@ -33,8 +34,9 @@ def train_translator(
     curve: StrPath,
     snapshots: Mapping[int, StrPath] | None = None,
     target_subwords: StrPath | None = None,
+    truecasers: Sequence[StrPath] = (),
 ) -> None:
-    """`data`, `development` and `languages` each give the source and then the target.
+    """`data`, `development`, `languages` and `truecasers` give the source and then the target.
 
     `snapshots` gives a folder for the model at each of some percentages of its training.
     `target_subwords` is the decoder's vocabulary, if it has its own.
@@ -54,10 +56,11 @@ def train_translator(
     bitexts = [Bitext(*map(Sentences.load, files)) for files in (data, development)]
     points = train(model, bitexts[0], bitexts[1], recipe, checkpoints)
     about = {"languages": list(languages), **asdict(recipe)}
-    Translator(model.cpu(), vocabulary, about, target).save(output)
+    casing = load_truecasers(languages, truecasers)
+    Translator(model.cpu(), vocabulary, about, target, casing).save(output)
     for percent, folder in snapshots.items():
         model.load_state_dict(checkpoints.snapshot(percent))
-        Translator(model, vocabulary, about | {"percent": percent}, target).save(folder)
+        Translator(model, vocabulary, about | {"percent": percent}, target, casing).save(folder)
     rows = ("\t".join(f"{value:.8g}" for value in point.values()) for point in points)
     write_lines(curve, ["\t".join(points[0]), *rows])
     # The last one stays: if the job dies before Snakemake records it, nothing is trained again.

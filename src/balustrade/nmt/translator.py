@@ -1,13 +1,14 @@
 """A translator as it is stored: a folder with its weights and its subword models."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 import torch
 
 from balustrade.corpus.subwords import Subwords
+from balustrade.corpus.truecase import Truecaser, recase
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath, atomic
 from balustrade.nmt.model import Transformer
@@ -15,7 +16,9 @@ from balustrade.nmt.settings import LATER_ARCHITECTURE, Architecture
 from balustrade.nmt.tensor_files import load_tensors, save_tensors
 
 FORMAT = "balustrade-model"
-VERSION = 2
+VERSION = 3
+# Version 3 only adds the truecasers. Without them, earlier releases can read the translator too.
+VERSION_WITHOUT_TRUECASERS = 2
 WEIGHTS, SUBWORDS, TARGET_SUBWORDS = "model.pt", "subwords.model", "target.model"
 
 
@@ -27,10 +30,24 @@ class Translator:
     """Its seed and, if it was trained, its languages and recipe."""
     target_subwords: Subwords | None = None
     """The decoder's vocabulary, if it has its own."""
+    truecasers: Mapping[str, Truecaser] = field(default_factory=dict)
+    """One for each of its languages, if its text was truecased."""
+
+    def truecase(self, words: Sequence[str], language: str | None) -> Sequence[str]:
+        """Return a sentence's words in the case that the translator was trained on."""
+        if not self.truecasers:
+            return words
+        if language not in self.truecasers:
+            raise BalustradeError(
+                f"this translator truecases its text: give the `language`, "
+                f"one of {', '.join(self.truecasers)}"
+            )
+        return self.truecasers[language](words)
 
     def decode(self, ids: Sequence[int]) -> str:
         """Return the words that the decoder's ids spell, with spaces between them."""
-        return (self.target_subwords or self.subwords).decode(ids)
+        text = (self.target_subwords or self.subwords).decode(ids)
+        return " ".join(recase(text.split())) if self.truecasers else text
 
     def save(self, folder: StrPath) -> None:
         contents = {
@@ -38,9 +55,12 @@ class Translator:
             "about": self.about,
             "weights": self.model.state_dict(),
         }
+        version = VERSION if self.truecasers else VERSION_WITHOUT_TRUECASERS
+        if self.truecasers:
+            contents["truecasers"] = {k: " ".join(v.forms) for k, v in self.truecasers.items()}
         with atomic(folder) as temporary:
             temporary.mkdir()
-            save_tensors(temporary / WEIGHTS, FORMAT, VERSION, contents)
+            save_tensors(temporary / WEIGHTS, FORMAT, version, contents)
             self.subwords.save(temporary / SUBWORDS)
             if self.target_subwords:
                 self.target_subwords.save(temporary / TARGET_SUBWORDS)
@@ -58,4 +78,5 @@ class Translator:
             model.load_state_dict(contents["weights"])
         except RuntimeError:
             raise BalustradeError(f"{folder}: {WEIGHTS} does not fit its subwords") from None
-        return cls(model.to(device).eval(), subwords, contents["about"], target)
+        truecasers = {k: Truecaser(v.split()) for k, v in contents.get("truecasers", {}).items()}
+        return cls(model.to(device).eval(), subwords, contents["about"], target, truecasers)

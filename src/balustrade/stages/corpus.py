@@ -1,5 +1,7 @@
 """From a download to subword ids."""
 
+from collections.abc import Sequence
+
 from balustrade.config.sources import corpus_archive, corpus_files
 from balustrade.corpus.parallel import languages_of_file
 from balustrade.corpus.split import SplitSettings
@@ -68,9 +70,39 @@ def words(run: Run, part: str, language: str) -> str:
     return f"{run.folder_of(tokenise, language=language)}/words/{part}.{language}.txt"
 
 
+def truecase(run: Run, language: str) -> Job:
+    texts = [words(run, part, language) for part in PARTS]
+    return Job({"words": texts, "training": words(run, "train", language)})
+
+
+def _truecased(run: Run, name: str, language: str) -> str:
+    return f"{run.folder_of(truecase, language=language)}/truecased/{name}.{language}.txt"
+
+
+def truecasers(run: Run, languages: Sequence[str]) -> list[str]:
+    """Return the file of each language's truecaser, or none without `corpus.truecase`."""
+    return [_truecased(run, "forms", each) for each in languages if run.config.corpus.truecase]
+
+
+def _models_words(run: Run, part: str, language: str) -> str:
+    """Return the path of the words as a translator reads them."""
+    return (_truecased if run.config.corpus.truecase else words)(run, part, language)
+
+
+def _learning(run: Run, languages: Sequence[str], size: int | None, key: str) -> Job:
+    config = run.config.subwords
+    settings = {
+        "size": size,
+        "setting": f"subwords.{key}",
+        "exact": getattr(config, key) is not None,
+        "longest_piece": config.longest_piece,
+    }
+    training = [_models_words(run, "train", language) for language in languages]
+    return Job({"words": training}, settings, code="learn_subwords")
+
+
 def learn_subwords(run: Run) -> Job:
-    training = [words(run, "train", language) for language in run.config.languages]
-    return Job({"words": training}, {"size": run.config.subwords.size, "key": "subwords.size"})
+    return _learning(run, run.config.languages, run.config.subwords.sizes()[0], "size")
 
 
 def subwords(run: Run) -> str:
@@ -78,7 +110,8 @@ def subwords(run: Run) -> str:
 
 
 def encode(run: Run, language: str) -> Job:
-    return Job({"words": [words(run, part, language) for part in PARTS], "subwords": subwords(run)})
+    texts = [_models_words(run, part, language) for part in PARTS]
+    return Job({"words": texts, "subwords": subwords(run)})
 
 
 def ids(run: Run, part: str, language: str) -> str:
@@ -86,8 +119,7 @@ def ids(run: Run, part: str, language: str) -> str:
 
 
 def learn_target_subwords(run: Run, language: str) -> Job:
-    settings = {"size": run.config.subwords.target_size, "key": "subwords.target_size"}
-    return Job({"words": [words(run, "train", language)]}, settings, code="learn_subwords")
+    return _learning(run, [language], run.config.subwords.sizes()[1], "target_size")
 
 
 def target_subwords(run: Run, language: str) -> str:
@@ -96,13 +128,13 @@ def target_subwords(run: Run, language: str) -> str:
 
 
 def encode_target(run: Run, language: str) -> Job:
-    texts = [words(run, part, language) for part in PARTS]
+    texts = [_models_words(run, part, language) for part in PARTS]
     return Job({"words": texts, "subwords": target_subwords(run, language)}, code="encode")
 
 
 def target_ids(run: Run, part: str, language: str) -> str:
     """Return the path of what a decoder learns to write: in its own vocabulary, if it has one."""
-    if not run.config.subwords.target_size:
+    if not run.config.subwords.sizes()[1]:
         return ids(run, part, language)
     folder = run.folder_of(encode_target, language=language)
     return f"{folder}/subwords/target/{part}.{language}.npy"

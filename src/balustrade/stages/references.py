@@ -75,11 +75,13 @@ def choose_references(run: Run, language: str) -> Job:
         "naming": f"{stem}.json",
         "models": [path for files, _ in models for path in files],
         "subwords": [],
+        "truecaser": [],
         "training": [],
         "corpus": [],
     }
     if run.config.translators:
         inputs["subwords"] = [corpus.subwords(run)]
+        inputs["truecaser"] = corpus.truecasers(run, [language])
         inputs["training"] = [corpus.text(run, "train", language)]
         # A parser reads the evaluation set. A treebank's sentences may be anywhere in the corpus.
         evaluated = corpus.text(run, "eval", language)

@@ -8,7 +8,7 @@ from balustrade.stages import corpus
 
 def train(run: Run, training: str) -> Job:
     config, plan = run.config, run.trainings[training]
-    own_vocabulary = config.subwords.target_size
+    own_vocabulary = config.subwords.sizes()[1]
 
     def sides(part: str) -> list[str]:
         return [corpus.ids(run, part, plan.source), corpus.target_ids(run, part, plan.target)]
@@ -18,6 +18,7 @@ def train(run: Run, training: str) -> Job:
         "development": sides("dev"),
         "subwords": corpus.subwords(run),
         "target_subwords": corpus.target_subwords(run, plan.target) if own_vocabulary else [],
+        "truecasers": corpus.truecasers(run, [plan.source, plan.target]),
     }
     settings = {
         "languages": [plan.source, plan.target],
@@ -34,8 +35,11 @@ def curve(run: Run, training: str) -> str:
 
 
 def initialise(run: Run) -> Job:
-    settings = {"shape": run.config.model.architecture(), "seed": run.config.seed}
-    return Job({"subwords": corpus.subwords(run)}, settings)
+    config = run.config
+    truecased = config.languages if config.corpus.truecase else []
+    settings = {"shape": config.model.architecture(), "seed": config.seed, "truecased": truecased}
+    truecasers = corpus.truecasers(run, truecased)
+    return Job({"subwords": corpus.subwords(run), "truecasers": truecasers}, settings)
 
 
 def model(run: Run, name: str) -> str:
