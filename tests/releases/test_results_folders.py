@@ -44,7 +44,7 @@ def weights(folder):
 def test_its_model_is_taken_up(release, tmp_path):
     project = project_of(release, tmp_path)
     assert " steps on " not in project.finish(MODEL, base=CONFIG)
-    assert weights(project.results) == weights(STORED / f"results-{release}")
+    assert weights(project.results / "models") == weights(STORED / f"results-{release}")
     assert project.planned(MODEL, base=CONFIG) == {}
 
 
@@ -54,4 +54,4 @@ def test_with_another_corpus_it_is_trained_again_and_kept(tmp_path):
         *rest, one, other = path.read_text().splitlines(keepends=True)
         path.write_text("".join([*rest, other, one]))
     assert " steps on " in project.finish(MODEL, base=CONFIG)
-    assert weights(project.results / "earlier") == weights(STORED / "results-3c7fbe1")
+    assert {*weights(STORED / "results-3c7fbe1")} < {*weights(project.results / "earlier")}

@@ -107,11 +107,12 @@ def test_a_model_that_is_trained_again_is_kept_and_comes_back_without_training(c
     assert " steps on " not in copied.finish(MODEL)
     assert contents(copied.folder / MODEL) == before
     assert provenance(copied, "jobs/train.en-de.json")["touched"]
-    assert len([*copied.results.glob("earlier/en-de.*/en-de/model.pt")]) == 1
+    assert len([*copied.results.glob("earlier/en-de.*/en-de/model.pt")]) == 2
 
 
 def test_a_deleted_model_comes_back_from_its_checkpoint(copied):
     shutil.rmtree(copied.folder / MODEL)
+    shutil.rmtree(copied.results / "earlier")
     output = copied.finish(MODEL)
     steps = re.search(r"(\d+) steps on", output)[1]
     assert f"resuming from the checkpoint at step {steps}" in output

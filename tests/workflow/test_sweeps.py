@@ -37,7 +37,7 @@ def test_a_variant_runs_only_the_stages_that_it_changes(finished):
     assert jobs_of("same", planned) == set()
     assert jobs_of("selection", planned) == jobs_of("both", planned) == heldout
     assert jobs_of("pair", planned) == {
-        *(f"{rule}.de-en" for rule in ("keep_model", "train", "translate", "bleu")),
+        *(f"{rule}.de-en" for rule in ("train", "translate", "bleu")),
         *(f"{rule}.de.de-en.context-free" for rule in ("dump", "score")),
         *(f"{rule}.de.de-en" for rule in ("dump", "score", "score_heldout")),
     }

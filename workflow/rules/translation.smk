@@ -1,22 +1,14 @@
 # Train a translator for each ordered pair of languages, and score its translations.
 
-from balustrade.stages import translation as translation_stages
 from balustrade.config.systems import snapshot_name
+from balustrade.jobs.earlier_models import keep
+from balustrade.stages import translation as translation_stages
 
-
-# Its output is temporary, so it runs just when a training is about to, and no other time.
-rule keep_model:
-    output:
-        temp(f"{OUT}/earlier/.{{training}}.kept"),
-    log:
-        f"{OUT}/logs/keep_model.{{training}}.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    resources:
-        **PLAN.resources(Sizes.light),
-    script:
-        "../scripts/keep_model.py"
+# Snakemake deletes a job's outputs before it runs the job, so every model is also in earlier/.
+if workflow.is_main_process:
+    for each in PLAN.runs:
+        for name in each.trainings:
+            keep(Path(each.folder), name)
 
 
 # Its settings have the training version in the place of a hash of its code.
@@ -28,7 +20,6 @@ for suffix, snapshots, variants in PLAN.grouped(lambda each: each.snapshots):
             f"train{suffix}"
         input:
             inputs(translation_stages.train),
-            kept=f"{OUT}/earlier/.{{training}}.kept",
         output:
             model=directory(f"{OUT}/models/{{training}}"),
             snapshots=[

@@ -1,13 +1,17 @@
-"""Keeps a trained model from Snakemake, which deletes a job's outputs before it runs the job.
+"""Keeps every trained model from Snakemake, which deletes a job's outputs before it runs the job.
 
-Each is kept in a folder of its own under `earlier/`, with what says how it was trained.
+Each has a folder of its own under `earlier/`, with a record of how it was trained. A training
+writes there, and its outputs are only links to those files.
 """
 
-import logging
+import filecmp
 import os
 import shutil
-import zlib
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -16,65 +20,107 @@ import yaml
 from balustrade.config.keys import Config
 from balustrade.config.sources import corpus_files
 from balustrade.files import atomic, read_json
+from balustrade.jobs.provenance import config_name
 from balustrade.jobs.records import Record, as_recorded, read_record
-from balustrade.jobs.running import RUNS
+from balustrade.jobs.running import RUNS, machine_setting
+from balustrade.nmt.settings import LATER_RECIPE
 from balustrade.planning.checksums import content_of
 
-log = logging.getLogger(__name__)
-
 # Those keys of a config that decide the training text.
-_TEXT_KEYS = "corpus", "languages", "seed"
+_TEXT_KEYS = {"corpus", "languages", "seed"}
 
 
-def keep(folder: Path, training: str) -> None:
-    """Link a training's results into `earlier/`. `folder` is that of its run."""
-    model = folder / "models" / training
-    if not model.is_dir():
-        return
-    own = [model, *sorted(model.parent.glob(f"{training}.at*"))]
-    own += [
-        folder / "curves" / f"{training}.tsv",
-        folder / f"provenance/jobs/train.{training}.json",
-    ]
-    contents = str([content_of(path) for path in own])
-    kept = folder / "earlier" / f"{training}.{zlib.crc32(contents.encode()):08x}"
-    if kept.exists():
-        return
-    whole = Path(*folder.parts[:2], "provenance")  # a variant's is that of the config itself
-    with atomic(kept) as temporary:
-        temporary.mkdir()
-        for path in filter(Path.exists, [*own, whole / "config.yaml", whole / "inputs.json"]):
-            _link(path, temporary / path.name)
+@contextmanager
+def keeping(job: Any) -> Iterator[Path]:
+    """Yield a new folder for a training's outputs. `job` is what a script knows as `snakemake`."""
+    training, inputs = job.wildcards.training, {path: content_of(path) for path in _data(job.input)}
+    with atomic(_new_folder(_run_folder(job), training)) as folder:
+        yield folder
+        Record(
+            rule=job.rule,
+            config=config_name(job.config[RUNS][""]),
+            parameters={"settings": as_recorded(job.params.settings), "code": None},
+            environment=None,
+            device=machine_setting(job, "device"),
+            touched=False,
+            libraries={name: version(name) for name in ("balustrade", "numba", "numpy", "torch")},
+            inputs=inputs,
+            outputs={path: content_of(folder / Path(path).name) for path in job.output},
+        ).write(folder / _record_name(training))
 
 
-def take_up(job: Any) -> dict[str, str] | None:
-    """Give a training its outputs back, if it has been done before with the same data and settings.
+def link_outputs(job: Any) -> dict[str, str] | None:
+    """Give a training its outputs, if a kept model has the same data and settings.
 
-    Return the libraries that made them, as far as those are known; or None if it must be done.
+    Return the libraries that made it, as far as those are known; or None if there is none.
     """
     training, outputs = job.wildcards.training, [*map(Path, job.output)]
-    for kept in sorted((outputs[0].parents[1] / "earlier").glob("[!.]*")):
-        if kept.stem != training or not all((kept / path.name).exists() for path in outputs):
+    for kept in _kept(_run_folder(job), training):
+        if not all((kept / path.name).exists() for path in outputs):
             continue
-        record = read_record(kept / f"train.{training}.json")
+        record = read_record(kept / _record_name(training))
         if _as_recorded(job, kept, record) if record else _as_summed_up(job, kept):
             for path in outputs:
                 with atomic(path) as temporary:
                     _link(kept / path.name, temporary)
-            shutil.rmtree(kept)
-            log.info("took up the model of an earlier run, with the same data and settings")
             return record.libraries if record else {}
     return None
 
 
+def keep(folder: Path, training: str) -> None:
+    """Link a model into `earlier/` if it is not there, as one from an earlier release is not.
+
+    `folder` is that of its run. This must come before Snakemake deletes anything.
+    """
+    weights = Path(training, "model.pt")
+    if not ((folder / "models" / weights).is_file() and os.access(folder, os.W_OK)):
+        return
+    copies = filter(Path.is_file, (kept / weights for kept in _kept(folder, training)))
+    if any(filecmp.cmp(copy, folder / "models" / weights) for copy in copies):
+        return
+    whole = Path(*folder.parts[:2], "provenance")  # a variant's is that of the config itself
+    paths = [
+        folder / "models" / training,
+        *folder.glob(f"models/{training}.at*"),
+        folder / "curves" / f"{training}.tsv",
+        folder / "provenance/jobs" / _record_name(training),
+        whole / "config.yaml",
+        whole / "inputs.json",
+    ]
+    with atomic(_new_folder(folder, training)) as temporary:
+        temporary.mkdir()
+        for path in filter(Path.exists, paths):
+            _link(path, temporary / path.name)
+
+
+def _run_folder(job: Any) -> Path:
+    return Path(job.output.model).parents[1]
+
+
+def _record_name(training: str) -> str:
+    return f"train.{training}.json"
+
+
+def _new_folder(folder: Path, training: str) -> Path:
+    return folder / "earlier" / f"{training}.{uuid.uuid4().hex[:8]}"
+
+
+def _kept(folder: Path, training: str) -> list[Path]:
+    return sorted(kept for kept in folder.glob("earlier/[!.]*") if kept.stem == training)
+
+
+def _data(paths: Iterable[str]) -> list[str]:
+    """Return those of a training's inputs that it reads. The others only tell when to run it."""
+    return [path for path in paths if path.endswith((".npy", ".model", ".txt"))]
+
+
 def _as_recorded(job: Any, kept: Path, record: Record) -> bool:
-    given = job.input
-    inputs = [*given.data, *given.development, given.subwords, given.target_subwords]
-    read = [held for path, held in record.inputs.items() if path.endswith((".npy", ".model"))]
+    settings = record.parameters["settings"]
+    read = [record.inputs[path] for path in _data(record.inputs)]
     made = {Path(path).name: held for path, held in record.outputs.items()}
     return (
-        record.parameters["settings"] == as_recorded(job.params.settings)
-        and read == [*map(content_of, filter(None, inputs))]
+        settings | {"recipe": LATER_RECIPE | settings["recipe"]} == as_recorded(job.params.settings)
+        and read == [*map(content_of, _data(job.input))]
         and all(content_of(kept / name) == held for name, held in made.items())
     )
 
@@ -85,14 +131,13 @@ def _as_summed_up(job: Any, kept: Path) -> bool:
 
     if not ((kept / "config.yaml").exists() and (kept / "inputs.json").exists()):
         return False
-    then, now = (
-        yaml.safe_load((kept / "config.yaml").read_bytes()),
-        job.config[RUNS][job.wildcards.variant],
-    )
-    if any(then[key] != now[key] for key in _TEXT_KEYS):
+    written = yaml.safe_load((kept / "config.yaml").read_bytes())
+    then = Config.model_validate({key: written[key] for key in _TEXT_KEYS})
+    now = Config.model_validate(job.config[RUNS][job.wildcards.variant])
+    if then.model_dump(include=_TEXT_KEYS) != now.model_dump(include=_TEXT_KEYS):
         return False
     checksums = read_json(kept / "inputs.json")
-    files = (path for group in corpus_files(Config.model_validate(now)) for path in group.values())
+    files = (path for group in corpus_files(now) for path in group.values())
     if any(checksums.get(path) != content_of(path) for path in files):
         return False
     model, settings = kept / job.wildcards.training, job.params.settings
@@ -103,7 +148,7 @@ def _as_summed_up(job: Any, kept: Path) -> bool:
         return False
     translator = Translator.load(model)
     wanted = {"languages": settings["languages"], **asdict(settings["recipe"])}
-    same_recipe = as_recorded(translator.about).items() <= as_recorded(wanted).items()
+    same_recipe = as_recorded(LATER_RECIPE | translator.about) == as_recorded(wanted)
     return same_recipe and translator.model.shape == settings["shape"] and settings["version"] == 1
 
 
@@ -115,4 +160,4 @@ def _link(source: Path, target: Path) -> None:
     try:
         os.link(source, target)
     except OSError:  # a file system without links
-        shutil.copyfile(source, target)
+        shutil.copy2(source, target)
