@@ -74,6 +74,7 @@ OLD_CARD = "CUDA error: no kernel image is available for execution on the device
 def cards(monkeypatch, tmp_path):
     """Pretend that there are cards, each with its fault or None. They fail where torch's do."""
     monkeypatch.delenv("SLURM_JOB_ID", raising=False)
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
 
     def install(*faults):
@@ -102,9 +103,28 @@ def test_an_unusable_card_gives_the_cpu_under_auto_and_stops_cuda(cards, caplog,
     with claim_device("auto", 1) as device:
         assert device.type == "cpu"
     assert f"({fault}): using the CPU" in caplog.text
-    with pytest.raises(BalustradeError, match=r"Install torch==[\d.]+\+cu126") as refusal:
+    with pytest.raises(BalustradeError, match=r"torch 2\.13\.0 .*pytorch\.org") as refusal:
         claim_device("cuda", 1).__enter__()
     assert fault in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("faults", "in_slurm", "cause"),
+    [
+        ([OLD_DRIVER], True, "too old"),
+        ([OLD_CARD], False, "no kernel image"),
+        ([], True, "finds no GPU"),
+    ],
+)
+def test_a_job_that_was_given_an_unusable_card_fails(cards, monkeypatch, faults, in_slurm, cause):
+    cards(*faults)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    if in_slurm:
+        monkeypatch.setenv("SLURM_JOB_ID", "1")
+    with pytest.raises(BalustradeError, match=f"was given a GPU, but .*{cause}"):
+        claim_device("auto", 1).__enter__()
+    with claim_device("cpu", 1) as device:
+        assert device.type == "cpu"
 
 
 def test_an_unusable_card_is_passed_over_and_working_ones_are_shared_out(cards):

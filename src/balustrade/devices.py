@@ -20,6 +20,12 @@ CPU = torch.device("cpu")
 # `spread` is `auto`, but lets a pretrained model fill all cards, then the memory, then the disk.
 DEVICES = "auto", "cpu", "cuda", "mps", "spread"
 RETRY_SECONDS = 0.5
+_ADVICE = (
+    "`nvidia-smi` shows the card, its driver, and whether it is busy. For a driver before 580 or a "
+    "card as old as a V100, install torch 2.13.0 for CUDA 12.6, with the command from "
+    "https://pytorch.org/get-started/previous-versions/ (we have not tried that build). "
+    "Or set `device: cpu`."
+)
 
 
 @contextmanager
@@ -50,7 +56,7 @@ def _device(wanted: str) -> Iterator[torch.device]:
             )
         yield torch.device("mps")
         return
-    granted = os.environ.get("CUDA_VISIBLE_DEVICES")
+    granted = os.environ.get("CUDA_VISIBLE_DEVICES", "") not in ("", "NoDevFiles", "-1")
     in_slurm = "SLURM_JOB_ID" in os.environ
     # Some clusters let a job see GPUs that it was not given.
     count = 0 if wanted == "cpu" or (in_slurm and not granted) else torch.cuda.device_count()
@@ -62,9 +68,11 @@ def _device(wanted: str) -> Iterator[torch.device]:
         except _UnusableError as error:
             problem = f"torch {torch.__version__} cannot use this job's GPU ({error})"
         if gpu is None and wanted == "cuda":
-            raise BalustradeError(f"`device` is cuda, but {problem}. {_advice()}")
-        if gpu is None and wanted == "auto" and (count or (in_slurm and granted)):
-            log.warning("%s: using the CPU. %s", problem, _advice())
+            raise BalustradeError(f"`device` is cuda, but {problem}. {_ADVICE}")
+        if gpu is None and wanted == "auto" and granted and (in_slurm or count):
+            raise BalustradeError(f"this job was given a GPU, but {problem}. {_ADVICE}")
+        if gpu is None and count:
+            log.warning("%s: using the CPU. %s", problem, _ADVICE)
         yield gpu or CPU
 
 
@@ -101,15 +109,6 @@ def _trying() -> Iterator[None]:
         yield
     except Exception as error:  # CUDA's failures to start share no base class
         raise _UnusableError(first_line(error)) from None
-
-
-def _advice() -> str:
-    release = torch.__version__.partition("+")[0]
-    return (
-        f"`nvidia-smi` shows the card, its driver, and whether it is busy. Install "
-        f"torch=={release}+cu126 for a driver before 580 or a card as old as a V100, and otherwise "
-        f"torch=={release}+cu130 (see docs/cluster.md). Or set `device: cpu`."
-    )
 
 
 @contextmanager

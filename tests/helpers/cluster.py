@@ -32,6 +32,7 @@ class Cluster:
     def __init__(self, folder):
         self.namespace = f"balustrade-{secrets.token_hex(4)}"
         self.folder = folder
+        self.stack, self.daemons = ExitStack(), {}
         path = f"{folder}/bin:{os.environ['PATH']}"
         self.environment = os.environ | {"SLURM_CONF": f"{folder}/slurm.conf", "PATH": path}
 
@@ -41,6 +42,21 @@ class Cluster:
 
     def ask(self, *program):
         return self.start(program, stdout=subprocess.PIPE).communicate()[0]
+
+    def daemon(self, *program):
+        log = self.stack.enter_context((self.folder / f"{program[0]}.log").open("a"))
+        process = self.stack.enter_context(self.start(program, stdout=log, stderr=log))
+        self.stack.callback(process.terminate)
+        self.daemons[program[0]] = process
+
+    @contextmanager
+    def without_controller(self):
+        self.daemons["slurmctld"].terminate()
+        self.daemons["slurmctld"].wait()
+        try:
+            yield
+        finally:
+            self.daemon("slurmctld", "-D")
 
     def forget(self, job):
         """Cancel a job, and leave no sign of it in what squeue prints."""
@@ -63,7 +79,7 @@ class Cluster:
         ]
 
 
-def configure(folder):
+def configure(folder, more):
     host = socket.gethostname().split(".")[0]
     settings = {
         "ClusterName": "tests",
@@ -87,6 +103,7 @@ def configure(folder):
         "PreemptMode": "CANCEL",
         "GresTypes": "gpu",
         "NodeName": f"{host} NodeAddr=127.0.0.1 CPUs=3 RealMemory=16000 Gres=gpu:2",
+        **more,
     }
     lines = [f"{key}={value}" for key, value in settings.items()]
     lines += ["PartitionName=cpu Nodes=ALL Default=YES", "PartitionName=gpu Nodes=ALL"]
@@ -94,8 +111,9 @@ def configure(folder):
     lines += ["PartitionName=urgent Nodes=ALL PriorityTier=2", ""]
     (folder / "slurm.conf").write_text("\n".join(lines))
     (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
-    # SLURM counts device files, so two null devices stand in for GPUs.
-    (folder / "gres.conf").write_text(f"Name=gpu File={folder}/gpu[0-1]\n")
+    # SLURM counts device files, so two null devices stand in for GPUs. A job is not told of them,
+    # since it would try them and fail.
+    (folder / "gres.conf").write_text(f"Name=gpu File={folder}/gpu[0-1] Flags=no_gpu_env\n")
     for name in ("gpu0", "gpu1"):
         os.mknod(folder / name, stat.S_IFCHR | 0o600, os.makedev(1, 3))
     for name in ("state", "spool", "bin"):
@@ -109,16 +127,11 @@ def configure(folder):
 
 
 @contextmanager
-def running_cluster(folder):
-    configure(folder)
+def running_cluster(folder, **settings):
+    configure(folder, settings)
     cluster = Cluster(folder)
-    with ExitStack() as stack:
-
-        def daemon(*program):
-            log = stack.enter_context((folder / f"{program[0]}.log").open("w"))
-            process = stack.enter_context(cluster.start(program, stdout=log, stderr=log))
-            stack.callback(process.terminate)
-
+    daemon = cluster.daemon
+    with cluster.stack as stack:
         subprocess.run(["ip", "netns", "add", cluster.namespace], check=True)
         stack.callback(subprocess.run, ["ip", "netns", "delete", cluster.namespace], check=True)
         stack.callback(cluster.end_processes)
@@ -131,5 +144,7 @@ def running_cluster(folder):
         daemon("slurmctld", "-D")
         daemon("slurmd", "-D")
         wait_for(lambda: "idle" in cluster.ask("sinfo", "--noheader", "--format=%t"), 60)
-        stack.callback(cluster.ask, "scancel", "--user=root")
-        yield cluster
+        try:
+            yield cluster
+        finally:
+            cluster.ask("scancel", "--user=root")

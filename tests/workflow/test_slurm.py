@@ -24,6 +24,7 @@ CHANGES = (
 # Both pairs train, but trees for one language spare many short jobs.
 CHANGES |= {"references": {"de": None}}
 CHANGES |= {"sweep": {"a variant": {"training": {"pairs": {CANCELLED: {"epochs": 2}}}}}}
+INTERSECTION = "results/tiny/corpus/intersection.json"
 PROFILE = "--profile", ROOT / "profiles/slurm"
 QUICK_POLLING = "--slurm-init-seconds-before-status-checks=1", "--seconds-between-status-checks=1"
 
@@ -145,10 +146,12 @@ def test_an_interrupted_training_resumes(run, pair):
 
 
 @pytest.fixture
-def cluster(tmp_path_factory):
+def cluster(tmp_path_factory, request):
     if reason := unavailable():
         lacking(reason)
-    with running_cluster(tmp_path_factory.mktemp("slurm")) as running:
+    with running_cluster(
+        tmp_path_factory.mktemp("slurm"), **getattr(request, "param", {})
+    ) as running:
         yield running
 
 
@@ -167,7 +170,7 @@ def test_a_training_that_is_preempted_by_cancelling_is_resubmitted_and_resumes(c
 def test_a_job_that_vanishes_from_the_queue_is_submitted_again(cluster, tmp_path):
     project = Project(tmp_path)
     cluster.ask("scontrol", "update", "PartitionName=cpu", "State=DOWN")
-    with submitting(cluster, project, "results/tiny/corpus/intersection.json") as snakemake:
+    with submitting(cluster, project, INTERSECTION) as snakemake:
         (job,) = wait_for(lambda: cluster.ask("squeue", "--noheader", "--format=%i").split(), 300)
         cluster.forget(job)
         cluster.ask("scontrol", "update", "PartitionName=cpu", "State=UP")
@@ -176,10 +179,25 @@ def test_a_job_that_vanishes_from_the_queue_is_submitted_again(cluster, tmp_path
     assert [job["JobState"] for job in cluster.jobs()] == ["CANCELLED", "COMPLETED"]
 
 
+# Without a controller, each command fails after about so many seconds.
+@pytest.mark.parametrize("cluster", [{"MessageTimeout": 3}], indirect=True)
+def test_a_run_outlasts_a_restart_of_the_controller(cluster, tmp_path):
+    project, output = Project(tmp_path), tmp_path / "output.txt"
+    cluster.ask("scontrol", "update", "PartitionName=cpu", "State=DOWN")
+    options = "--retries=0", "--verbose", "--slurm-status-attempts=1"
+    with submitting(cluster, project, INTERSECTION, options=options) as snakemake:
+        wait_for(lambda: cluster.ask("squeue", "--noheader"), 300)
+        with cluster.without_controller():
+            wait_for(lambda: "(final attempt)" in output.read_text(), 300)
+        cluster.ask("scontrol", "update", "PartitionName=cpu", "State=UP")
+        assert snakemake.wait(400) == 0, printed(project)
+    assert [job["JobState"] for job in cluster.jobs()] == ["COMPLETED"]
+
+
 def test_a_queued_job_does_not_run_with_a_config_that_was_edited_meanwhile(cluster, tmp_path):
     project = Project(tmp_path)
     cluster.ask("scontrol", "update", "PartitionName=cpu", "State=DOWN")
-    target, once = "results/tiny/corpus/intersection.json", ["--retries=0"]
+    target, once = INTERSECTION, ["--retries=0"]
     with submitting(cluster, project, target, options=once) as snakemake:
         wait_for(lambda: cluster.ask("squeue", "--noheader"), 300)
         project.command(changes={"corpus": {"encoding": "latin-1"}})
