@@ -17,7 +17,8 @@ from balustrade.jobs.provenance import config_name
 from balustrade.jobs.running import RUNS, announce_plan
 from balustrade.launch.locks import locked
 from balustrade.launch.plan import Plan
-from balustrade.launch.slurm import fail_lost_jobs
+from balustrade.launch.series import check_series
+from balustrade.launch.slurm import mend_executor
 from balustrade.planning.site import Site
 from balustrade.planning.stamps import renew_now
 from balustrade.stages.report import targets
@@ -35,14 +36,15 @@ if not config:
 try:
     PLAN = Plan(load_configs(config, DEFAULTS), Site.of_workflow(workflow), SCRIPTS)
     if workflow.is_main_process:  # a job on a cluster reads this file too
-        renew_now()
+        check_series(PLAN.pretrained_models())
+        renew_now(PLAN.base.folder)
 except BalustradeError as error:
     sys.exit(f"error: {error}")
 config.update(PLAN.base.config.model_dump())
 config[RUNS] = {run.variant: run.config.model_dump() for run in PLAN.runs}
 announce_plan(config_name(config[RUNS][""]), workflow.is_main_process, STARTED)
 if plugin := sys.modules.get("snakemake_executor_plugin_slurm"):
-    fail_lost_jobs(plugin.Executor)
+    mend_executor(plugin.Executor)
 
 
 report: "workflow/report/workflow.rst"
@@ -74,7 +76,7 @@ onstart:
 
 
 onsuccess:
-    print(closing_words(PLAN.base.folder))
+    print(PLAN.after_touching() if workflow.touch else closing_words(PLAN.base.folder))
 
 
 onerror:

@@ -173,6 +173,29 @@ def require_cache(folder: Path, setting: str) -> None:
         ) from None
 
 
+@contextmanager
+def file_lock(path: Path, wait: bool = True) -> Iterator[bool]:
+    """Hold a lock that ends with its process. Without `wait`, raise BlockingIOError if it is taken.
+
+    Where the file system has no locks, go on without one and yield False. filelock would fall back
+    on a marker there, which outlasts a process that is killed.
+    """
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = path.open("a")
+    with file:
+        held = True
+        try:
+            import fcntl  # Windows lacks it
+
+            fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        except BlockingIOError:
+            raise
+        except (OSError, ImportError):
+            held = False
+        yield held
+
+
 def _remove(path: Path) -> None:
     if path.is_dir():
         shutil.rmtree(path)

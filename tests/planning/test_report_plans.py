@@ -1,5 +1,6 @@
 """What `report` works out before it starts: its models, its jobs, and the room that it needs."""
 
+import json
 import shutil
 from pathlib import PureWindowsPath
 from types import SimpleNamespace
@@ -9,6 +10,7 @@ import pytest
 import balustrade
 from balustrade import BalustradeError
 from balustrade.launch.models import model_entries
+from balustrade.launch.series import check_series
 from balustrade.planning.needs import OTHER_BYTES, needs_of
 from balustrade.planning.runs import plan_runs
 from balustrade.stages import fitting, references, series, trees
@@ -28,6 +30,10 @@ def run_of(entries, **more):
         ("run/checkpoint-1000 run/checkpoint-500", "", "run", "checkpoint-500 checkpoint-1000"),
         ("run/young run/old", "", "run", "young old"),
         ("run/20/hf run/3/hf", "", "run", "3_hf 20_hf"),
+        ("run/final run/step_1M run/step_500k", "", "run", "step_500k step_1M final"),
+        ("run2 run2/checkpoint-9", "", "run2", "checkpoint-9 final"),
+        ("run/b/step5 run/a/step5", "", "run", "b_step5 a_step5"),
+        ("us/lm", "main step64", "lm", "step64 main"),
         ("us/lm", "step64 step8", "lm", "step8 step64"),
     ],
 )
@@ -35,6 +41,29 @@ def test_a_series_is_one_model_that_ends_at_its_last_step(models, revisions, nam
     (entry,) = model_entries(models.split(), revisions.split(), series=True)
     assert (entry["name"], [*entry["steps"]]) == (name, steps.split())
     assert entry["steps"][steps.split()[-1]].items() <= entry.items()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_checkpoints_of_one_name_are_told_apart_by_their_folders(order):
+    names = {"x/a/checkpoint-500": "a_checkpoint-500", "x/b/checkpoint-500": "b_checkpoint-500"}
+    names["x/b/checkpoint-900"] = "checkpoint-900"
+    entries = model_entries([*names][::order], None, series=False)
+    assert {entry["model"]: entry["name"] for entry in entries} == names
+
+
+@pytest.mark.parametrize("other", [{"model_type": "t5"}, {"n_layer": 4}, {"hidden_size": 16}])
+def test_a_series_is_of_one_architecture_and_its_order_is_printed(write, capsys, other):
+    def series_with(changes):
+        config = {"model_type": "gpt2", "n_layer": 2, "hidden_size": 8, "use_cache": True}
+        steps = {"step_1M": config | changes, "step_500k": config}
+        folders = [write(f"run/{k}/config.json", json.dumps(v)).parent for k, v in steps.items()]
+        return run_of(model_entries(folders, None, series=True)).pretrained.values()
+
+    check_series(series_with({"use_cache": False}))
+    assert capsys.readouterr().err == "The steps of run, in order: step_500k, step_1M.\n"
+    ((key, value),) = other.items()
+    with pytest.raises(BalustradeError, match=f"`{key}` is .* step_500k, but {value} in step_1M"):
+        check_series(series_with(other))
 
 
 def test_revisions_without_a_series_are_models_side_by_side():

@@ -16,6 +16,8 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 
+from balustrade.files import file_lock
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _one_thread = threading.RLock()
@@ -54,18 +56,13 @@ def inlined(function: Function) -> Function:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    """Hold the folder against other processes.
-
-    It does without filelock, whose import would add a twentieth to a short command's time.
-    """
+    """Hold the folder against other processes."""
     with ExitStack() as stack:
         if folder not in _held:  # compiling a kernel compiles those that it calls
             _held.add(folder)
             stack.callback(_held.remove, folder)
-            with suppress(OSError, ImportError):  # a file system or a platform without locks
-                import fcntl
-
-                fcntl.flock(stack.enter_context((folder / "lock").open("w")), fcntl.LOCK_EX)
+            with suppress(OSError):  # another user's lock
+                stack.enter_context(file_lock(folder / "lock"))
         yield
 
 

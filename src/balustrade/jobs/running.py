@@ -7,15 +7,13 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from balustrade.errors import BalustradeError, NoTwinError
-from balustrade.files import StrPath
+from balustrade.files import StrPath, file_lock
 from balustrade.garbage_collector import rare_collections
 from balustrade.jobs import provenance
 from balustrade.jobs.logs import logged
@@ -72,7 +70,7 @@ def running(job: Any) -> Iterator[Work]:
         logging.getLogger("balustrade.sizes").disabled = job.rule != "read_treebank"
         provenance.begin(job.config[RUNS][""])
         if stamp:
-            stamp.file.unlink(missing_ok=True)
+            Path(stamp.file).unlink(missing_ok=True)
         users_files = stamp.users_files if stamp else ()
         signals = NOW, job.input.get("kept")  # these inputs only tell Snakemake when to run the job
         inputs = {
@@ -86,8 +84,7 @@ def running(job: Any) -> Iterator[Work]:
         if stamp and (edited := _edited_since_planning(stamp, settings)):
             log.warning("%s was edited during the run, so the next one does this job again", edited)
             stamp = None
-        loaded = (sys.modules[name] for name in ["balustrade", *LIBRARIES] if name in sys.modules)
-        libraries = {module.__name__: str(module.__version__) for module in loaded}
+        libraries = loaded_libraries()
         Record(
             rule=job.rule,
             config=provenance.config_name(job.config[RUNS][""]),
@@ -105,10 +102,16 @@ def running(job: Any) -> Iterator[Work]:
         log.debug("done, with %s", ", ".join(map(" ".join, libraries.items())))
 
 
-def _alone(log_file: str) -> FileLock:
+def loaded_libraries() -> dict[str, str]:
+    """Return the version of each library that this job has imported."""
+    loaded = (sys.modules[name] for name in ["balustrade", *LIBRARIES] if name in sys.modules)
+    return {module.__name__: str(module.__version__) for module in loaded}
+
+
+def _alone(log_file: str) -> AbstractContextManager[bool]:
     """Wait for this same job of an earlier run, which goes on if only Snakemake was killed."""
     name = hashlib.sha256(os.fsencode(Path(log_file).resolve())).hexdigest()[:16]
-    return FileLock(Path(tempfile.gettempdir(), f"balustrade-jobs-{getpass.getuser()}", name))
+    return file_lock(Path(tempfile.gettempdir(), f"balustrade-jobs-{getpass.getuser()}", name))
 
 
 def _leave_empty(job: Any) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath
-from balustrade.results.series import step_numbers
+from balustrade.results.series import in_training_order
 
 Entry = dict[str, Any]
 
@@ -33,7 +33,7 @@ def model_entries(
     ]
     if series:
         return [_series(entries)]
-    titles = [_last_part(each) for each in models]
+    titles = _titles(models)
     if len(revisions) > 1:
         titles = [f"{titles[0]}-{each}" for each in revisions]
     return [entry | {"name": name} for entry, name in zip(entries, _names(titles), strict=True)]
@@ -52,20 +52,34 @@ def _series(steps: list[Entry]) -> Entry:
     models = [step["model"] for step in steps]
     if len({(step["model"], step["revision"]) for step in steps}) < max(2, len(steps)):
         raise BalustradeError("a series needs two or more steps, each once: folders, or revisions")
-    if len(set(models)) == 1:
-        name, titles = _last_part(models[0]), [step["revision"] for step in steps]
-    else:
-        name, titles = _last_part(str(Path(models[0]).parent)), [*map(_last_part, models)]
-        if len(set(titles)) < len(titles):  # as in step-500/hf
-            shared = os.path.commonpath(models)
-            name, titles = _last_part(shared), [os.path.relpath(each, shared) for each in models]
-    names = _names(titles)
-    order = step_numbers(names) or range(len(steps))
-    ordered = {key: step for _, key, step in sorted(zip(order, names, steps, strict=True))}
-    return [*ordered.values()][-1] | {"name": _names([name or "series"])[0], "steps": ordered}
+    one_model = len(set(models)) == 1
+    titles = [step["revision"] for step in steps] if one_model else _titles(models)
+    if not one_model:  # a Trainer saves the end of its training in the folder of its checkpoints
+        parents = {Path(model).parent for model in models}
+        titles = ["final" if Path(m) in parents else t for m, t in zip(models, titles, strict=True)]
+    named = dict(zip(_names(titles), steps, strict=True))
+    ordered = {key: named[key] for key in in_training_order([*named])}
+    first, *_, last = ordered.values()
+    folder = first["model"] if one_model else Path(first["model"]).parent
+    if len({*map(_last_part, models)}) < len({*models}):  # as in step-500/hf
+        folder = os.path.commonpath([Path(model).resolve() for model in models])
+    return last | {"name": _names([_last_part(folder) or "series"])[0], "steps": ordered}
 
 
-def _last_part(model: str) -> str:
+def _titles(models: Sequence[str]) -> list[str]:
+    """Return the shortest end of each path that no other has, such as `a/checkpoint-500`."""
+    paths = [(path.resolve() if path.exists() else path).parts for path in map(Path, models)]
+
+    def title(own: tuple[str, ...]) -> str:
+        others = {*paths} - {own}
+        ends = (own[-length:] for length in range(1, len(own) + 1))
+        unique = (end for end in ends if all(other[-len(end) :] != end for other in others))
+        return "/".join(next(unique, own))
+
+    return [*map(title, paths)]
+
+
+def _last_part(model: StrPath) -> str:
     return Path(model).resolve().name
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from balustrade.config.keys import Config
+from balustrade.config.systems import Pretrained
 from balustrade.planning.runs import Job, Run, Stage, plan_runs
 from balustrade.planning.site import Site
 from balustrade.planning.sizes import Need, Sizes
@@ -29,6 +30,11 @@ class Plan:
         self.runs = plan_runs(configs, self._gpu)
         self.base = self.runs[0]
         self._by_variant = {run.variant: run for run in self.runs}
+
+    def pretrained_models(self) -> list[Pretrained]:
+        """Return those of all the runs, each once."""
+        models = [model for run in self.runs for model in run.pretrained.values()]
+        return [model for place, model in enumerate(models) if model not in models[:place]]
 
     def any_of(self, names: Callable[[Run], Iterable[str]]) -> str:
         """Return the constraint for a wildcard, from the values that it has in each run."""
@@ -61,6 +67,17 @@ class Plan:
             settings = dict(job.inputs), dict(job.settings)
             self._stamps[file] = Stamp.of(file, settings, job.users_files, script)
         return self._stamps[file]
+
+    def after_touching(self) -> str:
+        """Say what `--touch` could not do. Only a job that has run writes a stamp."""
+        outdated = [file for file, stamp in self._stamps.items() if not stamp.holds()]
+        rules = ", ".join(dict.fromkeys(file.name.partition(".")[0] for file in outdated))
+        if not rules:
+            return "The results have new dates, and count as made."
+        return (
+            "--touch only renews dates. It cannot make a result count as made from other settings, "
+            f"code or files, so jobs of these rules will still run, with all that follows: {rules}."
+        )
 
     def params(self, stage: Stage) -> dict[str, Callable[[Any], object]]:
         return {

@@ -66,7 +66,7 @@ class Sizes:
         files = [Path(path).expanduser() for group in corpus.files for path in group.values()]
         self.rows = ROWS.get(corpus.source) or max(map(_lines, files), default=0)
         self.training_rows = min(self.rows, corpus.max_training or self.rows)
-        self.vocabulary = config.subwords.size
+        self.vocabulary, target_size = config.subwords.sizes()
         width, inner = model.width, model.feed_forward
         self.layers = model.encoder_layers + model.decoder_layers
         self.heads = model.encoder_layers * model.heads
@@ -81,7 +81,6 @@ class Sizes:
             self.heads = max(self.heads, largest_pool * LARGE.heads)
         attentions = self.layers + model.decoder_layers
         in_layers = width * (4 * width * attentions + 2 * inner * self.layers)
-        target_size = config.subwords.target_size
         self.weights = in_layers + width * (self.vocabulary + (target_size or 0))
         # Those that every position is multiplied by. The source's embeddings are only looked up.
         self.active_weights = in_layers + width * (target_size or self.vocabulary)

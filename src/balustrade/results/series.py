@@ -16,6 +16,14 @@ from balustrade.results.subjects import System
 from balustrade.results.verdicts import WEAKEST_FIRST, Verdict
 from balustrade.statistics.estimates import Estimate
 
+_COUNTED = re.compile(r"(?i)(step|ckpt|checkpoint|iter(ation)?|epoch)s?[\W_]*\d")
+_COMMIT = re.compile(r"(?=.*[a-f].)[\da-f]{7,40}")
+_LAST = re.compile(r"(?i)(?<![a-z])(final|main|last|latest|best|end)(?![a-z])")
+_NUMBERS = [
+    rf"(?i)(\d+{thousands}(?:\.\d+)?)([kmbt](?![a-z]))?" for thousands in (r"(?:_\d{3}(?!\d))*", "")
+]
+_FACTORS = {"": 1, "k": 1e3, "m": 1e6, "b": 1e9, "t": 1e12}
+
 
 @dataclass(frozen=True)
 class StepRow:
@@ -28,11 +36,11 @@ class StepRow:
 @dataclass(frozen=True)
 class Step:
     name: str
-    number: float
-    """Where it lies on the series' axis."""
+    number: float | None
+    """None for a step such as `final`, among others that have numbers."""
     probe: Claim
     context_free: Estimate | None
-    no_trees: Estimate
+    no_trees: Estimate | None
     layers: dict[str, Estimate]
 
     @property
@@ -45,7 +53,7 @@ class Series:
     system: System
     """The end of the training."""
     unit: str
-    """What the steps' numbers count."""
+    """What the steps' numbers count; or `checkpoint`, if some names have none."""
     steps: list[Step]
 
     def since(self, verdict: Verdict) -> Step | None:
@@ -55,16 +63,36 @@ class Series:
         return last[-1] if last else None
 
 
-def step_numbers(names: Sequence[str]) -> list[float] | None:
-    """Return the first number in which the names differ, if it tells them all apart."""
-    found = [re.findall(r"(\d+(?:\.\d+)?)(k\b)?", name) for name in names]
+def in_training_order(names: Sequence[str]) -> list[str]:
+    """Sort the steps by their numbers, with `final` and the like last. The rest stays as given.
+
+    So a base model that is given before all the numbered steps stays first, and else follows them.
+    """
+    numbers = step_numbers(names)
+    leading = [*takewhile(lambda name: name not in numbers, names)]
+
+    def place(name: str) -> tuple[int, float]:
+        if name in numbers:
+            return 1, numbers[name]
+        return 3 if _LAST.search(name) else 0 if name in leading else 2, 0
+
+    return sorted(names, key=place)
+
+
+def step_numbers(names: Sequence[str]) -> dict[str, float]:
+    """Return the first number in which the names differ, if it tells apart all that have one."""
+    if any(map(_COUNTED.search, names)):  # the 2 of gpt2 counts nothing
+        names = [name for name in names if _COUNTED.search(name) or name[0].isdigit()]
+    names = [name for name in names if re.search(r"\d", name) and not _COMMIT.fullmatch(name)]
+    # 1_000 is one number beside 500, but 1_500 is two beside 1_1000.
+    readings = ([re.findall(pattern, name) for name in names] for pattern in _NUMBERS)
+    found = min(readings, key=lambda reading: len({*map(len, reading)}))
+    numbers: list[float] = []
     for column in zip(*found, strict=False):
-        numbers = [float(digits) * (1000 if thousands else 1) for digits, thousands in column]
-        if len(set(numbers)) == len(names):
-            return numbers
+        numbers = [float(digits) * _FACTORS[suffix.lower()] for digits, suffix in column]
         if len(set(numbers)) > 1:
             break
-    return None
+    return dict(zip(names, numbers, strict=True)) if len(set(numbers)) == len(names) else {}
 
 
 def all_series(
@@ -90,20 +118,21 @@ def _series(
     end: System, systems: list[System], fitted: Sequence[ParserRow], probes: Sequence[ProbeRow]
 ) -> Series:
     if end.pretrained:  # its last step is among the systems
-        names = [system.name.removeprefix(f"{end.name}.") for system in systems]
-        named = step_numbers(names)
-        unit, numbers = ("step", named) if named else ("checkpoint", [*range(1, len(names) + 1)])
+        named = {system.name.removeprefix(f"{end.name}."): system for system in systems}
+        names, numbers = in_training_order([*named]), step_numbers([*named])
+        unit = "step" if len(numbers) == len(names) else "checkpoint"
+        numbers = numbers or {name: place for place, name in enumerate(names, 1)}
     else:
-        systems = [*systems, end]
-        names = [f"{system.percent}%" for system in systems]
-        unit, numbers = "% of training", [system.percent for system in systems]
-    steps = [_step(*each, fitted, probes) for each in zip(names, numbers, systems, strict=True)]
-    return Series(end, unit, sorted(steps, key=lambda step: step.number))
+        named = {f"{system.percent}%": system for system in [*systems, end]}
+        unit, numbers = "% of training", {name: system.percent for name, system in named.items()}
+        names = sorted(named, key=numbers.__getitem__)
+    steps = [_step(name, numbers.get(name), named[name], fitted, probes) for name in names]
+    return Series(end, unit, steps)
 
 
 def _step(
     name: str,
-    number: float,
+    number: float | None,
     system: System,
     fitted: Sequence[ParserRow],
     probes: Sequence[ProbeRow],
@@ -124,7 +153,7 @@ def _step(
         number,
         Claim(PROBE, probe.trees, probe.score, judge_parser(probe, fitted), probe),
         rivals[CONTEXT_FREE].score if CONTEXT_FREE in rivals else None,
-        parsers[NO_TREES].score,
+        parsers[NO_TREES].score if NO_TREES in parsers else None,
         {layer: Estimate.of(np.array(scores)) for layer, scores in found.layers.items()},
     )
 

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from balustrade.protocols.metric import TITLES
 from balustrade.reporting.figures.canvas import BLUE, GREY, ORANGE, PHONE, Captioned, titled
 from balustrade.reporting.names import reader_title
+from balustrade.reporting.tables.columns import references_note
 from balustrade.results.rivals import CONTEXT_FREE
 from balustrade.results.rows import ParserRow, ProbeRow
 from balustrade.results.series import Series, StepRow, all_series
@@ -23,12 +24,16 @@ def series_figures(
 ) -> Iterator[Captioned]:
     for series in all_series(fitted, probes, steps):
         name = f"{series.system.language}.{series.system.name}"
+        counts = references_note([step.probe.row for step in series.steps])
         caption = (
-            "Look for where the probe leaves the dashed line, and then its context-free twin. "
-            "Bands are 95% intervals, on held-out sentences."
+            "The probe and its rivals at each step of training. Look for where the probe leaves "
+            f"the rivals behind. Bands are 95% intervals. {counts}"
         )
         yield f"series.{name}", _curve(series), caption
-        caption = "A probe on each layer alone. Look for the layer that turns dark first."
+        caption = (
+            "A probe on each layer alone, at each step of training. Look for the layer that turns "
+            f"dark first. {counts}"
+        )
         yield f"series_layers.{name}", _layers(series), caption
 
 
@@ -45,6 +50,8 @@ def _places(series: Series) -> list[float]:
     numbers = np.array([step.number for step in series.steps])
     if len(numbers) == 1:
         return [0.5]
+    if series.unit == "checkpoint":
+        return list(np.linspace(0, 1, len(numbers)))
     smallest = numbers[numbers > 0].min()
     scales = numbers, np.log(np.maximum(numbers, smallest / 2))
     spread = [(each - each[0]) / np.ptp(each) for each in scales]
@@ -67,7 +74,7 @@ def _curve(series: Series) -> Figure:
     lines = [
         ("probe", BLUE, "D", [step.probe.score for step in steps]),
         ("context-free twin", ORANGE, "^", [s.context_free for s in steps if s.context_free]),
-        ("parser that sees no trees", GREEN, "o", [step.no_trees for step in steps]),
+        ("parser that sees no trees", GREEN, "o", [s.no_trees for s in steps if s.no_trees]),
     ]
     for title, colour, marker, points in lines:
         if len(points) == len(steps):

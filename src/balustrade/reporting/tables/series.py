@@ -17,7 +17,6 @@ from balustrade.reporting.tables.columns import (
     with_intervals,
 )
 from balustrade.reporting.tables.formats import Table, frame_of
-from balustrade.results.rivals import CONTEXT_FREE
 from balustrade.results.rows import ParserRow, ProbeRow
 from balustrade.results.series import Series, Step, StepRow, all_series
 
@@ -36,33 +35,37 @@ def series_sentence(series: Series) -> str:
         return f"{lead} cannot be judged at any step, since there are too few sentences."
     if not (clear := series.since("present")):
         earlier = [s.name for s in series.steps if s.answer.verdict not in ("none", "trace")]
-        where = f"at {', '.join(earlier)}, but not at the last" if earlier else "at no"
-        return f"{lead} is clear {where} step."
+        if not earlier:
+            return f"{lead} is clear at no step."
+        return f"{lead} is clear{_aside(first)} at {', '.join(earlier)}, but not at the last step."
 
     def when(step: Step) -> str:
         return f"already at its first step, {step.name}" if step is first else f"from {step.name}"
 
-    if beyond := series.since("beyond-words"):
-        words = ", also over its context-free twin"
-        if beyond is not clear:
-            words = f", and over its context-free twin {when(beyond)}"
-    else:
-        words = ", but not over its context-free twin at the end" if clear.context_free else ""
-    return f"{lead} is clear {when(clear)}{words}."
+    if (beyond := series.since("beyond-words")) is clear:
+        return f"{lead} is clear over every rival {when(clear)}."
+    said = f"{lead} is clear{_aside(clear)} {when(clear)}."
+    if beyond:
+        return f"{said} Over that twin too, it is clear {when(beyond)}."
+    return f"{said} Over that twin, it is not clear at the end." if clear.context_free else said
+
+
+def _aside(step: Step) -> str:
+    return " over every rival but its context-free twin" if step.context_free else ""
 
 
 def _line(series: Series, step: Step) -> Line:
-    row, rival = step.probe.row, step.probe.contest.strongest(without=CONTEXT_FREE)
+    row, rival = step.probe.row, step.probe.contest.strongest()
     return {
         "language": row.system.language,
         "system": series.system.name,
         "protocol": row.protocol.name,
         "name": step.name,
-        "step": f"{step.number:.15g}",
+        "step": None if step.number is None else f"{step.number:.15g}",
         **with_intervals(
             score=step.probe.score,
             context_free=step.context_free or MISSING,
-            no_trees=step.no_trees,
+            no_trees=step.no_trees or MISSING,
             lead=rival.margin,
         ),
         "rival": rival.name,
@@ -70,6 +73,8 @@ def _line(series: Series, step: Step) -> Line:
         "verdict": step.answer.verdict,
         **with_intervals(**step.layers),
         **conditions(row),
+        "sentences": row.sentences,
+        "fitted_on": step.probe.trees,
     }
 
 
@@ -78,18 +83,21 @@ def series_table(
 ) -> Table:
     found = [(each, step) for each in all_series(fitted, probes, steps) for step in each.steps]
     lines, shown = [_line(*each) for each in found], []
+    headings = {n: h for n, h in _HEADINGS.items() if any(pd.notna(line[n]) for line in lines)}
     for (series, step), line in zip(found, lines, strict=True):
         cells = {"system": reader_title(series.system), "step": step.name}
         cells["verdict"] = step.answer.verdict
-        for name, heading in _HEADINGS.items():
+        for name, heading in headings.items():
             cells[heading] = "n/a" if pd.isna(line[name]) else interval_format(name).format(**line)
         shown.append(cells)
     rows = [step.probe.row for _, step in found]
     measure = " or ".join(dict.fromkeys(TITLES[row.protocol.headline] for row in rows))
     note = (
-        f"The scores are {measure}, on held-out sentences. The lead is the probe's, over the "
-        f"strongest rival but the context-free twin. {INTERVALS} {references_note(rows)}"
+        "The lead is the probe's, over its strongest rival at that step. "
+        f"{INTERVALS} {references_note(rows)}"
     )
-    title = "The probe, its context-free twin and the parser that sees no trees, step by step."
+    if "no_trees" in headings:
+        note = f"No trees: a parser fitted without them. {note}"
+    title = f"The probe's {measure} at each step of training."
     frame = frame_of(lines, [*KEYS, "name", "step", *_HEADINGS])
     return Table(frame, title, pd.DataFrame(shown), 3, note, "The TSV file has each layer's probe.")
