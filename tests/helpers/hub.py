@@ -13,8 +13,11 @@ def commit_of(name, revision):
 
 
 @contextmanager
-def mock_hub(models):
-    """Serve {name: {revision: folder}}. Yields the server, with its `url` and paths `requested`."""
+def mock_hub(models, gated=()):
+    """Serve {name: {revision: folder}}. Yields the server, with its `url` and paths `requested`.
+
+    The models that are `gated` list their files, but give none.
+    """
     commits = {}
     for name, revisions in models.items():
         for revision, folder in revisions.items():
@@ -43,7 +46,10 @@ def mock_hub(models):
                 status, (commit, body) = 200, answer(self.path.partition("?")[0])
             except (KeyError, ValueError):
                 status, commit, body = 404, "", b""
-            self.send_response(status)
+            is_gated = self.path.startswith(tuple(f"/{name}/resolve/" for name in gated))
+            self.send_response(401 if is_gated else status)
+            if is_gated:
+                self.send_header("X-Error-Code", "GatedRepo")
             self.send_header("X-Repo-Commit", commit)
             self.send_header("ETag", hashlib.sha1(body).hexdigest())
             self.send_header("Content-Length", str(len(body)))

@@ -34,7 +34,8 @@ class ContextFree:
         for part in (part for layer in self._layers for part in layer.modules()):
             if type(part).__name__.endswith("Attention"):
                 part.register_forward_hook(lambda *_: setattr(self, "_attended", True))
-            elif isinstance(part, nn.Linear):
+            # A subclass with a `forward` of its own, such as a router, may return anything.
+            elif isinstance(part, nn.Linear) and type(part).forward is nn.Linear.forward:
                 self._make_skippable(part, part.out_features)
             elif type(part).__name__ == "Conv1D":  # GPT-2's linear layer
                 self._make_skippable(part, part.nf)

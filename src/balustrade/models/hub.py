@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from huggingface_hub import constants, snapshot_download
+from huggingface_hub.errors import GatedRepoError
 
 from balustrade.errors import BalustradeError, first_line
 from balustrade.files import sha256
@@ -31,12 +32,24 @@ def stay_in_cache(folder: Path) -> None:
     constants.HF_HUB_CACHE = str(folder.parents[2])  # CACHE/MODEL/snapshots/COMMIT
 
 
+def refuse_if_gated(name: str, error: BaseException | None) -> None:
+    """Say how to get access, if that is why a download failed. transformers wraps the error."""
+    while error is not None:
+        if isinstance(error, GatedRepoError):
+            raise BalustradeError(
+                f"{name}: is a gated model. Ask for access at https://huggingface.co/{name}, and "
+                "then log in with `hf auth login`, or set HF_TOKEN to a token of that account."
+            ) from None
+        error = error.__cause__
+
+
 def _download(name: str, revision: str | None, patterns: list[str]) -> Path:
     try:
         folder = snapshot_download(
             name, revision=revision, allow_patterns=patterns, ignore_patterns=["*/*"]
         )
     except Exception as error:  # the hub's errors share no base class
+        refuse_if_gated(name, error)
         wanted = f"its revision {revision} " if revision else ""
         raise BalustradeError(
             f"`pretrained`: {name} is no folder, and {wanted}could not be fetched from the Hugging "

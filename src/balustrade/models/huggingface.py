@@ -8,6 +8,7 @@ from typing import Any, Literal
 import accelerate
 import torch
 import transformers
+from transformers.quantizers import AutoQuantizationConfig
 
 from balustrade.attention.settings import ModelSettings
 from balustrade.errors import BalustradeError
@@ -77,6 +78,7 @@ def load(
                 revision=settings.revision,
                 output_loading_info=True,
                 **place,
+                **_dequantising(aligner.config),
                 **_options(settings),
             )
         if any("lora_" in key for key in about["unexpected_keys"]):
@@ -154,6 +156,18 @@ def _options(settings: ModelSettings) -> dict[str, Any]:
     # The fused kinds of attention return none, and have no softmax to replace.
     dtype = getattr(torch, settings.precision)
     return {"attn_implementation": "eager", "dtype": dtype, "trust_remote_code": False}
+
+
+def _dequantising(config: Any) -> dict[str, Any]:
+    """Return the option that loads mxfp4 or FP8 weights as plain ones.
+
+    Without it, transformers fetches a kernel from the hub and runs it, if triton is installed.
+    """
+    holders = config, config.get_text_config(decoder=True)
+    stored = next(filter(None, (getattr(c, "quantization_config", None) for c in holders)), {})
+    if stored.get("quant_method") not in ("mxfp4", "fp8"):
+        return {}
+    return {"quantization_config": AutoQuantizationConfig.from_dict(stored | {"dequantize": True})}
 
 
 def _check_weights(name: str, network: Any, missing: list[str], output_layer: bool) -> None:

@@ -13,6 +13,7 @@ from transformers.utils.peft_utils import find_adapter_config_file
 from balustrade.attention.settings import ModelSettings
 from balustrade.devices import CPU
 from balustrade.errors import BalustradeError, first_line
+from balustrade.models.hub import refuse_if_gated
 
 # By transformers' name for the family.
 _UNREADABLE = {
@@ -34,6 +35,7 @@ def loading(model: str, revision: str | None = None) -> Iterator[None]:
     except BalustradeError:
         raise
     except Exception as error:  # transformers, the hub and safetensors share no base class
+        refuse_if_gated(model, error)
         wanted = f"its revision {revision}" if revision else "it"
         raise BalustradeError(
             f"{model}: is no translator's folder, and transformers cannot load {wanted} "

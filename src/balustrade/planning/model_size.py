@@ -14,6 +14,9 @@ from balustrade.files import read_json
 from balustrade.planning.model_files import Place
 
 BYTES = {"float32": 4, "bfloat16": 2, "float16": 2}
+# In mxfp4, 32 weights of half a byte share a scale of one byte.
+_QUANTISED_BYTES = {"mxfp4": 17 / 32, "fp8": 1}
+_SCALES = "_scales", "_scale_inv", "_scale", ".scale"
 # What the families call these in config.json. An encoder's own come first.
 _LAYERS = "encoder_layers", "num_hidden_layers", "num_layers", "n_layer", "n_layers"
 _PER_LAYER = "encoder_attention_heads", "num_attention_heads", "num_heads", "n_head", "n_heads"
@@ -22,7 +25,10 @@ _PER_LAYER = "encoder_attention_heads", "num_attention_heads", "num_heads", "n_h
 @dataclass(frozen=True)
 class ModelSize:
     weights: int
+    """As they are loaded: quantised ones are unpacked."""
     heads: int
+    stored_bytes: float = 2
+    """The least that a weight takes in its files, by which to judge a download."""
 
 
 # XLM-RoBERTa large. It stands for a model that has not been fetched, or does not say.
@@ -41,19 +47,26 @@ def _read(folder: Path) -> ModelSize:
     config = read_json(folder / "config.json")
     config |= config.get("text_config") or {}
     heads = _first(config, _LAYERS) * _first(config, _PER_LAYER)
-    return ModelSize(_weights(folder, config) or LARGE.weights, heads or LARGE.heads)
+    method = (config.get("quantization_config") or {}).get("quant_method", "")
+    weights = _weights(folder, config, is_quantised=method in _QUANTISED_BYTES)
+    stored_bytes = _QUANTISED_BYTES.get(method, LARGE.stored_bytes)
+    return ModelSize(weights or LARGE.weights, heads or LARGE.heads, stored_bytes)
 
 
 def _first(config: Mapping[str, Any], keys: tuple[str, ...]) -> int:
     return next((config[key] for key in keys if isinstance(config.get(key), int)), 0)
 
 
-def _weights(folder: Path, config: Mapping[str, Any]) -> int:
+def _weights(folder: Path, config: Mapping[str, Any], is_quantised: bool) -> int:
     count = 0
     for path in folder.glob("model*.safetensors"):
         with safe_open(path, "numpy") as file:
             names = file.keys()
-            count += sum(math.prod(file.get_slice(name).get_shape()) for name in names)
+            for name in names:
+                if not (is_quantised and name.endswith(_SCALES)):
+                    tensor = file.get_slice(name)
+                    in_pairs = is_quantised and tensor.get_dtype() in ("U8", "I8")
+                    count += math.prod(tensor.get_shape()) * (2 if in_pairs else 1)
     # torch's own files have no list of their contents.
     pickled = sum(path.stat().st_size for path in folder.glob("pytorch_model*.bin"))
     stored_as = config.get("dtype") or config.get("torch_dtype") or "float32"
