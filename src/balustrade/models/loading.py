@@ -82,7 +82,7 @@ def open_model(
     with open_network(given, settings, device, threads) as network:
         if isinstance(network, Translator):
             folder = str(Path(settings.model).expanduser())
-            yield TranslatorModel(network, folder, settings.context_free)
+            yield TranslatorModel(network, folder, settings.context_free, settings.language)
         else:
             from balustrade.models.pretrained import PretrainedModel  # loads transformers
 

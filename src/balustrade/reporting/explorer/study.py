@@ -24,16 +24,17 @@ REPORT = "../../index.html"
 def study_explorer(
     study: Study,
     heads: HeadsRow,
-    selection: SelectionRow,
+    selection: SelectionRow | None,
     heldout: Sequence[ScoreRow],
     featured: Parser,
-    search: SearchSettings,
+    search: SearchSettings | None,
     fitted: Mapping[Path, FittedParser],
     sentences: int,
 ) -> str:
     """Return a page with the paper's method, the `featured` one and the `fitted` parsers.
 
-    The rows have what other jobs found, so that the page agrees with the tables.
+    The rows have what other jobs found, so that the page agrees with the tables. Without
+    `search`, no heads are selected.
     """
 
     @cache
@@ -44,10 +45,12 @@ def study_explorer(
         read, own = under(parser.protocol), [f1 for _, f1 in profile.heads]
         shown = ShownMethod(read, parser.method, own=own, own_on=len(read.gold))
         if chosen is None:  # the run has no row of such a search
-            return shown.with_selection(search)
+            return shown.with_selection(search) if search else shown
         return replace(shown, selected=chosen.heads, selected_on=chosen.selected_on)
 
-    shown: list[ShownParser] = [show(Parser(), heads.profiles[0], selection.chosen)]
+    shown: list[ShownParser] = [
+        show(Parser(), heads.profiles[0], selection.chosen if selection else None)
+    ]
     if featured != Parser():
         searches = {(row.method, row.protocol): row.chosen for row in heldout}
         chosen = searches.get((featured.method.name, featured.protocol))
