@@ -10,6 +10,7 @@ dependencies:
   - fonttools>=4.50,<5
   - h5py>=3.11,<4
   - langcodes>=3.5,<4
+  - llvmlite>=0.44
   - markdown-it-py>=3
   - matplotlib-base>=3.9,<4
   - nltk>=3.9,<4
@@ -42,7 +43,6 @@ dependencies:
       - huggingface-hub>=1
       - safetensors>=0.4
       - svgling>=0.5,<0.6
-      - ufal.chu-liu-edmonds>=1.0.3,<2
 variables:
   # pip's torch would load the system's C++ library, which can be too old for conda's numba and
   # scipy. Named without a folder, it is the environment's own.

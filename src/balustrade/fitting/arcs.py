@@ -5,9 +5,9 @@ from copy import copy
 from typing import Self
 
 import numpy as np
-from ufal.chu_liu_edmonds import chu_liu_edmonds
 
 from balustrade.fitting.features import Features, Target, Weights, rows_of_heads
+from balustrade.fitting.kernels.arborescence import best_heads
 from balustrade.induction.evidence import ArcEvidence
 from balustrade.induction.kernels.chart import Floats, Integers
 from balustrade.induction.leaf_attention import LeafAttention
@@ -110,11 +110,4 @@ class ArcFeatures(Features):
 
 def best_arcs(scores: Floats) -> Integers:
     """Return the heads of the best tree with one root. The diagonal has the roots' scores."""
-    size = len(scores)
-    graph = np.full((size + 1, size + 1), np.nan)
-    graph[1:, 1:] = scores
-    np.fill_diagonal(graph, np.nan)
-    # Every root costs more than any other choice of arcs could make up for, so there is only one.
-    graph[1:, 0] = scores.diagonal() - size * np.ptp(scores) - 1
-    heads, _ = chu_liu_edmonds(graph)
-    return np.array(heads[1:], np.int64)
+    return best_heads(np.ascontiguousarray(scores, np.float64))
