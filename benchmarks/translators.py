@@ -64,7 +64,8 @@ def preset(name: str) -> tuple[Architecture, Recipe, int]:
     """A config's model, recipe and vocabulary."""
     written = yaml.safe_load((ROOT / f"config/{name}.yaml").read_text())
     config = load_configs(written, ROOT / "config/config.yaml")[BASE]
-    return config.model.architecture(), config.training.recipe("en-de", 1), config.subwords.size
+    size = config.subwords.size or 4000  # both sides of a benchmark share one vocabulary
+    return config.model.architecture(), config.training.recipe("en-de", 1), size
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-# The demo, and the defaults for every other config. config/README.md explains each key in full.
+# The defaults of every config. config/README.md explains each key in full.
 
 name: demo  # results go to results/NAME/
 languages: [en, de, fr]
@@ -36,8 +36,8 @@ corpus:
   max_training: null
 
 subwords:
-  size: 4000  # one BPE vocabulary for all languages
-  target_size: null  # a smaller one for each decoder, which is far quicker to train
+  size: null  # one BPE vocabulary for all languages; null is 40000, or less for a small corpus
+  target_size: null  # a smaller one for each decoder, which trains faster; 1000 if `size` is null
   longest_piece: 16  # in characters; null for no limit
 
 model:

@@ -157,6 +157,9 @@ def test_init_writes_a_config_that_run_takes_and_overwrites_nothing(tmp_path):
     assert "exists already" in command("init", cwd=tmp_path).stderr
     plan = program("run", "-n", "--profile", "profiles/slurm", cwd=tmp_path)
     assert plan.stdout.count("log: results/mine/logs/train.") == 6
-    plan = program("run", "-n", "--configfile", "config/pretrained.yaml", cwd=tmp_path)
-    assert "results/pretrained/attention/en/roberta-base.h5" in plan.stdout
+    target = "results/pretrained/attention/en/roberta-base.h5"
+    plan = program(
+        "run", "-n", "--configfile", "config/pretrained.yaml", "--", target, cwd=tmp_path
+    )
+    assert target in plan.stdout and "xlm-roberta-base.h5" not in plan.stdout
     assert "train" not in re.findall(r"rule (\w+):", plan.stdout)

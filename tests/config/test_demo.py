@@ -1,10 +1,13 @@
 """The config of a run that was given none."""
 
 import pytest
+import yaml
 
 from balustrade.config.demo import demo_config
 from balustrade.config.loading import BASE, load_configs
+from balustrade.launch.packaged import write_config
 from helpers.paths import ROOT
+from helpers.projects import load_config
 
 DEFAULTS = ROOT / "config/config.yaml"
 
@@ -43,3 +46,23 @@ def test_a_comment_is_no_edit(write):
 @pytest.mark.usefixtures("no_hub")
 def test_an_emptied_file_leaves_the_defaults(write):
     assert config_with(write("config.yaml", "# nothing\n")) == config_with(DEFAULTS)
+
+
+@pytest.mark.usefixtures("no_hub")
+def test_init_writes_every_key_with_the_demos_translators(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (path,) = write_config("demo", slurm=False)
+    written, demo = yaml.safe_load(path.read_text()), config_with(DEFAULTS)
+    own = load_config(written)
+    assert written == own.model_dump()
+    assert (own.model, own.training) == (demo.model, demo.training)
+    assert own.subwords.sizes() == demo.subwords.sizes()
+    assert own.model != load_config({}).model
+
+
+@pytest.mark.parametrize(
+    ("subwords", "sizes"),
+    [({}, (40_000, 1000)), ({"size": 4000}, (4000, None)), ({"target_size": 500}, (40_000, 500))],
+)
+def test_only_a_config_without_a_size_gets_the_demos_two_vocabularies(subwords, sizes):
+    assert load_config({"subwords": subwords}).subwords.sizes() == sizes

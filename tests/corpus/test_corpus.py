@@ -118,6 +118,14 @@ def test_a_vocabulary_that_does_not_fit_is_refused_with_a_size_that_does(size):
     assert len(Subwords.learn(TEXT, advised)) == advised
 
 
+@pytest.mark.parametrize(("size", "said"), [(280, "cannot hold"), (50_000, "too small")])
+def test_a_size_that_the_user_did_not_set_changes_to_fit_and_says_so(size, said, caplog):
+    caplog.set_level("INFO")
+    learnt = Subwords.learn(TEXT, size, exact=False)
+    assert len(learnt) != size
+    assert said in caplog.text and f"so the vocabulary has {len(learnt)}" in caplog.text
+
+
 MOSES = {language: MosesTokenizer(language) for language in ("de", "fr")}
 PIECES = [
     "a",

@@ -404,7 +404,12 @@ $defs:
   Subwords:
     additionalProperties: false
     properties:
-      size: {default: 4000, minimum: 280, title: Size, type: integer}
+      size:
+        anyOf:
+        - {minimum: 280, type: integer}
+        - {type: 'null'}
+        default: null
+        title: Size
       target_size:
         anyOf:
         - {minimum: 280, type: integer}
@@ -472,7 +477,7 @@ $defs:
     title: Training
     type: object
 additionalProperties: false
-description: The config of a run. Its defaults are the demo.
+description: The config of a run.
 properties:
   name: {default: demo, title: Name, type: string}
   languages:
@@ -547,7 +552,7 @@ properties:
       max_training: null
   subwords:
     $ref: '#/$defs/Subwords'
-    default: {size: 4000, target_size: null, longest_piece: 16}
+    default: {size: null, target_size: null, longest_piece: 16}
   model:
     $ref: '#/$defs/Model'
     default: {encoder_layers: 2, decoder_layers: 1, heads: 8, width: 96, feed_forward: 192, dropout: 0.0,

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Context, Option
+from typer import Option
 
 import balustrade
 from balustrade.cli.options import AsWritten, Device, Encoding, Json, Threads
@@ -80,7 +80,7 @@ def init(
     print(f"wrote {' and '.join(map(str, write_config(preset, slurm)))}", file=sys.stderr)
 
 
-def run(context: Context) -> None:
+def run() -> None:
     """Run the workflow in the current folder. All options go to Snakemake.
 
     By default it uses every core, and config.yaml if there is one.
@@ -93,4 +93,5 @@ def run(context: Context) -> None:
     from balustrade.launch.packaged import snakemake_command
 
     require_cache(user_cache_path("snakemake"), "the variable XDG_CACHE_HOME")
-    os.execv(sys.executable, snakemake_command(context.args))
+    # Typer's own list of the arguments would lack a `--`.
+    os.execv(sys.executable, snakemake_command(sys.argv[sys.argv.index("run") + 1 :]))

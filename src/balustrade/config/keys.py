@@ -97,12 +97,17 @@ class Corpus(Section):
 
 
 class Subwords(Section):
-    size: VocabularySize = 4000
+    size: OrNull[VocabularySize] = None
     target_size: OrNull[VocabularySize] = None
     longest_piece: OrNull[Annotated[Count, Field(le=512)]] = 16
 
     def sizes(self) -> tuple[int, int | None]:
-        """Return the encoders' vocabulary size, and each decoder's if it has its own."""
+        """Return the encoders' vocabulary size, and each decoder's if it has its own.
+
+        Without a `size`, these are the demo's two, and they shrink to fit a small corpus.
+        """
+        if self.size is None:
+            return 40_000, self.target_size or 1000
         return self.size, self.target_size
 
 
@@ -228,7 +233,7 @@ class Downloads(Section):
 
 
 class Config(Section):
-    """The config of a run. Its defaults are the demo."""
+    """The config of a run."""
 
     name: Name = "demo"
     languages: Languages = ["en", "de", "fr"]

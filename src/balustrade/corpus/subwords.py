@@ -60,7 +60,7 @@ class Subwords:
         else:
             raise BalustradeError(f"BPE could not be learnt: {message}")
         if exact:
-            raise BalustradeError(f"{problem}: set `{setting}` to {advice}")
+            raise BalustradeError(f"{problem}: set `{setting}` to {advice}, or to null")
         log.info("%s, so the vocabulary has %d", problem, fitting)
         return cls(_train(counts, fitting, longest_piece))
 

@@ -1,9 +1,12 @@
 """The workflow as it is installed, for use in any folder."""
 
+import json
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+
+import yaml
 
 from balustrade.errors import BalustradeError, check_choice
 from balustrade.files import write_lines
@@ -20,6 +23,7 @@ PRESETS = {
     "small": "small",
 }
 
+_SETTING = re.compile(r"  (?P<key>\w+): .*?(?P<comment>  #.*|)")
 _SETS_CORES = re.compile(r"--(cores|jobs|profile|executor)(=.*)?|-[a-zA-Z]*[cj](\d+|all)?")
 _SHIPPED = re.compile(r"(--[\w-]+=)?(config/\w+\.yaml|profiles/slurm)/?")
 
@@ -48,8 +52,25 @@ def write_config(preset: str, slurm: bool) -> list[Path]:
     ]
     for target, source in copies.items():
         lines = list(read_lines(_root() / source))
+        if (target, preset) == (CONFIG, "demo"):
+            lines = list(_with_demos_recipe(lines))
         write_lines(target, header + lines[lines.index("") + 1 :] if target == CONFIG else lines)
     return list(copies)
+
+
+def _with_demos_recipe(defaults: Iterable[str]) -> Iterator[str]:
+    """Yield the lines of the default config, with the demo's translators and the same comments.
+
+    The demo's vocabularies are the default ones. They stay unset, to shrink for a small corpus.
+    """
+    demo = yaml.safe_load((_root() / "config/demo.yaml").read_bytes())
+    values = {}
+    for line in defaults:
+        if not line.startswith(" "):
+            values = demo[line[:-1]] if line in ("model:", "training:") else {}
+        elif (setting := _SETTING.fullmatch(line)) and setting["key"] in values:
+            line = f"  {setting['key']}: {json.dumps(values[setting['key']])}{setting['comment']}"
+        yield line
 
 
 def snakemake_command(options: Sequence[str]) -> list[str]:
