@@ -72,10 +72,7 @@ def running(job: Any) -> Iterator[Work]:
         if stamp:
             Path(stamp.file).unlink(missing_ok=True)
         users_files = stamp.users_files if stamp else ()
-        signals = NOW, job.input.get("kept")  # these inputs only tell Snakemake when to run the job
-        inputs = {
-            path: content_of(path) for path in [*job.input, *users_files] if path not in signals
-        }
+        inputs = {path: content_of(path) for path in [*job.input, *users_files] if path != NOW}
         try:
             yield work
         except NoTwinError as error:
@@ -84,7 +81,8 @@ def running(job: Any) -> Iterator[Work]:
         if stamp and (edited := _edited_since_planning(stamp, settings)):
             log.warning("%s was edited during the run, so the next one does this job again", edited)
             stamp = None
-        libraries = loaded_libraries()
+        loaded = (sys.modules[name] for name in ["balustrade", *LIBRARIES] if name in sys.modules)
+        libraries = {module.__name__: str(module.__version__) for module in loaded}
         Record(
             rule=job.rule,
             config=provenance.config_name(job.config[RUNS][""]),
@@ -100,12 +98,6 @@ def running(job: Any) -> Iterator[Work]:
         if stamp:
             stamp.write(job.output)
         log.debug("done, with %s", ", ".join(map(" ".join, libraries.items())))
-
-
-def loaded_libraries() -> dict[str, str]:
-    """Return the version of each library that this job has imported."""
-    loaded = (sys.modules[name] for name in ["balustrade", *LIBRARIES] if name in sys.modules)
-    return {module.__name__: str(module.__version__) for module in loaded}
 
 
 def _alone(log_file: str) -> AbstractContextManager[bool]:

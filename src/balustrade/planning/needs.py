@@ -76,7 +76,7 @@ def _look_up(model: Pretrained) -> tuple[ModelSize, int]:
                     model.model, revision=model.revision, allow_patterns=weights, dry_run=True
                 )
             if missing := sum(file.file_size or 0 for file in files):
-                return replace(size, weights=missing // 2), missing  # of two bytes or more each
+                return replace(size, weights=int(missing / size.stored_bytes)), missing
     except Exception:  # the hub's errors share no base class, and the job that fetches reports them
         pass
     return ModelSize(0, 0), 0
