@@ -117,7 +117,7 @@ def test_a_reference_gives_its_labelled_tree(write):
 
 
 def test_scores_print_their_f1_and_give_a_frame(held):
-    scores = evaluate(held, BRACKETS, baseline="rbranch", protocol="words")
+    scores = evaluate(held, BRACKETS, baseline="rbranch", protocol="words", versus=False)
     low, high = scores.intervals["f1"]
     assert str(scores) == (
         f"F1 {scores.f1:.1%} [{low:.1%}, {high:.1%}] under words, on 8 sentences, "

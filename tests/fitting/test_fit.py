@@ -31,7 +31,7 @@ def test_later_sentences_take_no_part_in_the_fit():
     (attention, trees), (fewer, their_trees) = planted(20), planted(20)
     other = [*their_trees[:8], *(type(tree).of(tree.words, []) for tree in their_trees[8:])]
     weights = [
-        balustrade.fit(*each, first=8).parser.weights
+        balustrade.fit(*each, first=8, protocol="standard").parser.weights
         for each in [(attention, trees), (fewer, other)]
     ]
     assert np.array_equal(*weights)
@@ -49,23 +49,26 @@ def test_without_trees_a_mirrored_sentence_gets_the_mirrored_tree(protocol):
     ):
         size = len(tree.tokens)
         assert tree.spans == sorted((size - 1 - b, size - 1 - a) for a, b in mirrored.spans)
-    assert (
-        balustrade.evaluate(attention, trees, parser=fitted, versus=True).versus["difference"] > 0
-    )
+    assert balustrade.evaluate(attention, trees, parser=fitted).versus["difference"] > 0
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
-def test_a_saved_parser_scores_the_same_and_warns_of_its_own_trees(tmp_path, caplog, protocol):
+def test_a_saved_parser_leaves_out_its_own_trees(tmp_path, caplog, protocol):
     attention, trees = planted(45)
     fitted = balustrade.fit(
         attention, trees, tmp_path / "p.json", first=10, protocol=protocol, threads=2
     )
-    again = balustrade.evaluate(attention, trees, parser=tmp_path / "p.json", skip=10, threads=1)
+    again = balustrade.evaluate(attention, trees, parser=tmp_path / "p.json", threads=1)
     assert (again.value(), again.signature) == (fitted.heldout.value(), fitted.heldout.signature)
     assert "method:probe" in again.signature
     assert caplog.text == ""
-    balustrade.evaluate(attention, trees, parser=tmp_path / "p.json")
-    assert "fitted on 10 of these trees" in caplog.text
+    assert (again.sentences, again.skipped, again.left_out) == (35, 0, 10)
+    for skip, sentences in (10, 35), (12, 33):
+        assert (
+            balustrade.evaluate(attention, trees, parser=fitted, skip=skip).sentences == sentences
+        )
+    with pytest.raises(BalustradeError, match="no sentence is left to score"):
+        balustrade.evaluate(attention, trees, parser=balustrade.fit(attention, trees))
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
@@ -118,13 +121,19 @@ def test_a_parser_of_a_control_parses_no_text():
 def test_probes_compare_two_models_overall_and_by_layer(tmp_path):
     (strong, trees), (weak, _) = planted(70), planted(70, strength=0, name="weak")
     found = balustrade.compare(strong, weak, trees, tmp_path, probe=True, first=30)
-    own = [balustrade.fit(each, trees, first=30).heldout.f1 for each in (strong, weak)]
+    own = [
+        balustrade.fit(each, trees, first=30, protocol="standard").heldout.f1
+        for each in (strong, weak)
+    ]
     assert ([found.a.f1, found.b.f1], found.sentences) == (own, 40)
     assert [(each.name, each.significant) for each in found.by_layer] == [
         ("L1", True),
         ("L2", False),
     ]
-    assert found.by_layer[0].a == balustrade.fit(strong, trees, first=30, heads="L1").heldout.f1
+    assert (
+        found.by_layer[0].a
+        == balustrade.fit(strong, trees, first=30, heads="L1", protocol="standard").heldout.f1
+    )
     assert "by_head" not in found.summary()
     assert "\tprobe\tlayer\tL1\t" in (tmp_path / "changes.tsv").read_text()
     with pytest.raises(BalustradeError, match="both can score 70 sentences"):
@@ -212,7 +221,7 @@ def test_a_parser_refuses_another_models_attention(toy):
     def attend(model, **options):
         return balustrade.attend(toy / model, reference=toy / "trees.mrg", **options)
 
-    fitted = balustrade.fit(attend("gpt2"))
+    fitted = balustrade.fit(attend("gpt2"), toy / "trees.mrg")
     for other, message in [
         (attend("bert"), "is of bert.*is for the model gpt2"),
         (attend("gpt2", untrained=1), "untrained"),
@@ -229,7 +238,7 @@ def test_the_commands_fit_parse_and_evaluate(toy, tmp_path):
     balustrade.attend(toy / "bert", tmp_path / "d.h5", reference=toy / "trees.mrg")
     given = "d.h5", "--reference", toy / "trees.mrg", "--json"
     fitted = json.loads(command("fit", *given, "--first", 8, "-o", "p.json", cwd=tmp_path).stdout)
-    scored = command("evaluate", *given, "--parser", "p.json", "--skip", 8, cwd=tmp_path)
+    scored = command("evaluate", *given, "--parser", "p.json", cwd=tmp_path)
     assert json.loads(scored.stdout)["f1"] == fitted["heldout"]["f1"]
     piped = program("fit", "d.h5", "--protocol", "dependency", "-o", "-", cwd=tmp_path)
     assert "heads with the largest weights" in piped.stderr

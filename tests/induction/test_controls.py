@@ -8,6 +8,9 @@ import pytest
 import balustrade
 from balustrade.attention.source import Sentence
 from balustrade.induction.controls import CONTROLS, Original
+from balustrade.induction.methods import COHESION
+from balustrade.induction.parser import Parser
+from balustrade.protocols.protocol import STANDARD
 from helpers.planted import in_memory, planted
 
 STEPS = np.arange(6) - np.arange(6)[:, None]
@@ -52,16 +55,15 @@ def causal(count):
     return in_memory([tree.words for tree in trees], masked), trees
 
 
-def test_cohesion_says_that_it_is_blind_to_a_causal_model_and_the_controls_show_it(caplog):
-    options = {"method": "cohesion", "protocol": "standard"}
-    scores = balustrade.evaluate(*causal(10), **options)
-    assert "causal" in scores.summary()["blind"]
-    assert "cannot see" in caplog.text
-    assert balustrade.evaluate(*causal(10), **options, control="uniform").f1 == scores.f1
+def test_cohesion_gives_a_causal_model_the_trees_of_uniform_attention():
+    source = causal(10)[0]
+    own, uniform = (Parser(COHESION, STANDARD, control=each) for each in (None, "uniform"))
+    assert "causal" in own.blindness(source)
+    assert [*own.parse(source)] == [*uniform.parse(source)]
 
 
 def test_cohesion_is_blind_under_the_papers_protocol_and_not_over_words(caplog):
-    assert balustrade.evaluate(*planted(5), method="cohesion", protocol="words").blind is None
+    assert balustrade.evaluate(*planted(30), method="cohesion", protocol="words").blind is None
     assert caplog.text == ""
     next(balustrade.extract(planted(5)[0], method="cohesion"))
     assert "under the protocol paper" in caplog.text

@@ -120,7 +120,9 @@ def test_a_translator_meets_the_papers_own_test(measured, gains, said):
 def test_each_layers_probe_shows_where_the_syntax_was_planted(measured):
     table = probe_layers_table(measured[1].probes).frame.set_index(["protocol", "layer"])
     assert [*(table["lead_low"] > 20)] == [True, False, False, True]
-    alone = balustrade.fit(*planted(70, name="model"), first=30, heads="L1").heldout.f1
+    alone = balustrade.fit(
+        *planted(70, name="model"), first=30, heads="L1", protocol="standard"
+    ).heldout.f1
     assert table["score"]["standard", "L1"] == pytest.approx(100 * alone)
 
 

@@ -50,7 +50,7 @@ def test_the_chains_score_as_worked_out_by_hand(french):
 
 def test_uas_is_that_of_the_shared_tasks_scorer_on_what_we_write(french):
     dump, gold, _ = french
-    fitted = balustrade.fit(dump, gold, protocol="dependency", first=1)
+    fitted = balustrade.fit(dump, protocol="dependency")
     for options in {"protocol": "dependency"}, {"parser": fitted}:
         trees = enumerate(balustrade.extract(dump, **options), 1)
         written = "".join(f"{tree.to_conllu(number)}\n" for number, tree in trees)

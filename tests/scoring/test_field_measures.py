@@ -2,6 +2,7 @@
 
 import gzip
 import io
+from dataclasses import replace
 from itertools import combinations, pairwise, product
 
 import numpy as np
@@ -11,6 +12,7 @@ from udtools import udeval
 import balustrade
 from balustrade.attention.dump import Dump
 from balustrade.fitting.arcs import ArcFeatures
+from balustrade.fitting.parser import FittedOn
 from balustrade.induction.leaf_attention import SentenceAttention
 from balustrade.protocols.protocol import DEPENDENCY
 from helpers.commands import command
@@ -181,4 +183,5 @@ def test_a_probes_tree_is_built_again_too(marked, control, heads):
         choices = sorted(product(words, repeat=5), key=lambda heads: -scores[words, heads].sum())
         return next(filter(is_tree, (dict(zip(words, c, strict=True)) for c in choices))).items()
 
+    probe = replace(probe, parser=replace(probe.parser, fitted_on=FittedOn("others", 6)))
     assert balustrade.evaluate(*marked, parser=probe).uuas == plain_uuas(marked[1], edges)

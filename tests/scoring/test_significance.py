@@ -128,9 +128,9 @@ def test_a_sentence_with_two_roots_lowers_the_ceiling_for_arcs(write):
 def test_skip_leaves_out_just_the_sentences_that_chose_the_heads(tmp_path):
     dump, reference = subword_study(tmp_path, 0, 3, 30)
     selection = select(dump, reference, first=10, protocol="standard")
-    scores = evaluate(dump, reference, heads=selection.heads, protocol="standard", skip=10)
+    scores = evaluate(dump, reference, heads=[*selection.heads], protocol="standard", skip=10)
     assert (scores.f1, scores.signature) == (selection.heldout.f1, selection.heldout.signature)
-    assert scores.sentences + scores.skipped == 30
+    assert (scores.left_out, scores.sentences + scores.skipped) == (10, 20)
     with pytest.raises(BalustradeError, match="leaves none of the 30 sentences"):
         evaluate(dump, reference, skip=30)
 
@@ -173,7 +173,7 @@ def test_each_repeat_of_a_fit_is_a_fit_on_a_seeded_draw(tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"repeats": 1}, "a spread needs 2"), ({"repeats": 2, "first": 5}, "sentences to hold out")],
+    [({"repeats": 1}, "a spread needs 2"), ({"repeats": 2, "first": 5}, "sentences to leave out")],
 )
 def test_repeats_that_can_give_no_spread_are_refused(tmp_path, options, message):
     with pytest.raises(BalustradeError, match=message):

@@ -1,24 +1,30 @@
 """Extracts trees from attention, scores them, and selects heads."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from balustrade.api.arguments import Dumps, Trees, open_attention, open_references
 from balustrade.api.given import given_trees, held
-from balustrade.api.parsers import GivenMethod, GivenParser, GivenProtocol, ParserOptions
+from balustrade.api.parsers import (
+    GivenMethod,
+    GivenParser,
+    GivenProtocol,
+    ParserOptions,
+    trees_seen,
+)
 from balustrade.attention.heads import HeadNames
 from balustrade.errors import BalustradeError, check_choice
 from balustrade.fitting.parser import FittedParser
 from balustrade.induction.parser import AnyParser, Baseline
 from balustrade.induction.tree import Tree
 from balustrade.limits import MAX_LENGTH, SELECTION_SENTENCES
+from balustrade.scoring.division import Division, after
 from balustrade.scoring.given import WordsAlone
 from balustrade.scoring.pairing import Pairing
 from balustrade.scoring.scorer import Scorer
 from balustrade.scoring.scores import Scores
 from balustrade.scoring.sides import Side
-from balustrade.scoring.skipping import after
 from balustrade.selection.heads import DIRECTIONS, SearchSettings, Selection, select_heads
 from balustrade.selection.stability import Draws
 
@@ -59,8 +65,8 @@ def extract(
         _warn(chosen.blindness(source))
         if isinstance(chosen, FittedParser) and (seen := len(chosen.fitted_on.keys)):
             _warn(
-                f"this probe saw {seen} trees of {chosen.fitted_on.reference}. If you score or "
-                "compare its trees of those sentences, leave them out with `skip`."
+                f"this probe saw {seen} trees of {chosen.fitted_on.reference}. To score it there, "
+                "use `evaluate --parser`, which leaves them out."
             )
         trees = None
         if reference is not None:
@@ -80,7 +86,7 @@ def evaluate(
     parser: GivenParser | None = None,
     other_weights: bool = False,
     control: str | None = None,
-    versus: bool = False,
+    versus: bool = True,
     skip: int = 0,
     layer_means: bool = False,
     max_length: int = MAX_LENGTH,
@@ -90,8 +96,9 @@ def evaluate(
     """Score the trees of the named heads (all by default), of a fitted parser, or of a baseline.
 
     `reference` has one tree for each of the dump's sentences. Failed parses, and sentences of
-    more than `max_length` positions, are skipped and counted. `skip` leaves out as many more as
-    `select` or `fit` took. With `versus`, there is a paired test against the strongest baseline.
+    more than `max_length` positions, are skipped and counted. The trees that fitted the parser,
+    or chose a `Selection`'s heads, are left out, and so are the first `skip`. `versus` is the
+    paired test against the strongest baseline.
 
     Any parser's `trees`, or a baseline, need no dump. The protocol is then `standard` by default.
     """
@@ -113,30 +120,30 @@ def evaluate(
         protocol, references = options.without_attention(), held(reference, encoding)
         if trees is not None:
             side = Side.of_trees(given_trees(trees, encoding), references, protocol, max_length)
-            return score_parser(side.scorer, side.parser, skip, versus)
+            return _score(side.scorer, side.parser, (), skip, versus)
         if baseline is None:
             raise BalustradeError("there is nothing to score: give a dump, `trees` or a `baseline`")
         scorer = Scorer(WordsAlone(references, references.title), references, protocol, max_length)
-        return score_parser(scorer, Baseline(baseline, protocol), skip, versus)
+        return _score(scorer, Baseline(baseline, protocol), (), skip, versus)
     with open_attention(dump) as source:
         chosen, references = options.for_source(source), open_references(reference, encoding)
         scorer = Scorer(source, references, chosen.protocol, max_length, threads)
-        return score_parser(scorer, chosen, skip, versus)
+        return _score(scorer, chosen, trees_seen(chosen, heads), skip, versus)
 
 
-def score_parser(scorer: Scorer, parser: AnyParser, skip: int, versus: bool) -> Scores:
-    """Score all sentences but the first `skip`, and warn of what would mislead."""
-    gold = scorer.gold()
-    score = scorer.score_and_test if versus else scorer.score
-    scores = score(after(gold, skip), [parser])[parser]
+def _score(
+    scorer: Scorer, parser: AnyParser, seen: Sequence[str], skip: int, versus: bool
+) -> Scores:
+    """Score all sentences but the first `skip`, and those whose trees the parser has `seen`."""
+    gold, score = scorer.gold(), scorer.score_and_test if versus else scorer.score
+    if seen:
+        division = Division(list(gold), gold.skipped, gold.heldout_part)
+        scores = division.counted(score(division.unseen(seen, skip), [parser])[parser])
+    else:  # as they are read, so that a treebank of any size fits in memory
+        scores = score(after(gold, skip), [parser])[parser]
+        scores = replace(scores, skipped=gold.skipped, left_out=skip)
     _warn(scores.blind)
-    fitted_on = parser.fitted_on.keys if isinstance(parser, FittedParser) else ()
-    if seen := {*fitted_on} & {*scores.scored.keys}:
-        _warn(
-            f"the probe was fitted on {len(seen)} of these trees, so its score is too high. "
-            f"To leave them out, set `skip` to {len(fitted_on)}."
-        )
-    return replace(scores, skipped=gold.skipped + skip)
+    return scores
 
 
 def select(

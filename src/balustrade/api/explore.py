@@ -1,7 +1,16 @@
 """Makes the explorer of one model's attention."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from balustrade.api.arguments import OneModel, Trees, as_path, open_attention, open_references
-from balustrade.api.parsers import GivenMethod, GivenParser, GivenProtocol, ParserOptions
+from balustrade.api.parsers import (
+    GivenMethod,
+    GivenParser,
+    GivenProtocol,
+    ParserOptions,
+    trees_seen,
+)
 from balustrade.attention.heads import HeadNames, choose_heads
 from balustrade.attention.source import ModelAttention
 from balustrade.errors import BalustradeError
@@ -54,6 +63,7 @@ def explore(
             references = open_references(reference, encoding)
             scorer = Scorer(source, references, chosen.protocol, max_length, threads)
             read = ProtocolSentences.scored(scorer)
+            read = _unseen(read, trees_seen(chosen, heads))
         shown: ShownParser
         if isinstance(chosen, FittedParser):
             shown = ShownFitted(read, chosen, file_argument(as_path(parser), "PARSER"))
@@ -68,3 +78,10 @@ def explore(
     if output is not None:
         write_lines(output, [page])
     return Explorer(page)
+
+
+def _unseen(read: ProtocolSentences, seen: Sequence[str]) -> ProtocolSentences:
+    """Leave out the trees that fitted the parser or chose the heads, unless there are no others."""
+    keys = set(seen)
+    gold = {index: each for index, each in read.gold.items() if each.key not in keys} or read.gold
+    return replace(read, gold=gold, leaves={index: each.leaves for index, each in gold.items()})

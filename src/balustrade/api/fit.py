@@ -1,13 +1,14 @@
 """Fits a parser to a model's attention."""
 
-from balustrade.api.arguments import Dumps, Trees, as_path, open_attention, open_references
-from balustrade.api.parsers import GivenProtocol
+from balustrade.api.arguments import Dumps, Trees, as_path, open_attention
+from balustrade.api.given import held
+from balustrade.api.parsers import GivenProtocol, protocol_to_fit
 from balustrade.attention.heads import HeadNames, choose_heads
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath, refuse_to_overwrite
 from balustrade.fitting.fitter import Fit, Fitter, fit_and_score
+from balustrade.fitting.parser import BLIND_WITHOUT_TREES
 from balustrade.limits import FITTING_SENTENCES, MAX_LENGTH
-from balustrade.protocols.protocol import find_protocol
 from balustrade.scoring.scorer import Scorer
 from balustrade.selection.stability import Draws
 
@@ -18,7 +19,7 @@ def fit(
     output: StrPath | None = None,
     *,
     first: int = FITTING_SENTENCES,
-    protocol: GivenProtocol = "standard",
+    protocol: GivenProtocol | None = None,
     heads: HeadNames | None = None,
     control: str | None = None,
     repeats: int = 0,
@@ -29,11 +30,12 @@ def fit(
 ) -> Fit:
     """Fit a parser on the `first` sentences, and write it to `output` if that is given.
 
-    With a reference it is a probe, and is scored on the other sentences. With none it uses no
-    trees. `repeats` fits a probe so many more times, on sentences that are drawn with `seed`.
+    With a reference it is a probe, of arcs if the reference has them, and is scored on the other
+    sentences; or it is fitted on the treebank's `train`, and scored on its `test`. With none it
+    uses no trees. `repeats` fits a probe so many more times, on sentences drawn with `seed`.
     It reads only the named `heads`, and with a `control`, that in the place of the attention.
     """
-    protocol, draws = find_protocol(protocol), Draws(repeats, seed)
+    draws = Draws(repeats, seed)
     if first < 1:
         raise BalustradeError(f"a parser cannot be fitted on {first} sentences; give 1 or more")
     if repeats and reference is None:
@@ -42,12 +44,15 @@ def fit(
         if output is not None:
             dumps = dump if isinstance(dump, list | tuple) else [dump]
             refuse_to_overwrite(output, as_path(reference), *map(as_path, dumps))
+        references = None if reference is None else held(reference, encoding)
+        protocol = protocol_to_fit(protocol, references)
         fitter = Fitter(source, protocol, threads, control)
         chosen = None if heads is None else choose_heads(source.heads, heads)
-        if reference is None:
+        if references is None:
+            if all(member.causal for member in source.members):
+                raise BalustradeError(f"{source.title}: {BLIND_WITHOUT_TREES} Give a reference.")
             result = Fit(fitter.without_trees(first, max_length, chosen), None)
         else:
-            references = open_references(reference, encoding)
             scorer = Scorer(source, references, protocol, max_length, threads)
             result = fit_and_score(scorer, fitter, first, chosen, draws)
     if output is not None:

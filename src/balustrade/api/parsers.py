@@ -11,7 +11,16 @@ from balustrade.fitting.parser import FittedParser
 from balustrade.fitting.stored import read_parser
 from balustrade.induction.methods import Method, SpanScores, method_under
 from balustrade.induction.parser import AnyParser, Baseline, Parser
-from balustrade.protocols.protocol import PAPER, STANDARD, Count, Protocol, find_protocol
+from balustrade.protocols.protocol import (
+    DEPENDENCY,
+    PAPER,
+    STANDARD,
+    Count,
+    Protocol,
+    find_protocol,
+)
+from balustrade.selection.heads import ChosenHeads
+from balustrade.syntax.reference import References
 
 GivenMethod = str | Method | SpanScores
 GivenProtocol = str | Protocol | Count
@@ -33,6 +42,27 @@ def protocol_over_words(given: GivenProtocol | None) -> Protocol:
             "has. Use standard, words or dependency."
         )
     return protocol
+
+
+def protocol_to_fit(given: GivenProtocol | None, references: References | None) -> Protocol:
+    """By default a parser is fitted to arcs if the reference has them, and else to phrases."""
+    if given is not None:
+        return find_protocol(given)
+    has_arcs = references and all(tree.arcs for tree in references.trees if tree.words)
+    return DEPENDENCY if has_arcs else STANDARD
+
+
+def trees_seen(parser: AnyParser | None, heads: HeadNames | None) -> tuple[str, ...]:
+    """Return the hashes of the trees that fitted the parser, or that chose the heads."""
+    if isinstance(parser, FittedParser):
+        return parser.fitted_on.keys
+    return heads.keys if isinstance(heads, ChosenHeads) else ()
+
+
+def _refuse_blind(parser: AnyParser, source: AttentionSource) -> None:
+    """Refuse a reading whose trees a causal model's mask would decide."""
+    if (why := parser.blindness(source)) and all(member.causal for member in source.members):
+        raise BalustradeError(f"{source.title}: {why}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,6 +111,7 @@ class ParserOptions:
         method = method_under(protocol, self.method)
         parser = Parser(method, protocol, chosen, self.layer_means, self.control)
         parser.check(source)
+        _refuse_blind(parser, source)
         return parser
 
     def _fitted(self, parser: FittedParser, source: AttentionSource) -> FittedParser:
@@ -95,6 +126,7 @@ class ParserOptions:
                 "leave the protocol out"
             )
         parser.check(source)
+        _refuse_blind(parser, source)
         return parser
 
     def _chooses_attention(self) -> bool:

@@ -88,8 +88,8 @@ def evaluate(
     skip: Skip = 0,
     control: Control = None,
     versus: Annotated[
-        bool, Option("--versus", help="Add a paired test against the strongest baseline.")
-    ] = False,
+        bool, Option(help="Give the strongest baseline's score, and a paired test against it.")
+    ] = True,
     details: Annotated[
         bool, Option("--details", help="Also print recall by label and F1 by length.")
     ] = False,
@@ -104,7 +104,7 @@ def evaluate(
 
     With no dump, the protocol is standard by default.
 
-    Example: balustrade evaluate dump.h5 --reference trees.mrg --protocol standard --versus
+    Example: balustrade evaluate dump.h5 --reference trees.mrg --protocol standard
     """
     scores = balustrade.evaluate(
         dumps or None,

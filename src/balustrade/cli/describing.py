@@ -29,7 +29,8 @@ def describe(scores: Scores, details: bool = False) -> Iterator[str]:
             yield f"{line(f'recall {part.name}', part.score)}  {count}"
         for part in scores.by_length():
             yield f"{line(f'{main} {part.name} words', part.score)}  {part.count} sentences"
-    yield f"{'sentences':16}{scores.sentences} scored, {scores.skipped} skipped"
+    left_out = f", {scores.left_out} kept apart for fitting" if scores.left_out else ""
+    yield f"{'sentences':16}{scores.sentences} scored, {scores.skipped} skipped{left_out}"
     if not math.isnan(scores.split_words):
         yield f"{'words split':16}{scores.split_words:6.1%}"
     if scores.pooled:

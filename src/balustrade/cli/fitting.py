@@ -45,7 +45,10 @@ def fit(
         Path | None, Option(help=f"{REFERENCE_HELP} Without it, no trees are used.")
     ] = None,
     first: Annotated[int, Option(min=1, help="Fit on this many sentences.")] = FITTING_SENTENCES,
-    protocol: Annotated[str, Option(help="standard (phrases) or dependency.")] = "standard",
+    protocol: Annotated[
+        str | None,
+        Option(help="standard (phrases), or dependency: the default if the reference has arcs."),
+    ] = None,
     heads: Heads = None,
     control: Control = None,
     repeats: Repeats = 0,

@@ -101,7 +101,10 @@ def import_(
     hardened: Hardened = False,
     encoding: Encoding = "utf-8",
     subwords: Annotated[
-        str, Option(help="Their marks: auto, authors, wordpiece, sentencepiece, bytes or suffix.")
+        str,
+        Option(
+            help="Their marks: auto, authors, wordpiece, sentencepiece, bytes, suffix or decoded."
+        ),
     ] = "auto",
     values: Annotated[str, Option(help="auto, logits or probabilities.")] = "auto",
 ) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,12 +20,16 @@ from balustrade.induction.controls import CONTROLS
 from balustrade.induction.leaf_attention import SentenceAttention
 from balustrade.protocols.leaves import Leaves
 from balustrade.protocols.protocol import Protocol
+from balustrade.scoring.division import Division
 from balustrade.scoring.gold import GoldSentence
 from balustrade.scoring.scorer import Scorer
 from balustrade.scoring.scores import Scores
 from balustrade.selection.stability import Draws, Stability
 from balustrade.statistics.summaries import FitSummary
 from balustrade.threads import ordered_map
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # So many of the heads with the largest weights count as chosen.
 STRONGEST = 10
@@ -61,6 +66,15 @@ class Fit:
         if self.stability:
             summary["stability"] = self.stability.summary()
         return summary
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Return one row for each measure of the held-out scores, as `Scores` does."""
+        if self.heldout is None:
+            raise BalustradeError(
+                "no sentence was held out, so there are no scores: give a reference with more "
+                "trees than `first`"
+            )
+        return self.heldout.to_frame()
 
 
 class Fitter:
@@ -134,12 +148,11 @@ class Fitter:
 
 def fit_and_score(scorer: Scorer, fitter: Fitter, first: int, heads: Heads, draws: Draws) -> Fit:
     """Fit a probe on the `first` sentences that can be scored, and score it on the others."""
-    gold, reference = scorer.gold(), scorer.references.name
-    # All of them now, so that a fault in the last tree does not wait for the fit.
-    scored = list(gold)
-    parser, rest = fitter.probe(scored[:first], reference, heads), scored[first:]
+    division, reference = Division.of(scorer), scorer.references.name
+    fitted_on, rest = division.first(first)
+    parser = fitter.probe(fitted_on, reference, heads)
     heldout = scorer.score_and_test(rest, [parser])[parser] if rest else None
-    result = Fit(parser, heldout and replace(heldout, skipped=gold.skipped))
+    result = Fit(parser, heldout and division.counted(heldout))
 
     def choose(drawn: Sequence[GoldSentence]) -> tuple[FittedParser, list[Head]]:
         fitter.forget()
@@ -147,7 +160,7 @@ def fit_and_score(scorer: Scorer, fitter: Fitter, first: int, heads: Heads, draw
         return found, found.strongest_heads(STRONGEST)
 
     if draws.repeats:
-        return replace(result, stability=Stability.of(scorer, scored, first, choose, draws))
+        return replace(result, stability=Stability.of(scorer, division, first, choose, draws))
     return result
 
 

@@ -20,6 +20,10 @@ from balustrade.induction.parser import AnyParser, flipped
 from balustrade.protocols.protocol import DEPENDENCY, STANDARD, Protocol
 
 FEATURES: dict[Protocol, type[Features]] = {STANDARD: SpanFeatures, DEPENDENCY: ArcFeatures}
+BLIND_WITHOUT_TREES = (
+    "a parser that sees no trees cannot see a causal model's attention: the mask alone decides "
+    "its trees. Fit a probe instead."
+)
 
 
 @dataclass(frozen=True)
@@ -117,10 +121,7 @@ class FittedParser(AnyParser):
 
     def blindness(self, source: AttentionSource) -> str | None:
         if not self.is_probe and all(member.causal for member in source.members):
-            return (
-                "a parser that sees no trees cannot see a causal model's attention: the mask alone "
-                "decides its trees. Fit a probe instead."
-            )
+            return BLIND_WITHOUT_TREES
         return None
 
     def tree(self, sentence: SentenceAttention) -> Integers:

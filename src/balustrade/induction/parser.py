@@ -131,7 +131,7 @@ class Parser(AnyParser):
         if all(member.causal for member in source.members):
             return (
                 "cohesion cannot see a causal model's attention: no attention can leave a span "
-                "that starts the sentence, so its trees branch left. Fit a parser instead."
+                "that starts the sentence, so its trees branch left. Fit a probe instead."
             )
         if self.protocol.subwords:
             return (

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from balustrade.statistics import bootstrap
 from balustrade.statistics.bootstrap import Floats
 from balustrade.statistics.estimates import FEWEST_SENTENCES, LEVEL
 from balustrade.statistics.max_t import corrected_changes
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # The ranges of arcs' lengths, each with its shortest.
 LENGTHS = {"2": 2, "3": 3, "4": 4, "5 to 7": 5, "8 or more": 8}
@@ -172,6 +175,25 @@ class Cuts:
         fields = asdict(self)
         derived = {"difference": self.difference, "p_value": self.p_value}
         return {**fields.pop("conditions"), **fields, **derived}
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Return one row for each of `effects`, in nats a cut. What cannot be had is NaN."""
+        import pandas as pd  # slow to import
+
+        rows = {
+            name: (
+                e.arcs,
+                e.masked,
+                e.matched,
+                e.difference,
+                *(e.interval or [None] * 2),
+                e.p_value,
+            )
+            for name, e in self.effects.items()
+        }
+        columns = ["arcs", "masked", "matched", "difference", "low", "high", "p_value"]
+        frame = pd.DataFrame.from_dict(rows, "index", np.float64, columns)
+        return frame.astype({"arcs": int}).rename_axis("cut")
 
 
 def _with_interval(value: float, interval: tuple[float, float] | None) -> str:

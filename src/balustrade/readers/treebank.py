@@ -4,7 +4,9 @@ import glob
 import logging
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
+from itertools import takewhile
 from pathlib import Path, PurePath
 
 from balustrade.errors import BalustradeError
@@ -12,6 +14,7 @@ from balustrade.files import StrPath
 from balustrade.readers.conll import read_conll
 from balustrade.readers.formats import holds_trees, is_named_as_trees, open_trees
 from balustrade.readers.withheld import skip_withheld
+from balustrade.syntax.parts import part_named
 from balustrade.syntax.reference import Reference
 from balustrade.text import STANDARD_INPUT, NotTextError, read_texts
 
@@ -38,6 +41,8 @@ class Treebank:
             files, others = _find(path)
             self._files += files
             _note_passed_over(str(path), others)
+        levels = zip(*(file.absolute().parts for file in self._files), strict=False)
+        self._shared_folders = len([*takewhile(lambda names: len({*names}) == 1, levels)])
         self._told: set[str] = set()
         self.kind = "annotated"
         """Turns to `projected` once dependency trees have been read."""
@@ -72,7 +77,13 @@ class Treebank:
             reader, lines = open_trees(lines, name)
             if reader is read_conll:
                 self.kind = "projected"
-            yield from reader(lines, name)
+            part = part_named(self._own_name(file) + name.removeprefix(str(file)))
+            for tree in reader(lines, name):
+                yield replace(tree, part=part) if part else tree
+
+    def _own_name(self, file: Path) -> str:
+        """Return what is left of its path without the folders that all the files share."""
+        return "/".join(file.absolute().parts[self._shared_folders :])
 
 
 def read_trees(*paths: StrPath, encoding: str = "utf-8") -> Iterator[Reference]:

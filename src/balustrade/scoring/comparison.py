@@ -12,12 +12,12 @@ from balustrade.errors import BalustradeError
 from balustrade.induction.parser import Parser
 from balustrade.protocols.metric import TITLES, Floats
 from balustrade.scoring.counts import SentenceCounts, count_sentence
+from balustrade.scoring.division import after
 from balustrade.scoring.gold import GoldSentence
 from balustrade.scoring.measures import resampled_measures
 from balustrade.scoring.scorer import Scorer
 from balustrade.scoring.scores import Scores, warn_if_few
 from balustrade.scoring.sides import Side
-from balustrade.scoring.skipping import after
 from balustrade.statistics.estimates import Change, Difference
 from balustrade.statistics.max_t import corrected_changes
 from balustrade.statistics.summaries import Interval, PairedTest, ScoresSummary

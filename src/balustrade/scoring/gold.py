@@ -19,6 +19,7 @@ from balustrade.scoring.pairing import Pairing
 from balustrade.spans import Span
 from balustrade.syntax.alignment import WORD_LABEL, subword_phrases
 from balustrade.syntax.arcs import ROOT, Arcs
+from balustrade.syntax.parts import heldout_part
 from balustrade.syntax.reference import Reference, References
 
 log = logging.getLogger(__name__)
@@ -44,6 +45,7 @@ class GoldSentence:
     """The reference's dependency tree, if the protocol scores those."""
     key: str = ""
     """A hash of the reference tree, which is the same whatever the model."""
+    part: str | None = None
 
     @classmethod
     def of(
@@ -116,7 +118,8 @@ class GoldSentences:
     protocol: Protocol
     max_length: int
     skipped: int = 0
-    """Known once all have been read."""
+    heldout_part: str | None = None
+    """Both are known once all have been read."""
 
     def __iter__(self) -> Iterator[GoldSentence]:
         source, pairing = self.source, Pairing(self.source, self.references)
@@ -132,14 +135,15 @@ class GoldSentences:
                     f"{self.references.title}, tree {index + 1}: has no arcs. The protocol "
                     f"{self.protocol.name} needs dependency trees, such as those of CoNLL-U."
                 )
-            key = _key(tree, self.protocol)
+            key, part = _key(tree, self.protocol), tree.part
             tree = pairing.aligned(index, tree)
             gold = GoldSentence.of(index, sentences, tree, self.protocol)
             if len(gold.leaves) < fewest_leaves:
                 skipped[_BY_PROTOCOL] += 1
             else:
-                yield replace(gold, key=key, words_read=gold.words_read if source.heads else 0)
-        self.skipped = skipped.total()
+                words_read = gold.words_read if source.heads else 0
+                yield replace(gold, key=key, part=part, words_read=words_read)
+        self.skipped, self.heldout_part = skipped.total(), heldout_part(pairing.parts)
         reasons = ", ".join(f"{number} {reason}" for reason, number in skipped.items())
         if self.skipped == len(source):
             raise BalustradeError(f"{source.title}: no sentence can be scored: {reasons}")

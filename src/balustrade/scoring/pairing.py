@@ -13,8 +13,10 @@ class Pairing:
 
     def __init__(self, source: AttentionSource, references: References) -> None:
         self._source, self._title = source, references.title
-        self._trees = iter(references.trees)
+        self._trees = map(self._note_part, references.trees)
         self._count = 0
+        self.parts: set[str | None] = set()
+        """Those of all the trees, even past the end of a limited dump, once all are read."""
 
     def __iter__(self) -> Iterator[tuple[int, Reference]]:
         """Yield each sentence's index, with its tree as the treebank has it."""
@@ -39,6 +41,10 @@ class Pairing:
         for index, tree in self:
             has_words = tree.words and self._source.sentences(index)[0].words
             yield self.aligned(index, tree) if has_words else None
+
+    def _note_part(self, tree: Reference) -> Reference:
+        self.parts.add(tree.part)
+        return tree
 
     def _unequal(self) -> str | None:
         """Read the remaining trees, and return a complaint if they are too few or too many."""

@@ -42,6 +42,9 @@ class Scores:
     """For each of the reference's labels, whether the tree has its span or its arc."""
     signature: str
     skipped: int = 0
+    """The sentences that cannot be scored."""
+    left_out: int = 0
+    """Those that could be, but were fitted on, or are not in the part that is scored."""
     test: BaselineTest | None = None
     pooled: tuple[str, ...] = ()
     """The dumps whose heads were pooled, if there were several."""
@@ -112,7 +115,7 @@ class Scores:
 
     @property
     def versus(self) -> Versus | None:
-        """The paired test against the strongest baseline, if it was asked for."""
+        """The paired test against the strongest baseline, unless it was turned off."""
         if not (test := self.test):
             return None
         baseline = {"baseline": test.baseline, self.protocol.headline: test.baseline_score}
@@ -204,6 +207,7 @@ class Scores:
             "ceiling": self.ceiling,
             "sentences": self.sentences,
             "skipped": self.skipped,
+            "left_out": self.left_out,
             "split_words": None if np.isnan(self.split_words) else self.split_words,
             "intervals": self.intervals,
             "recall_by_label": {

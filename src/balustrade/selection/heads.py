@@ -1,6 +1,6 @@
 """Greedy head addition and head ablation (the paper's section 6)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import cast
 
@@ -9,6 +9,7 @@ from balustrade.errors import BalustradeError, check_choice
 from balustrade.induction.methods import Method, method_under
 from balustrade.induction.parser import Parser
 from balustrade.protocols.protocol import Protocol
+from balustrade.scoring.division import Division
 from balustrade.scoring.gold import GoldSentence
 from balustrade.scoring.scorer import Scorer
 from balustrade.scoring.scores import Scores
@@ -19,6 +20,14 @@ from balustrade.statistics.estimates import Estimate, Relation
 from balustrade.statistics.summaries import SelectionSummary
 
 DIRECTIONS = ("add", "remove")
+
+
+class ChosenHeads(list[str]):
+    """Heads' names, with the hashes of the trees that chose them, for a score to leave out."""
+
+    def __init__(self, heads: Iterable[Head], chosen_on: Iterable[GoldSentence] = ()) -> None:
+        super().__init__(map(str, heads))
+        self.keys = tuple(gold.key for gold in chosen_on)
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,7 +61,7 @@ class Selection:
         """Return what `balustrade select --json` prints."""
         summary = cast(SelectionSummary, self.selected_on.summary())
         summary |= {
-            "heads": self.heads,
+            "heads": [*self.heads],
             "objective": self.objective,
             "heldout": self.heldout.summary() if self.heldout else None,
             "curve": self.curve,
@@ -89,16 +98,14 @@ def select_heads(
     scorer: Scorer, parser: Parser, direction: str, settings: SearchSettings, draws: Draws
 ) -> Selection:
     """Choose the parser's heads on the first sentences, and score them on those and on the rest."""
-    gold = scorer.gold()
-    # All of them now, so that a fault in the last tree does not wait for the search.
-    scored = list(gold)
-    first, rest = scored[: settings.sentences], scored[settings.sentences :]
+    division = Division.of(scorer)
+    first, rest = division.first(settings.sentences)
     chosen, curve = find_heads(scorer, first, parser, direction, settings)
     selection = Selection(
-        [str(head) for head in chosen.heads or ()],
+        ChosenHeads(chosen.heads or (), first),
         settings.objective_under(scorer.protocol),
-        replace(scorer.score(first, [chosen])[chosen], skipped=gold.skipped),
-        scorer.score_and_test(rest, [chosen])[chosen] if rest else None,
+        replace(scorer.score(first, [chosen])[chosen], skipped=division.skipped),
+        division.counted(scorer.score_and_test(rest, [chosen])[chosen]) if rest else None,
         [(str(head), value) for head, value in curve],
     )
 
@@ -107,7 +114,7 @@ def select_heads(
         return found, found.heads or ()
 
     if draws.repeats:
-        stability = Stability.of(scorer, scored, settings.sentences, choose, draws)
+        stability = Stability.of(scorer, division, settings.sentences, choose, draws)
         selection = replace(selection, stability=stability)
     if scorer.protocol.arcs and rest:
         own = zip(scorer.source.heads, own_scores(scorer, rest), strict=True)

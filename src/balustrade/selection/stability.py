@@ -12,6 +12,7 @@ from balustrade.attention.heads import Head
 from balustrade.errors import BalustradeError
 from balustrade.induction.parser import AnyParser
 from balustrade.protocols.metric import TITLES
+from balustrade.scoring.division import Division
 from balustrade.scoring.gold import GoldSentence
 from balustrade.scoring.scorer import Scorer
 from balustrade.statistics.summaries import StabilitySummary
@@ -45,24 +46,23 @@ class Stability:
     def of(
         cls,
         scorer: Scorer,
-        sentences: Sequence[GoldSentence],
+        division: Division,
         size: int,
         choose: Choose,
         draws: Draws,
     ) -> Self:
         """Each draw takes `size` of the sentences to choose on."""
-        if size >= len(sentences):
+        if size >= len(sentences := division.trainable):
             raise BalustradeError(
-                f"repeats need sentences to hold out, and there are only {len(sentences)}: "
-                "lower `first`"
+                f"repeats need sentences to leave out of a draw, and there are only "
+                f"{len(sentences)}: lower `first`"
             )
         generator, scores = np.random.default_rng(draws.seed), []
         chosen: Counter[str] = Counter()
         for _ in range(draws.repeats):
-            order = generator.permutation(len(sentences))
-            drawn, rest = ([sentences[i] for i in sorted(part)] for part in np.split(order, [size]))
+            drawn = [sentences[i] for i in sorted(generator.permutation(len(sentences))[:size])]
             parser, heads = choose(drawn)
-            scores.append(scorer.score(rest, [parser])[parser].value())
+            scores.append(scorer.score(division.heldout(drawn), [parser])[parser].value())
             chosen.update(map(str, heads))
         return cls(scorer.protocol.headline, scores, dict(chosen.most_common()))
 

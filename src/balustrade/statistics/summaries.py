@@ -47,6 +47,7 @@ class ScoresSummary(TypedDict):
     ceiling: float
     sentences: int
     skipped: int
+    left_out: int
     split_words: float
     intervals: dict[str, Interval]
     recall_by_label: dict[str, LabelSummary]

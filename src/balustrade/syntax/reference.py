@@ -13,6 +13,7 @@ from balustrade.errors import BalustradeError
 from balustrade.limits import tree_problem
 from balustrade.syntax.arcs import Arcs, top_down
 from balustrade.syntax.display import Displayed
+from balustrade.syntax.parts import PARTS
 from balustrade.syntax.writing import Verbatim, joined, spaces_after
 
 # First word, last word (included), label.
@@ -44,6 +45,8 @@ class Reference(Displayed):
     text: str | None = field(default=None, compare=False)
     """The words, with a space only where the sentence had one. None if that is unknown."""
     verbatim: Verbatim | None = field(default=None, compare=False, repr=False)
+    part: str | None = field(default=None, compare=False, repr=False)
+    """`train`, `dev` or `test`, if its file's name says so among a treebank's files."""
 
     @classmethod
     def of(
@@ -89,6 +92,8 @@ class Reference(Displayed):
             record["arcs"] = vars(self.arcs)
         if self.text is not None:
             record["text"] = self.text
+        if self.part:
+            record["part"] = self.part
         return json.dumps(record, ensure_ascii=False)
 
 
@@ -148,6 +153,8 @@ def read_json_lines(lines: Iterable[str], name: str) -> Iterator[Reference]:
         text = record.get("text")
         spaces = spaces_after(words, text) if isinstance(text, str) else None
         tree = Reference.of(words, spans, tagged, arcs)
+        if record.get("part") in PARTS:
+            tree = replace(tree, part=record["part"])
         yield replace(tree, text=joined(words, spaces)) if spaces else tree
 
 
