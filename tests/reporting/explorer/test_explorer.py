@@ -1,5 +1,6 @@
 """The explorer, in a real browser. The fixture `page` fails on a console error or a request."""
 
+import re
 from xml.etree.ElementTree import fromstring
 
 import numpy as np
@@ -185,8 +186,49 @@ def test_a_saved_picture_says_what_it_shows(page, small):
     heatmap, trees = ({*fromstring(saved(each, "svg")).itertext()} for each in ("heatmap", "tree"))
     assert heatmap >= {"attending subword", "subword attended to", "attention weight", "1.00"}
     assert trees >= {"small, sentence 1", "extracted", "reference", "× crosses the other"}
-    assert names[0] == "small.sentence1.L1H2.png"
-    assert names[2] == "small.sentence1.balusters.paper.L1H2-L1H3.trees.svg"
+    assert re.fullmatch(r"small\.sentence1\.L1H2\.\w{8}\.png", names[0])
+    assert names[2].startswith("small.sentence1.balusters.paper.L1H2-L1H3.trees.")
+
+
+def test_different_pictures_are_saved_under_different_names(page, tmp_path):
+    def name_of(picture):
+        with page.expect_download() as download:
+            page.click(f"#save-{picture}")
+        return download.value.suggested_filename
+
+    names, generator = [], np.random.default_rng(0)
+    for line in "the old dog barks", "der alte Hund bellt":
+        import_arrays([generator.normal(size=(2, 7, 4, 4))], [line], tmp_path / "model.h5")
+        show(page, tmp_path / "model.h5")
+        names.append(name_of("heatmap"))
+    assert name_of("heatmap") == names[-1]
+    for layer in "L1", "L2":
+        page.click(f"[data-head={layer}H1] button")
+        page.click("#layer")
+        names.append(name_of("tree"))
+        page.uncheck(f"[data-head={layer}H1] input")
+        names.append(name_of("tree"))
+    assert len({*names}) == 6
+    assert ".layer2.trees." in names[-2]
+
+
+def test_search_ignores_accents_but_not_the_marks_that_spell(page, tmp_path):
+    lines = ["Élèves à Łódź", "eleves große", "كَتَبَ कुल", "がき कल"]
+    arrays = [np.eye(len(line.split()))[None, None] for line in lines]
+    import_arrays(arrays, lines, tmp_path / "d.h5")
+    show(page, tmp_path / "d.h5")
+    searches = {"eleves": 2, "élèves": 2, "a lodz": 1, "GROSSE": 1, "كتب": 1, "कल": 1, "かき": 0}
+    for text, count in searches.items():
+        page.fill("#search", text)
+        assert page.inner_text("#matches") == f"{count} of 4 match", text
+
+
+def test_a_heads_card_names_its_score_apart_from_its_class(page, small):
+    show(page, *small, heads="L1H1")
+    page.select_option("#score", "end")
+    lines = page.locator("[data-head=L1H3] div").all_text_contents()
+    assert re.fullmatch(r"end: [\d.]+%", lines[0])
+    assert lines[1:] == ["class: diagonal"]
 
 
 def test_the_copied_command_makes_the_tree_and_the_verdict_stays(any_screen, tmp_path, monkeypatch):

@@ -96,7 +96,7 @@ def test_a_shared_view_scrolls_to_its_place_and_back_returns_to_where_one_was(
     assert (page.evaluate(SCROLLED), address_of(page)) == before
 
 
-def test_a_tap_pins_a_baluster_and_brings_its_phrase_into_view(browser, long_page):
+def test_a_tap_pins_a_baluster_and_leaves_the_heatmap_where_it_is(browser, long_page):
     window = {"width": 390, "height": 800}
     with browser.new_context(viewport=window, has_touch=True, is_mobile=True) as context:
         page = context.new_page()
@@ -108,11 +108,21 @@ def test_a_tap_pins_a_baluster_and_brings_its_phrase_into_view(browser, long_pag
         box = baluster.bounding_box()
         page.touchscreen.tap(box["x"] + box["width"] + 6, box["y"])  # a finger is not exact
         page.wait_for_selector("#unpin")
-        lit = page.locator("#tree text.lit").all()
-        assert [each.evaluate(IN_VIEW) for each in lit] == [True, True]
+        assert baluster.bounding_box()["y"] == pytest.approx(box["y"], abs=2)
+        assert page.locator("#tree text.lit").count() == 2
         assert page.inner_text("#message").startswith("The reference agrees")
         assert inside(page.locator("#message").bounding_box(), {"x": 0, "y": 0, **window})
         assert page.locator("#message").evaluate("text => text.scrollHeight <= text.clientHeight")
         assert page.evaluate("document.documentElement.scrollWidth") <= window["width"]
         page.tap("#unpin")
         assert page.locator(".lit").count() == 0
+
+        # Just above the message, which grows when it explains the baluster.
+        page.evaluate("y => scrollBy(0, y - 735)", baluster.bounding_box()["y"])
+        box = baluster.bounding_box()
+        page.touchscreen.tap(box["x"] + 1, box["y"] + 1)
+        page.wait_for_selector("#unpin")
+        assert baluster.evaluate(IN_VIEW)
+        page.tap("#zoom-tree")
+        lit = page.locator("#tree text.lit").all()
+        assert [each.evaluate(IN_VIEW) for each in lit] == [True, True]

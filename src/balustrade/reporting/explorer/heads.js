@@ -19,7 +19,9 @@ const cards = data.heads.map((head, index) => {
     byId("heatmap").parentElement.scrollIntoView({ block: "nearest" });
   };
   box.onchange = () => change({ ticked: allHeads.filter((each) => cards[each].box.checked) });
-  return { index, head, item, canvas, box, about: html("div", {}, item) };
+  const score = html("div", {}, item);
+  if (head.class !== "none") html("div", { className: "class", textContent: `class: ${head.class}` }, item);
+  return { index, head, item, canvas, box, score };
 });
 
 // The buttons that switch a set of heads on.
@@ -52,9 +54,8 @@ function arrangeHeads() {
     class: ({ head }) => data.classes.indexOf(head.class),
   }[view.sort];
   for (const card of [...cards].sort((a, b) => key(a) - key(b))) {
-    const kind = card.head.class;
-    card.item.hidden = (view.class && kind !== view.class) || 100 * scoreOf(card) < view.least;
-    card.about.textContent = `${percent(scoreOf(card))} ${kind === "none" ? "" : kind}`;
+    card.item.hidden = (view.class && card.head.class !== view.class) || 100 * scoreOf(card) < view.least;
+    card.score.textContent = `${titleOf(view.score)}: ${percent(scoreOf(card))}`;
     byId("heads").append(card.item);
   }
   byId("heads").scrollTop = 0;

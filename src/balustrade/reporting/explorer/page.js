@@ -2,11 +2,16 @@
 
 // What a tokeniser may part from its neighbours where a user types no space.
 const OWN_WORD = /n't|[^\p{L}\p{M}\p{N}]|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
+// Accents, and the vowel points of Hebrew and Arabic. The marks of other scripts are needed to spell.
+const ACCENT = /[\u0300-\u036f]|(?=\p{M})[\u0590-\u06ff]/gu;
+// Letters that Unicode does not take apart.
+const PLAIN_LETTERS = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i" };
 const narrow = matchMedia("(max-width: 56rem)");
 
-/** Text with plain case and quotes, and one space before each word: a match starts where a word does. */
+/** Text with plain letters and quotes, and one space before each word: a match starts where a word does. */
 function searchable(text) {
-  const plain = text.normalize("NFKC").toLowerCase().replace(/[‘’‚`]/g, "'").replace(/''|[“”„«»]/g, '"');
+  const letters = text.normalize("NFKD").toLowerCase().replace(ACCENT, "").normalize("NFC");
+  const plain = letters.replace(/./gu, (each) => PLAIN_LETTERS[each] ?? each).replace(/[‘’‚`]/g, "'").replace(/''|[“”„«»]/g, '"');
   return ` ${plain.replace(OWN_WORD, " $& ")}`.replace(/\s+/g, " ").trimEnd();
 }
 
@@ -135,17 +140,26 @@ function followAddress() {
   if (lacking.length) say(`The address asks for ${lacking.join(" and ")}, which this page does not have.`);
 }
 
+/** The heads that are on, as a caption and a file's name have them. */
+function titlesOfHeads() {
+  const names = view.on.map((each) => headNames([each]));
+  if (sameHeads(view.on, allHeads)) return ["All heads", "all-heads"];
+  if (!names.length) return ["No heads", "no-heads"];
+  if (names.length <= NAMED_HEADS) return [`Heads: ${listed(names)}`, names.join("-")];
+  const { layer } = data.heads[view.on[0]];
+  if (sameHeads(view.on, layerOf(view.on[0]))) return [`All heads of layer ${layer}`, `layer${layer}`];
+  return [`Heads: ${listed(names)}`, `${names.length}-heads`];
+}
+
 function save(id) {
   const { number } = data.sentences[view.sentence];
   const head = headNames([view.open]);
   const where = `${data.title}, sentence ${number}`;
-  const names = view.on.map((each) => headNames([each]));
-  const heads = sameHeads(view.on, allHeads) ? "All heads" : `Heads: ${listed(names) || "none"}`;
+  const [inCaption, inName] = titlesOfHeads();
   const drawn = id === "tree"
-    ? treesOn(UNLIMITED, [where, `From ${view.parser.title}`, heads])
+    ? treesOn(UNLIMITED, [where, `From ${view.parser.title}`, inCaption])
     : heatmapOn(UNLIMITED, [`${where}, head ${head}`]);
-  const fewNames = names.length <= NAMED_HEADS ? names.join("-") : `${names.length}-heads`;
-  const what = id === "tree" ? [view.parser.id, fewNames, "trees"] : [head];
+  const what = id === "tree" ? [view.parser.id, inName, "trees"] : [head];
   const model = data.title.replace(/[^\p{L}\p{M}\p{N}.]+/gu, "-");
   savePicture(drawn, [model, `sentence${number}`, ...what].filter(Boolean).join("."), byId("format").value);
 }

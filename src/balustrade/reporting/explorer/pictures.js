@@ -74,6 +74,13 @@ function picture(label, caption, body, width, height, key) {
   return root;
 }
 
+/** Eight hexadecimal digits that depend on all of a text: its FNV-1a hash. */
+function checksum(text) {
+  const hash = new TextEncoder().encode(text).reduce((sum, byte) => Math.imul(sum ^ byte, 0x01000193), 0x811c9dc5);
+  return (hash >>> 0).toString(16).padStart(8, "0");
+}
+
+/** No name can say all that tells two pictures apart, such as their dumps. So it gets a checksum. */
 async function savePicture(root, name, format) {
   const source = new XMLSerializer().serializeToString(root);
   let file = new Blob([source], { type: "image/svg+xml" });
@@ -87,6 +94,6 @@ async function savePicture(root, name, format) {
   }
   const link = document.createElement("a");
   link.href = URL.createObjectURL(file);
-  link.download = `${name}.${format}`;
+  link.download = `${name}.${checksum(source)}.${format}`;
   link.click();
 }

@@ -40,12 +40,15 @@ function point(pointed) {
   say(details.filter(Boolean).join(" "), verdict ?? "");
 }
 
-/** Bring the lit words of the trees into view, above the message. The first one matters most. */
+/** Bring what is picked out into view, above the message: a baluster, or else the trees' lit words. */
 function scrollToLit() {
   const covered = `${byId("footer").offsetHeight + 8}px`;
   document.documentElement.style.setProperty("--covered", covered);
   const words = findAll("#tree text.lit");
-  for (const word of [words.at(-1), words[0]]) word?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  // On a phone the trees lie a screen above the heatmap, which must stay under the finger.
+  const inHeatmap = view.pin.startsWith("baluster") && view.zoom !== "tree";
+  const shown = inHeatmap ? [pinnedElement()] : [words.at(-1), words[0]]; // the first word matters most
+  for (const each of shown) each?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 function pin(element) {
