@@ -114,8 +114,8 @@ def test_a_model_that_has_learnt_long_agreements_passes_and_an_untrained_one_doe
     # Guessing one verb of four costs ln 4, which is more than a score between 0 and 1 can differ.
     low, high = trained.relations["subject"].interval
     assert 1 < low < trained.relations["subject"].difference < high
-    assert cuts_answer("toy", trained).startswith("toy draws on related words more than")
-    assert "is not shown" in cuts_answer("toy", untrained)
+    assert cuts_answer("toy", trained).startswith("toy relies more on attention between")
+    assert "does not show" in cuts_answer("toy", untrained)
 
 
 @pytest.mark.long

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from balustrade.masking.cutting import forbidden_cells
-from balustrade.masking.matching import match_arcs
+from balustrade.masking.matching import match_arcs, short_arcs
 from balustrade.readers.conll import read_conll
 from helpers.agreement import conllu
 
@@ -58,6 +58,8 @@ def test_each_arc_that_can_have_a_control_has_one_of_its_own(causal, seed, size)
         free.remove(match.control)
         uncut.remove(match.arc)
     assert len(uncut) == unmatched
+    short = short_arcs(tree_of(conllu([words])), causal)
+    assert len(matches) + unmatched + short == sum(order[-1] not in arc for arc in arcs)
     assert not {*map(kind, uncut)} & {*map(kind, free)}
 
 

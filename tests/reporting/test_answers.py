@@ -55,7 +55,8 @@ def test_planted_syntax_is_beyond_words_with_its_margin_and_interval(measured):
     arcs, said = claims.iloc[-1], summary(scores, rows)
     assert said.startswith("- **model's attention on English holds syntax beyond what its words")
     lead = f"{arcs.margin:.1f} points [{arcs.margin_low:.1f}, {arcs.margin_high:.1f}]"
-    assert f"A probe reads {arcs.score:.1f} UAS from it, {lead} above" in said
+    assert f"A probe on it scores {arcs.score:.1f} UAS, which is {lead} above" in said
+    assert "fitted on 30 sentences, and scored on 40 others" in said
     assert "It shows without help: " in said
     verdict = verdicts_by_language(findings(scores, rows.parsers, rows.probes))["en"]["model"]
     assert (verdict["verdict"], verdict["protocol"]) == ("beyond-words", "dependency")
@@ -66,8 +67,8 @@ def test_planted_syntax_is_beyond_words_with_its_margin_and_interval(measured):
 def test_what_the_words_give_alone_is_only_present(tmp_path):
     scores, rows = measure(tmp_path, strength=3, words_strength=4)
     said = summary(scores, rows)
-    assert "holds syntax, but more than its words give is not shown" in said
-    assert "without context comes too close" in said
+    assert "holds syntax, but its words alone may explain it" in said
+    assert "To rule out the words" in said
     probe = answers_table(scores, rows.parsers).frame.iloc[-1]
     assert (probe.rival, probe.wins) == ("context-free", False)
 
@@ -94,16 +95,16 @@ def test_several_seeds_give_their_range_and_the_weakest_verdict(tmp_path):
     assert [*table["verdict"]] == ["beyond-words", "none"]
     said = summary(scores, rows)
     assert said.startswith("- **No syntax was found in fr→en's attention.** Over 2 seeds")
-    assert f"reads {table.score[1]:.1f} to {table.score[0]:.1f}" in said
-    assert "whose rivals are weaker, fails" in said
+    assert f"scores {table.score[1]:.1f} to {table.score[0]:.1f}" in said
+    assert "it does not beat the paper's baselines" in said
 
 
 @pytest.mark.parametrize(
     ("gains", "said"),
     [
-        ({PAPER: 1, WORDS: 1}, r"holds \(.* above .*\); over words it leads"),
-        ({PAPER: 1, WORDS: -1}, r"holds .*; over words it has no sure lead \(.* below "),
-        ({PAPER: -1}, "fails .*; it was not tried over words"),
+        ({PAPER: 1, WORDS: 1}, r"beats .* \(.* above .*\). Over whole words, .* it leads"),
+        ({PAPER: 1, WORDS: -1}, r"beats .* it does not surely lead \(.* below "),
+        ({PAPER: -1}, "does not beat .* It was not scored over whole words"),
     ],
 )
 def test_a_translator_meets_the_papers_own_test(measured, gains, said):
@@ -112,9 +113,7 @@ def test_a_translator_meets_the_papers_own_test(measured, gains, said):
         gain = gains[row.protocol] * (row.system == MAIN and row.reads_the_model)
         translator = replace(row.system, pretrained=False)
         scores.append(replace(row, system=translator, resampled=np.add(row.resampled, gain)))
-    assert re.search(
-        f"No probe was fitted. .* whose rivals are weaker, {said}", summary(scores, FittedRows())
-    )
+    assert re.search(f"By the paper's method, it {said}", summary(scores, FittedRows()))
 
 
 def test_each_layers_probe_shows_where_the_syntax_was_planted(measured):

@@ -72,7 +72,7 @@ def test_a_runs_charts_are_legible(finished):
             *system_figures(dump, [], [], [], selections, *rows(HeadsRow, "heads/de/de-en.*")),
         ]
         texts = {name: assert_legible(name, figure) for name, figure, _ in charts}
-    assert {"the paper's figure", "strongest baseline", "untrained translator"} < texts[
+    assert {"Mareček and Rosa (2019)", "strongest baseline", "untrained translator"} < texts[
         "scores.paper"
     ]
     assert {"balustrades", "standard", "de→en", "100"} < texts["learning"]

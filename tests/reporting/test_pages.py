@@ -24,7 +24,7 @@ CLAIMS = {
     r"holds syntax beyond": ["beyond-words"],
     r"holds syntax": ["beyond-words", "present"],
     r"only a trace": ["trace"],
-    r"It shows without help|reads most from|does best on": ["beyond-words", "present", "trace"],
+    r"It shows without help|the best layer|gains most over": ["beyond-words", "present", "trace"],
     r"No syntax was found": ["none"],
     r"no verdict on": ["unknown"],
 }
@@ -83,6 +83,8 @@ def test_no_sentence_on_either_page_contradicts_the_headline(report_with, verdic
     said = {claim for claim in CLAIMS if re.search(claim, text)}
     assert said == {claim for claim, verdicts in CLAIMS.items() if verdict in verdicts}
     assert "no win" not in text
+    panels = [each for each in first("img") if re.search("layers|constructions", each["src"])]
+    assert len(panels) == (0 if verdict in ("none", "unknown") else 2)
     assert "report --cuts" in first.get_text()
     assert len(first.get_text(" ").split()) <= 1500 and len(first("img")) <= 12
 
@@ -106,13 +108,14 @@ def test_a_reader_sees_the_answer_at_once_and_can_read_each_figure(report_with, 
 
 
 @pytest.mark.parametrize("width", [1280, 390])
-def test_back_returns_to_the_place_and_a_cut_table_says_so(report_with, page, width):
+def test_back_returns_to_the_place_and_no_table_hides_a_name_or_a_digit(report_with, page, width):
     page.set_viewport_size({"width": width, "height": 700})
     page.goto((report_with("beyond-words") / "details.html").as_uri())
-    cut = "all => all.map(box => [box.scrollWidth > box.clientWidth, box.parentNode.className])"
-    tables = page.eval_on_selector_all(".wide", cut)
-    assert all(hidden == (name == "cut") for hidden, name in tables)
-    assert width > 390 or any(hidden for hidden, _ in tables)
+    outside = "all => all.filter(cell => cell.getBoundingClientRect().right > innerWidth).length"
+    assert page.eval_on_selector_all("td", outside) == 0
+    assert (page.locator(".stacked").count() > 0) or width > 390
+    for cell in page.locator(".stacked td:visible").all()[:12]:
+        assert cell.evaluate("cell => getComputedStyle(cell, '::before').content") != "none"
     link = page.get_by_role("link", name="enlarge").last
     link.evaluate("link => link.scrollIntoView({block: 'center'})")
     place = page.evaluate("scrollY")

@@ -88,10 +88,10 @@ def test_table_2_is_in_percent(written):
 
 def test_a_table_names_its_reference_and_markup_stays_text(written, tmp_path):
     written(paper.trees_table, scores(study("en-de", GOOD)))
-    assert r"a\_b \<b\> 50% (parsed; 40 scored, 3 skipped)" in (tmp_path / "table.md").read_text()
+    assert r"a\_b \<b\> 50% (parsed)" in " ".join((tmp_path / "table.md").read_text().split())
     latex = (tmp_path / "table.tex").read_text()
     assert r"a\_b \textless{}b\textgreater{} 50\% (parsed" in latex
-    assert r"100.0\% &" in latex
+    assert "100.0 &" in latex
 
 
 def test_a_table_says_which_models_read_fewer_sentences():
@@ -101,10 +101,8 @@ def test_a_table_says_which_models_read_fewer_sentences():
         pools={"both": ["a", "b"]},
     )
     rows = scores(*(replace(study("any", GOOD), system=each) for each in systems(config, "en")))
-    assert (
-        "(parsed; 40 scored, 3 skipped). On en, a read only the first 12. On en, b read only the "
-        "first 12. On en, both read only the first 12. Conditions."
-    ) in paper.trees_table(rows).note
+    rows = [replace(row, sentences=row.system.limit or 40) for row in rows]
+    assert "Scored on 40 sentences (12 for a, b and both)." in paper.trees_table(rows).note
 
 
 @pytest.mark.parametrize(("sizes", "said"), [((10, 10), "10"), ((20, 10), "10 to 20")])
@@ -115,13 +113,12 @@ def test_a_table_says_how_many_sentences_chose_the_heads(sizes, said):
         selections.append(each.selection("add", settings, False))
         heldout += each.heldout([PAPER], [BALUSTERS], settings)
     assert f"first {said} sentences" in paper.selection_table(selections).note
-    assert f"trees of {said} other sentences" in comparisons.heldout_table(heldout).note
+    assert f"choosing heads on {sizes[0]} others" in comparisons.heldout_table(heldout).note
 
 
-def test_what_a_pretrained_model_was_trained_on_is_not_claimed(written, tmp_path):
+def test_what_a_pretrained_model_was_trained_on_is_not_claimed(written):
     table = written(paper.trees_table, scores(study("my_bert", GOOD)))
     assert table["in_corpus"].isna().all()
-    assert "training text is not known" in " ".join((tmp_path / "table.md").read_text().split())
 
 
 def test_gains_are_in_points_and_layer_shares_are_a_mean_over_systems(written):
@@ -147,7 +144,7 @@ def test_unlike_models_have_their_own_layer_shares(written, tmp_path):
     studies = study("en-de", [["right"], ["none"]]), study("my_bert", [["none"]] * 2 + [["right"]])
     written(paper.layers_table, [s.selection("add", SearchSettings(10), False) for s in studies])
     assert (
-        "layer & translators & my\\_bert on en & in the paper \\\\\n\\midrule\n"
+        "layer & translators & my\\_bert on en & published \\\\\n\\midrule\n"
         "1 & 100\\% & 0\\% & 36\\% \\\\\n2 & 0\\% & 0\\% & 3\\% \\\\\n3 &  & 100\\% & 10\\%"
     ) in (tmp_path / "table.tex").read_text()
 

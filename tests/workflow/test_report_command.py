@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from html import unescape
 from urllib.parse import unquote
 
 import pandas as pd
@@ -55,7 +56,9 @@ def test_one_command_answers_and_a_second_model_adds_only_its_own_work(tmp_path,
     assert done.returncode == 0, done.stderr
     assert re.match(r".*bert's attention.* points \[", done.stdout)
     assert "fit parsers: und.bert" in done.stderr
-    assert "rule" not in done.stderr
+    assert not re.search("rule|select heads|heldout", done.stderr)
+    rest = command("run", "-n", cwd=tmp_path / "my report/work").stdout
+    assert "select_heads" in rest and "dump_pretrained" not in rest
 
     mine = tmp_path / "my report/files/mine.txt"
     mine.write_text("kept")
@@ -78,8 +81,8 @@ def test_one_command_answers_and_a_second_model_adds_only_its_own_work(tmp_path,
     claims = pd.read_csv(copy / "files/tables/answers.tsv", sep="\t")
     assert claims.groupby("protocol").size().to_dict() == {
         "paper": 2,
-        "standard": 4,
-        "dependency": 4,
+        "standard": 3,  # the causal model gets no parser without trees
+        "dependency": 3,
     }
 
     page.set_viewport_size({"width": 1280, "height": 800})
@@ -105,8 +108,14 @@ def test_a_series_with_cuts_and_then_one_more_step(tmp_path, write):
     done = command(*given, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     html = (tmp_path / "out/index.html").read_text()
-    for words in "The lead of run is clear", "draws on related words":
-        assert words in done.stdout and words in html
+    for words in (
+        "The lead of run is clear",
+        "between related words",
+        "run's attention at checkpoint-100",
+    ):
+        assert words in done.stdout and words in unescape(html)
+    assert re.search(r'<img src="([^"]*)', html)[1].endswith("/series.und.run.png")
+    assert "needs attention in both directions" in html
     assert all(f"overview/{name}.und.run.png" in html for name in ("series", "cuts"))
     cuts = pd.read_csv(tmp_path / "out/files/tables/cuts.tsv", sep="\t").iloc[0]
     last = tmp_path / "run/checkpoint-100"
@@ -140,8 +149,24 @@ def test_a_failed_report_prints_the_cause(tmp_path, write, monkeypatch, trees, e
         balustrade.report(model, tmp_path / "out", reference=write("trees.mrg", trees))
 
 
-def test_a_report_is_not_written_over_other_files(tmp_path, write):
-    write("out/index.html", "mine")
-    with pytest.raises(balustrade.BalustradeError, match="is no part of a report"):
+@pytest.mark.parametrize("name", ["index.html", "details.html", "files", "explorers", "work"])
+def test_a_report_is_not_written_over_other_files(tmp_path, write, name):
+    write(f"out/{name}", "mine")
+    with pytest.raises(balustrade.BalustradeError, match=f"{name}: is no part of a report"):
         balustrade.report("some/model", tmp_path / "out")
-    assert [path.name for path in (tmp_path / "out").iterdir()] == ["index.html"]
+    assert [path.name for path in (tmp_path / "out").iterdir()] == [name]
+
+
+@pytest.mark.parametrize("name", ["details.html", "files/tables/new.tsv"])
+def test_a_later_report_replaces_only_what_an_earlier_one_wrote(tmp_path, write, monkeypatch, name):
+    def workflow(*_):
+        for each in "index.html", name:
+            write(f"out/work/results/report/report/{each}", "new")
+
+    monkeypatch.setattr("balustrade.launch.report._run", workflow)
+    write("out/work/results/report/report/index.html", "old")
+    old, mine = write("out/index.html", "old"), write(f"out/{name}", "mine")
+    model, trees = build("bert", tmp_path / "bert"), write("trees.mrg", "(S a b)")
+    with pytest.raises(balustrade.BalustradeError, match=f"{name}: is no part of a report"):
+        balustrade.report(model, tmp_path / "out", reference=trees)
+    assert (old.read_text(), mine.read_text()) == ("old", "mine")

@@ -1,6 +1,7 @@
 import hashlib
 import importlib.metadata
 import json
+import re
 import zipfile
 from collections import Counter
 from pathlib import Path
@@ -101,9 +102,9 @@ def test_every_score_says_how_many_words_are_split_and_where_its_sentences_are_f
         )
         # The first 10 of the treebank's 25 scored sentences are in the corpus too.
         assert set(german["in_corpus"]) == {40}
-    for name in "summary.md", "tables/trees.md", "tables/heldout.md":
+    for name in "summary.md", "report/index.html":
         text = " ".join((finished.results / name).read_text().split())
-        assert "40.0% of the sentences are from the training corpus's held-out part" in text
+        assert "40.0% of the sentences are from the training corpus" in text
 
 
 def test_each_head_has_its_own_score_and_the_classes_add_up(finished):
@@ -133,12 +134,13 @@ def test_the_first_page_mirrors_the_paper_and_the_second_has_all_else(finished, 
     assert broken_links(page) == []
 
     page.get_by_role("link", name="The answer").click()
+    assert page.locator("main p").first.inner_text().startswith("This run has too few sentences")
     assert page.inner_text("#answer").startswith("There is no verdict on de→en")
     text = page.inner_text("main")
-    named = [*(f"Table {n}:" for n in "1234"), *(f"Figure {n}." for n in "123")]
-    assert [name for name in named if name not in text] == []
-    assert "These translators are toys" in text and "this run lacks its model size" in text
-    assert page.get_by_role("columnheader", name="in the paper").count() == 4
+    headings = [each.partition(":")[0] for each in page.locator("h3").all_inner_texts()]
+    assert headings[:7] == [*(f"Table {n}" for n in "1234"), *(f"Figure {n}" for n in "123")]
+    assert "These are small models" in text and "this run lacks its model size" in text
+    assert page.locator("th", has_text="published").count() == 8
     assert "39.8" in page.locator("table", has_text="copying the source").inner_text()
     assert broken_links(page) == []
     page.get_by_role("link", name="de→en", exact=True).click()
@@ -177,14 +179,14 @@ def test_another_snakefile_imports_the_workflow_as_a_module(tmp_path, write):
     assert json.loads((project.results / "corpus/split.json").read_text())["train"] == 570
 
 
-def test_all_tables_come_in_three_forms_and_table_2_is_printed(finished):
+def test_all_tables_come_in_three_forms_and_a_small_one_is_printed(finished):
     assert [*finished.table("selection")["direction"]] == ["add", "remove"]
     assert finished.table("layers")["share"].sum() == pytest.approx(100, abs=1e-3)
     suffixes = Counter(path.suffix for path in (finished.results / "tables").iterdir())
     assert suffixes == dict.fromkeys([".tsv", ".md", ".tex"], len(wanted_tables(load_config({}))))
-    assert (finished.results / "summary.md").read_text().split("\n\n")[0] in finished.output
-    assert (finished.results / "tables/trees.md").read_text() in finished.output
-    assert "results/tiny/tables/" in finished.output
+    f1 = finished.table("trees").set_index("system")["f1"]["de-en"]
+    assert re.search(rf"(?m)^de→en +[\d.]+ +{f1:.1f} ", finished.output)
+    assert "The report is results/tiny/report/index.html" in finished.output
 
 
 def test_treebank_sentences_are_not_trained_on(finished):

@@ -1,6 +1,7 @@
 # The tables, the summary, the figures, the explorers, and the pages that hold them together.
 
 from balustrade.stages import report as report_stages
+from balustrade.jobs.logs import BRIEF
 from balustrade.jobs.provenance import SUMMARY
 from balustrade.jobs.tables import wanted_tables
 
@@ -36,6 +37,7 @@ rule summary:
     output:
         report(f"{OUT}/summary.md", category="Summary"),
         f"{OUT}/verdicts.json",
+        f"{OUT}/{BRIEF}",
     log:
         f"{OUT}/logs/summary.log",
     localrule: True

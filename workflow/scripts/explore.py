@@ -15,13 +15,15 @@ from balustrade.selection.heads import SearchSettings
 with running(snakemake), open_study(snakemake) as study:
     files, settings = snakemake.input, snakemake.params.settings
     saved = [path for folder in files.parsers for path in Path(folder).glob("*.json")]
+    featured = Parser(find_method(settings["method"]), find_protocol(settings["protocol"]))
+    (heads,) = read_records(HeadsRow, files.heads)
     page = study_explorer(
         study,
-        heads=read_records(HeadsRow, files.heads)[0],
-        selection=read_records(SelectionRow, files.selection)[0],
-        heldout=read_records(ScoreRow, files.heldout),
-        featured=Parser(find_method(settings["method"]), find_protocol(settings["protocol"])),
-        search=SearchSettings(**settings["selection"]),
+        heads=heads,
+        selection=next(iter(read_records(SelectionRow, *files.selection)), None),
+        heldout=read_records(ScoreRow, *files.heldout),
+        featured=Parser() if heads.profiles[-1].blind else featured,
+        search=SearchSettings(**settings["selection"]) if files.selection else None,
         fitted={path: read_parser(path) for path in sorted(saved, reverse=True)},
         sentences=settings["sentences"],
     )

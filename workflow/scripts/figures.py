@@ -4,7 +4,7 @@ from balustrade.jobs.running import running
 from balustrade.jobs.studies import open_study
 from balustrade.reporting.figures.canvas import write_figures
 from balustrade.reporting.figures.featured import featured_figures
-from balustrade.reporting.figures.system import system_figures
+from balustrade.reporting.figures.system import example_figures, system_figures
 from balustrade.results.rows import HeadsRow, ScoreRow, SelectionRow
 from balustrade.results.storage import read_records
 
@@ -21,4 +21,7 @@ with running(snakemake), open_study(snakemake) as study:
     )
     heldout = read_records(ScoreRow, files.heldout)
     featured = featured_figures(study, settings["sentences"], heads, twin, heldout)
-    write_figures(snakemake.output[0], chain(papers, featured))
+    example = example_figures(study.source, study.scorer().gold(), heads)
+    write_figures(
+        snakemake.output[0], chain(papers, featured, example if settings["example"] else ())
+    )

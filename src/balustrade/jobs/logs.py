@@ -11,6 +11,8 @@ from balustrade.files import StrPath
 from balustrade.jobs.provenance import mixed_file
 
 ERROR = "error: "
+# The file in a results folder with what a run prints at its end.
+BRIEF = "brief.txt"
 
 
 @contextmanager
@@ -49,14 +51,8 @@ def failures(folders: Iterable[str], since: float) -> str:
 
 
 def closing_words(folder: str) -> str:
-    """Return Table 2, the answers and where the rest is, if the report is current."""
-    mixed = mixed_file(folder)
-    if mixed.exists() or not Path(folder, "report/index.html").exists():
+    """Return the results in brief, and the page's path, if the report is current."""
+    mixed, page, brief = mixed_file(folder), Path(folder, "report/index.html"), Path(folder, BRIEF)
+    if mixed.exists() or not (page.exists() and brief.exists()):
         return f"The results so far are in {folder}/. Some may be out of date: see {mixed}."
-    answers = Path(folder, "summary.md").read_text(encoding="utf-8").partition("\n\n")[0]
-    table = Path(folder, "tables/trees.md").read_text(encoding="utf-8")
-    return (
-        f"\n{table}\n{answers}\n\n"
-        f"The tables are in {folder}/tables/, as TSV, Markdown and LaTeX.\n"
-        f"{folder}/report/index.html has the answer, and links to all else."
-    )
+    return f"\n{brief.read_text(encoding='utf-8')}\nThe report is {page}"

@@ -79,6 +79,7 @@ def read_outcome(job: Any) -> Outcome:
         list(all_series(fitted, probes, rows("steps"))),
         cuts_by_system(rows("cuts")),
         _translators(job),
+        job.params.settings["checkpoints"],
     )
 
 
@@ -87,5 +88,8 @@ def _translators(job: Any) -> Translators | None:
         return None
     layers, width, epochs = sizes
     subwords = len(Subwords.load(job.input.subwords))
-    bleu = [row.bleu.score.value for row in read_records(BleuRow, *job.input.bleu)]
-    return Translators(layers, width, subwords, epochs, read_json(job.input.split)["train"], bleu)
+    bleu = {row.system: row.bleu.score.value for row in read_records(BleuRow, *job.input.bleu)}
+    pairs = read_json(job.input.split)["train"]
+    selections = read_records(SelectionRow, *job.input.selections)
+    heads = read_records(HeadsRow, *job.input.heads)
+    return Translators(layers, width, subwords, epochs, pairs, bleu, selections, heads)

@@ -58,7 +58,11 @@ def _has_masking(config: Config) -> bool:
 
 
 def _has_fitting(config: Config) -> bool:
-    return bool(fitted_protocols(config))
+    return bool(fitted_protocols(config) and (config.fitting.translators or config.pretrained))
+
+
+def _has_searches(config: Config) -> bool:
+    return config.translators or config.selection.pretrained
 
 
 def _has_transfer(config: Config) -> bool:
@@ -75,9 +79,9 @@ TABLES = {
     "series": TablePlan(series.series_table, ["fitted", "probes", "steps"], has_series),
     "answers": TablePlan(answers.answers_table, ["scores", "fitted"]),
     "bleu": TablePlan(paper.bleu_table, ["bleu"], _has_translators),
-    "trees": TablePlan(paper.trees_table, ["paper_scores"]),
-    "selection": TablePlan(paper.selection_table, ["selections"]),
-    "layers": TablePlan(paper.layers_table, ["selections"]),
+    "trees": TablePlan(paper.trees_table, ["paper_scores"], _has_searches),
+    "selection": TablePlan(paper.selection_table, ["selections"], _has_searches),
+    "layers": TablePlan(paper.layers_table, ["selections"], _has_searches),
     "parsers": TablePlan(fitted.parsers_table, ["fitted"], _has_fitting),
     "weights": TablePlan(fitted.weights_table, ["fitted"], _has_fitting),
     "transfer": TablePlan(fitted.transfer_table, ["carried"], _has_transfer),
@@ -85,8 +89,8 @@ TABLES = {
     "arc_heads": TablePlan(fitted.arc_heads_table, ["arcs"], _has_fitting),
     "sweep": TablePlan(sweep.sweep_table, ["variants"], lambda config: config.has_sweep),
     "scores": TablePlan(comparisons.scores_table, ["scores"]),
-    "heldout": TablePlan(comparisons.heldout_table, ["heldout"]),
-    "chosen_heads": TablePlan(layers.chosen_heads_table, ["heldout"]),
+    "heldout": TablePlan(comparisons.heldout_table, ["heldout"], _has_searches),
+    "chosen_heads": TablePlan(layers.chosen_heads_table, ["heldout"], _has_searches),
     "controls": TablePlan(comparisons.controls_table, ["scores"]),
     "branching": TablePlan(comparisons.branching_table, ["scores"]),
     "labels": TablePlan(comparisons.labels_table, ["scores"]),

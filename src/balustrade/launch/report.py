@@ -1,5 +1,6 @@
 """The whole study of some pretrained models: it writes a config, and runs the workflow."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -25,7 +26,7 @@ from balustrade.launch.room import check_room
 from balustrade.limits import REPORT_SENTENCES
 from balustrade.planning.checksums import files_in
 from balustrade.planning.runs import Run, plan_runs
-from balustrade.reporting.names import UNDETERMINED
+from balustrade.reporting.names import FIRST_PAGE, SECOND_PAGE, UNDETERMINED
 from balustrade.results.rows import ParserRow, ProbeRow
 from balustrade.results.series import StepRow, all_series
 from balustrade.results.storage import read_records
@@ -43,6 +44,14 @@ LAST_LINES = 20
 CUT_SENTENCES = 200
 # Snakemake sees that a file came out the same only up to this size. The sentences must fit.
 COMPARED_BYTES = 20_000_000
+
+# The report's own config; and the one that `balustrade run` takes, which has `THE_REST` too.
+OWN_CONFIG, FULL_CONFIG = "report.yaml", "config.yaml"
+THE_REST: dict[str, object] = {
+    "analysis": {"methods": [], "protocols": [], "controls": ["random", "mirrored", "uniform"]},
+    "selection": {"max_heads": 16},
+    "figures": {"method": "cohesion", "protocol": "standard"},
+}
 
 _STEP_DONE = re.compile(r"(\d+) of (\d+) steps")
 _JOB_STARTS = re.compile(r"\s*log: \S*/logs/(.*)\.log")
@@ -94,8 +103,9 @@ def report(
         "pretrained": entries,
         "device": device,
         "extraction": {"sentences": sentences, "sink": True, "as_written": as_written},
-        "analysis": {"methods": [], "protocols": [], "controls": ["random", "mirrored", "uniform"]},
-        "selection": {"max_heads": 16},
+        "analysis": {"methods": [], "protocols": [], "controls": ["random"]},
+        "selection": {"pretrained": False},
+        "figures": {"method": "balusters", "protocol": "paper"},
         "fitting": {"curve": [17]},
         "masking": {"cuts": [entry["name"] for entry in entries if cuts], "limit": CUT_SENTENCES},
     }
@@ -111,10 +121,10 @@ def report(
     results, page = work / run.folder, f"{run.folder}/report/index.html"
     results.mkdir(parents=True, exist_ok=True)
     with locked(work):
-        write_lines(
-            work / "config.yaml", [yaml.safe_dump(config, allow_unicode=True, sort_keys=False)]
-        )
+        for name, written in (OWN_CONFIG, config), (FULL_CONFIG, config | THE_REST):
+            write_lines(work / name, [yaml.safe_dump(written, allow_unicode=True, sort_keys=False)])
         published = _published(work)
+        _refuse_to_replace(folder, [FIRST_PAGE, SECOND_PAGE], published)
         (work / LOG).unlink(missing_ok=True)
         # Another model means choosing the sentences again. Only a second run can see that they
         # came out the same, and spare the other models their work.
@@ -148,6 +158,7 @@ def _published(work: Path) -> list[str]:
 def _publish(source: Path, folder: Path, before: Sequence[str]) -> None:
     """Copy the report file by file, the page last, and remove the files that it has no more."""
     names = sorted(_names_in(source), key=lambda name: name == "index.html")
+    _refuse_to_replace(folder, names, before)
     write_json(folder / WORK / PUBLISHED, sorted({*before, *names}))
     for name in names:
         with atomic(folder / name) as temporary:
@@ -162,21 +173,24 @@ def _names_in(folder: Path) -> list[str]:
 
 
 def _work_in(folder: Path) -> Path:
-    """Return the folder for the work. Refuse to write over what an earlier report did not make."""
-    work = folder / WORK
-    if not (work / "results" / NAME).is_dir():
-        for name in "index.html", "files", "explorers", WORK:
-            if (folder / name).exists():
-                raise BalustradeError(
-                    f"{folder / name}: is no part of a report; choose another folder"
-                )
-    return work
+    """Return the folder for the work. A first report needs all of its names to be free."""
+    if not (folder / WORK / "results" / NAME).is_dir():
+        _refuse_to_replace(folder, [FIRST_PAGE, SECOND_PAGE, "files", "explorers", WORK], [])
+    return folder / WORK
+
+
+def _refuse_to_replace(folder: Path, names: Sequence[str], published: Sequence[str]) -> None:
+    for path in (folder / name for name in names if name not in published):
+        if os.path.lexists(path):
+            raise BalustradeError(
+                f"{path}: is no part of a report; move it, or choose another folder"
+            )
 
 
 def _run(work: Path, cores: int, target: str) -> None:
     """Run the workflow. Its log goes to a file, and its progress to standard error."""
     command = [sys.executable, "-m", "balustrade.launch.tethered", "--nocolor"]
-    command += ["--snakefile", snakefile(), "--configfile", "config.yaml", "--cores", str(cores)]
+    command += ["--snakefile", snakefile(), "--configfile", OWN_CONFIG, "--cores", str(cores)]
     command += ["--max-checksum-file-size", str(COMPARED_BYTES), "--", target]
     started, log, done = time.time(), work / LOG, ""
     with (

@@ -25,6 +25,10 @@ class CutConditions:
     matched_by_tags: bool
     """Without tags, a control is only as far apart as its arc."""
     skipped: int
+    shortest: int
+    """No arc is cut whose words are fewer places apart than this."""
+    too_short: int
+    """The number of such arcs."""
 
 
 @dataclass(frozen=True)
@@ -141,7 +145,8 @@ class Cuts:
         alone = " There are no tags, so controls are matched by distance alone."
         return (
             f"{self.overall.arcs} arcs cut in {self.sentences} sentences "
-            f"({conditions.skipped} skipped); {self.unmatched} arcs had no control."
+            f"({conditions.skipped} skipped); {self.unmatched} arcs had no control, and "
+            f"{conditions.too_short} were too short to cut."
             + ("" if conditions.matched_by_tags else alone)
         )
 

@@ -10,7 +10,14 @@ from torch import Tensor
 
 from balustrade.errors import BalustradeError
 from balustrade.masking.cuts import LENGTHS, Costs, CutConditions, CutSentence
-from balustrade.masking.matching import Match, Pair, content_words, match_arcs
+from balustrade.masking.matching import (
+    Match,
+    Pair,
+    content_words,
+    match_arcs,
+    short_arcs,
+    shortest_arc,
+)
 from balustrade.masking.task import Task
 from balustrade.statistics.estimates import FEWEST_SENTENCES
 
@@ -25,17 +32,21 @@ class Cutting:
 
     def __init__(self, task: Task, seed: int) -> None:
         self._task, generator = task, random.Random(seed)
+        shortest = shortest_arc(task.causal)
         found = [match_arcs(tree, task.causal, generator) for tree in task.trees]
         self._matches, self._unmatched = zip(*found, strict=True)
         if not any(self._matches):
             raise BalustradeError(
                 f"{task.material}: has no arc to cut. That takes two related words that are "
-                f"{3 if task.causal else 2} or more places apart, and a like pair of other words."
+                f"{shortest} or more places apart, and a like pair of other words."
             )
         self._relations = _groups(self._matches, lambda match: match.relation)
         self._lengths = _groups(self._matches, _length_range)
         by_tags = any(map(content_words, task.trees))
-        self._conditions = CutConditions(task.model, task.material, by_tags, task.skipped)
+        too_short = sum(short_arcs(tree, task.causal) for tree in task.trees)
+        self._conditions = CutConditions(
+            task.model, task.material, by_tags, task.skipped, shortest, too_short
+        )
 
     def __len__(self) -> int:
         return len(self._matches)

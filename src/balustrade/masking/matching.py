@@ -35,7 +35,7 @@ def match_arcs(tree: Reference, causal: bool, generator: random.Random) -> tuple
     """
     relations, content = _relations(tree), content_words(tree)
     # In a causal model a cut reaches back into the word before the later one.
-    shortest, reach = (3, (-1, 0, 1)) if causal else (2, (0,))
+    shortest, reach = shortest_arc(causal), (-1, 0, 1) if causal else (0,)
     touched = {(first, last + step) for first, last in relations for step in reach}
     arcs, controls = defaultdict(list), defaultdict(list)
     for pair in combinations(sorted({*range(len(tree.words))} - tree.punctuation), 2):
@@ -52,6 +52,17 @@ def match_arcs(tree: Reference, causal: bool, generator: random.Random) -> tuple
         drawn = generator.sample(own, count), generator.sample(controls[kind], count)
         matches += [Match(arc, other, relations[arc]) for arc, other in zip(*drawn, strict=True)]
     return matches, sum(map(len, arcs.values())) - len(matches)
+
+
+def shortest_arc(causal: bool) -> int:
+    """Return how many places apart two words must be, for their arc to be cut."""
+    return 3 if causal else 2
+
+
+def short_arcs(tree: Reference, causal: bool) -> int:
+    """Count the arcs that are too short to cut. Those of punctuation never count."""
+    between_words = (arc for arc in _relations(tree) if tree.punctuation.isdisjoint(arc))
+    return sum(0 < last - first < shortest_arc(causal) for first, last in between_words)
 
 
 def content_words(tree: Reference) -> set[int]:

@@ -1,4 +1,4 @@
-"""The report's first page: the three questions, and the paper's tables and figures."""
+"""The report's first page: the paper's tables and figures, and each model's verdict."""
 
 from collections.abc import Mapping, Sequence
 from html import escape
@@ -6,15 +6,23 @@ from urllib.parse import quote
 
 import pandas as pd
 
-from balustrade.corpus.languages import language_name
 from balustrade.masking.cuts import Cuts
+from balustrade.protocols.metric import TITLES
 from balustrade.reporting import wording
-from balustrade.reporting.names import OVERVIEW, SECOND_PAGE, UNDETERMINED, reader_title
+from balustrade.reporting.names import (
+    OVERVIEW,
+    PAPER_CITED,
+    SECOND_PAGE,
+    THEIR_METHOD,
+    language_title,
+    reader_title,
+)
 from balustrade.reporting.page import Files, grid, paragraph, section, terms
+from balustrade.reporting.reproduction import Reproduction
+from balustrade.reporting.tables.columns import conditions_note
 from balustrade.reporting.tables.cuts import cuts_answer
 from balustrade.reporting.tables.formats import markdown_grid
 from balustrade.reporting.tables.series import series_sentence
-from balustrade.reporting.translators import Translators
 from balustrade.results.findings import Finding
 from balustrade.results.series import Series
 from balustrade.results.subjects import System
@@ -22,35 +30,64 @@ from balustrade.syntax.reference import Reference
 
 # So many models get sentences of their own, and a section has so many pictures.
 DESCRIBED, PICTURES = 3, 2
-TERMS = "probe", "F1", "interval", "rival", "baseline", "untrained", "distance", "context-free"
+PAPERS_TERMS = "baluster", "balustrade", "head", "F1", "right-balanced", "subword", "untrained"
+TERMS = "probe", "interval", "rival", "baseline", "untrained", "distance", "context-free"
+WITHOUT_HELP = "Does it show without help?"
 HOW_TO_CUT = (
     "This run did not test that. <code>balustrade report --cuts</code>, or "
     "<code>masking.cuts</code> in a config, cuts a language model's attention between related "
     "words, and measures what it loses."
 )
+# What a reader should see in each of the paper's tables.
 PAPERS_TABLES = {
-    "bleu": "BLEU is from 0 to 100. A translator must far exceed a copy of its source.",
-    "trees": "Set each translator against the baselines above it. The paper has only two of them.",
-    "selection": "Only held-out F1 leaves out the sentences that chose the heads.",
+    "bleu": "A translator must score far above a copy of its source.",
+    "trees": "Compare each translator with the baselines above it.",
+    "selection": "Addition adds the most helpful head, and ablation removes the least helpful.",
     "layers": "The paper takes most heads from its first layer, and then from the last two.",
 }
-PAPERS_FIGURES = {"patterns": "Figure 1", "baselines": "Figure 2", "tree": "Figure 3"}
+PAPERS_FIGURES = {
+    "patterns": "Figure 1: Patterns of attention.",
+    "baselines": "Figure 2: The balanced baselines.",
+    "tree": "Figure 3: A tree from all heads.",
+}
 
 
-def is_there_syntax(files: Files, found: Sequence[Finding], translators: Translators | None) -> str:
-    several = len(found) > 1
-    said = [f"<p><b>{escape(each)}</b></p>" for each in wording.headlines(found)]
-    if several:
-        said.append(_table([*map(_verdict_cells, found)]))
+def the_paper(files: Files, paper: Reproduction, figures: str | None) -> str:
+    """`figures` is the folder of one translator's figures."""
+
+    def picture(kind: str) -> str:
+        return files.picture(figures, f"example.{kind}") if figures else ""
+
+    limits = "".join(f"<li>{escape(each)}</li>" for each in paper.limits() if each)
+    lacks = paper.translators.lacks([each.measured.reference for each in paper.answers])
+    parts = [
+        f'<p id="headline"><b>{escape(paper.headline())}</b></p>',
+        picture("balustrades"),
+        paragraph(paper.margins()),
+        f"<ul>{limits}</ul>" if limits else "",
+    ]
+    for name, advice in PAPERS_TABLES.items():
+        title, table = files.table(name)
+        parts.append(section(title, paragraph(advice), table, level=3))
+    parts += [section(title, picture(kind), level=3) for kind, title in PAPERS_FIGURES.items()]
+    parts.append(section("How this run differs", paragraph(lacks), terms(PAPERS_TERMS), level=3))
+    return section(f"Reproducing {PAPER_CITED}", *parts, name="paper")
+
+
+def is_there_syntax(files: Files, found: Sequence[Finding], checkpoints: Mapping[str, str]) -> str:
+    if not found:
+        return ""
+    said = [f"<p><b>{escape(each)}</b></p>" for each in wording.headlines(found, checkpoints)]
+    if len(found) > 1:
+        said.append(_table([wording.verdict_cells(each, checkpoints) for each in found]))
     else:
         said.append(paragraph(*wording.ground(found[0].seeds)))
-    said.append(paragraph(translators.toy_warning() if translators else ""))
-    arcs = ["UAS"] if any(each.answer.measured.protocol.arcs for each in found) else []
+    measures = {TITLES[each.answer.measured.protocol.headline] for each in found}
     trace = ["trace"] if any(each.answer.verdict == "trace" for each in found) else []
     return section(
-        "Is there syntax in it?",
+        "Does a probe find syntax in the attention?",
         f'<div id="answer"><div>{"".join(said)}</div>{files.picture(OVERVIEW, "answer")}</div>',
-        terms([*TERMS, *arcs, *trace]),
+        terms([*TERMS, *measures, *trace]),
         _shown("Where", files.picture(OVERVIEW, "probe_layers"), wording.where, found),
         _shown(
             "Which constructions", files.picture(OVERVIEW, "constructions"), wording.which, found
@@ -60,20 +97,9 @@ def is_there_syntax(files: Files, found: Sequence[Finding], translators: Transla
     )
 
 
-def _verdict_cells(finding: Finding) -> dict[str, str]:
-    answer, probe = finding.answer, finding.answer.probe
-    cells = {"model": reader_title(answer.system), "syntax": wording.IN_A_TABLE[answer.verdict]}
-    if probe and probe.contest.has_enough_sentences:
-        cells["probe"] = wording.score(probe)
-        cells["lead over its strongest rival"] = wording.signed(probe.contest.strongest().margin)
-    return cells
-
-
 def _shown(title: str, picture: str, say: wording.Saying, found: Sequence[Finding]) -> str:
-    """Return a picture of all the models, with a sentence on each of the first few."""
+    """Return a picture of the models that hold syntax, with a sentence on each of the first few."""
     said = [say(each) for each in found if each.answer.found_syntax][:DESCRIBED]
-    if not all(each.answer.found_syntax for each in found):
-        said.append("Where the verdict claims no syntax, the picture only shows what a probe read.")
     return section(title, paragraph(*said), picture, level=3) if picture else ""
 
 
@@ -89,7 +115,9 @@ def _first_pictures(files: Files, kind: str) -> str:
 
 def when(files: Files, series: Sequence[Series]) -> str:
     said = paragraph(*map(series_sentence, series[:DESCRIBED]))
-    return section("When does it appear?", said, _first_pictures(files, "series"), name="when")
+    return section(
+        "When in training does syntax appear?", said, _first_pictures(files, "series"), name="when"
+    )
 
 
 def without_help(found: Sequence[Finding]) -> str:
@@ -97,23 +125,26 @@ def without_help(found: Sequence[Finding]) -> str:
         ({"model": reader_title(finding.answer.system)} if len(found) > 1 else {})
         | {
             "read by": wording.reader(claim),
-            "score": "cannot see this model" if claim.row.blind else wording.score(claim),
-            "against its strongest rival": "" if claim.row.blind else wording.gap(claim.contest),
+            "score": wording.score(claim),
+            "against its strongest rival": wording.gap(claim.contest),
         }
         for finding in found
         for claim in finding.answer.unaided
         if claim.contest.has_enough_sentences
     ]
+    said = paragraph(*wording.shows_without_help([each.answer for each in found]))
     if not lines:
-        return ""
-    return section(
-        "Does it show without help?",
-        paragraph(*wording.shows_without_help([each.answer for each in found])),
-        _table(lines, labels=4),
-        '<p class="note">A probe learns from reference trees, and these readings see none. The '
-        "paper's method is scored over subwords, so its F1 is on a scale of its own.</p>",
-        name="unaided",
+        return (
+            section(WITHOUT_HELP, said, name="unaided")
+            if found and found[0].answer.found_syntax
+            else ""
+        )
+    note = (
+        "A probe learns from reference trees, and these methods see none. "
+        f"{THEIR_METHOD} is scored over subwords, so its F1 is on a scale of its own."
     )
+    note = f'<p class="note">{escape(note)}</p>'
+    return section(WITHOUT_HELP, said, _table(lines, labels=4), note, name="unaided")
 
 
 def is_it_used(files: Files, cuts: Mapping[System, Cuts]) -> str:
@@ -122,34 +153,23 @@ def is_it_used(files: Files, cuts: Mapping[System, Cuts]) -> str:
     return section("Does the model use it?", answer, name="used")
 
 
-def the_paper(
-    files: Files, found: Sequence[Finding], translators: Translators, figures: str | None
-) -> str:
-    """`figures` is the folder of one translator's figures."""
-    own = [each.answer for each in found if not each.answer.system.pretrained]
-    lacks = translators.lacks([each.measured.reference for each in own])
-    parts = [paragraph(lacks, wording.papers_outcome(own))]
-    for name, note in PAPERS_TABLES.items():
-        parts.append(section(*files.table(name, note), level=3))
-    for kind, label in PAPERS_FIGURES.items() if figures else ():
-        assert figures
-        names = (name for name in files.captions(figures) if name.endswith(f".{kind}"))
-        parts.append(files.picture(figures, next(names, ""), label))
-    return section("Beside Mareček and Rosa (2019)", *parts, name="paper")
-
-
 def what_was_read(found: Sequence[Finding], first_trees: Mapping[str, Reference]) -> str:
     """`first_trees` has each language's first reference tree."""
-    references = {each.answer.system.language: each.answer.measured.reference for each in found}
-    lines = [
-        ({} if language == UNDETERMINED else {"language": language_name(language)})
-        | {"reference trees": f"{each.name} ({each.kind}; {each.sentences} sentences)"}
-        | {"the first, as it was understood": first_trees[language].to_brackets()}
-        for language, each in references.items()
-    ]
-    return section("What was read", _table(lines, labels=3), name="read")
+    parts = []
+    for language, tree in first_trees.items():
+        rows = [each.answer.claims[0].row for each in found]
+        if not (rows := [row for row in rows if row.system.language == language]):
+            continue
+        trees, title = rows[0].reference, language_title(language)
+        source = (
+            f"{title}{': ' * bool(title)}{trees.name}, of which {trees.sentences:,} sentences were "
+            f"taken and {trees.skipped.total:,} skipped. {conditions_note(rows)}"
+        )
+        how = ", with phrases projected from its arcs" if trees.kind == "projected" else ""
+        parts += [paragraph(source, f"The first tree was read as this{how}:")]
+        parts.append(f'<p class="note"><code>{escape(tree.to_brackets())}</code></p>')
+    return section("What was read", *parts, name="read")
 
 
 def _table(lines: Sequence[Mapping[str, str]], labels: int = 2) -> str:
-    cells = markdown_grid(pd.DataFrame(lines).fillna(""), labels)
-    return f'<div class="prose">{grid(cells)}</div>'
+    return grid(markdown_grid(pd.DataFrame(lines).fillna(""), labels))

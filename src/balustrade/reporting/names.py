@@ -1,9 +1,15 @@
 """What tables, figures and sentences call things. Files and TSV columns keep the short names."""
 
+from collections.abc import Sequence
+
+from balustrade.corpus.languages import language_name
 from balustrade.protocols.protocol import PAPER, Protocol
 from balustrade.results.subjects import TWINS, System
 
-PAPERS_WAY = "the paper's method under the paper's protocol"
+# A table or a figure may be pasted into another paper, where "the paper" would mean that one.
+PAPER_CITED = "Mareček and Rosa (2019)"
+THEIR_METHOD = "Mareček and Rosa's method"
+PAPERS_WAY = f"the method and protocol of {PAPER_CITED}"
 # The code for a language that is not known.
 UNDETERMINED = "und"
 # Each folder of figures has this file. Those of the whole run lie in `OVERVIEW`.
@@ -25,6 +31,11 @@ _RIVALS = {
     "distance": "distance alone",
     **{kind: f"the same model {twin.title}" for kind, twin in TWINS.items()},
 }
+
+
+def listed(parts: Sequence[str]) -> str:
+    """Return `a`, `a and b`, or `a, b and c`."""
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def system_title(system: System) -> str:
@@ -60,6 +71,11 @@ def reader_title(system: System, language: str | None = None) -> str:
     return system_title(system)
 
 
+def language_title(code: str) -> str:
+    """Return a panel's title: the language's name, or nothing if it is not known."""
+    return "" if code == UNDETERMINED else language_name(code)
+
+
 def method_title(name: str) -> str:
     """Return `left-balanced` for the baseline `lbal`. A method's name stays as it is."""
     return _BASELINES.get(name, name)
@@ -71,9 +87,11 @@ def rival_title(name: str) -> str:
 
 def under(method: str, protocol: Protocol) -> str:
     """Return how something was scored, as in `the method cohesion under the standard protocol`."""
-    how = "the paper's method" if method == "balusters" else f"the method {method}"
+    if (method, protocol) == ("balusters", PAPER):
+        return PAPERS_WAY
+    how = THEIR_METHOD if method == "balusters" else f"the method {method}"
     return f"{how} under {protocol_title(protocol)}"
 
 
 def protocol_title(protocol: Protocol) -> str:
-    return "the paper's protocol" if protocol == PAPER else f"the {protocol.name} protocol"
+    return "Mareček and Rosa's protocol" if protocol == PAPER else f"the {protocol.name} protocol"

@@ -1,6 +1,16 @@
-// Marks each table that is wider than the screen, so that the style sheet can say so.
+// A table that is wider than the screen is stacked: each row becomes its names, and then each value
+// under its column's heading. Scrolling would hide the names, and cut numbers in two.
 for (const box of document.querySelectorAll(".wide")) {
-  const mark = () => box.parentNode.classList.toggle("cut", box.scrollWidth > box.clientWidth);
-  mark();
-  addEventListener("resize", mark);
+  const headings = [...box.querySelectorAll("th")].map((cell) => cell.textContent);
+  for (const cell of box.querySelectorAll("td")) cell.dataset.heading = headings[cell.cellIndex];
+  const fit = () => {
+    box.classList.remove("stacked");
+    box.classList.toggle("stacked", box.scrollWidth > box.clientWidth);
+  };
+  fit();
+  let width = innerWidth; // a phone's height changes as it scrolls
+  addEventListener("resize", () => {
+    if (width !== innerWidth) fit();
+    width = innerWidth;
+  });
 }

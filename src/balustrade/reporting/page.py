@@ -32,15 +32,12 @@ class Files:
         shutil.copyfile(self._results / place, copy)
         return quote(f"{self._linked_as}/{place}")
 
-    def table(self, name: str, note: str | None = None) -> tuple[str, str]:
-        """Return a table's title and the rest, as HTML. A `note` takes the place of its own.
-
-        The rest is empty if the table is.
-        """
+    def table(self, name: str) -> tuple[str, str]:
+        """Return a table's title and the rest, as HTML. The rest is empty if the table is."""
         stem = f"tables/{name}"
-        title, cells, own_note = _text(self._results / f"{stem}.md").split("\n\n", 2)
+        title, cells, note = _text(self._results / f"{stem}.md").split("\n\n", 2)
         links = (f'<a href="{self.link(f"{stem}.{kind}")}">{kind}</a>' for kind in TABLE_KINDS)
-        said = _MARKDOWN.renderInline(own_note) if note is None else escape(note)
+        said = _MARKDOWN.renderInline(note)
         rest = f'{grid(cells)}<p class="note">{said} {" ".join(links)}</p>'
         return _MARKDOWN.renderInline(title.strip("*")), rest if cells.startswith("|") else ""
 
@@ -48,18 +45,19 @@ class Files:
         """Return the caption of each figure in a folder, by its name."""
         return dict(read_json(self._results / folder / CAPTIONS))
 
-    def picture(self, folder: str, name: str, label: str = "") -> str:
+    def picture(self, folder: str, name: str) -> str:
         """Return a figure that opens at its full size; or nothing, if it was not drawn."""
         if (caption := self.captions(folder).get(name)) is None:
             return ""
         png, pdf = (self.link(f"{folder}/{name}.{kind}") for kind in ("png", "pdf"))
+        what = caption.partition(". ")[0]
         # With its size known, the page does not jump as it loads, and Back finds its place.
         with Image.open(self._results / folder / f"{name}.png") as image:
             width, height = (round(PIXELS_SHOWN * side) for side in image.size)
         return (
-            f'<figure><a href="{png}"><img src="{png}" alt="{escape(label or name)}" '
+            f'<figure><a href="{png}"><img src="{png}" alt="{escape(what)}" '
             f'width="{width}" height="{height}" loading="lazy"></a><figcaption>'
-            f"{f'<b>{escape(label)}.</b> ' if label else ''}{escape(caption)} "
+            f"{escape(caption)} "
             f'<a href="{png}">enlarge</a> <a href="{pdf}">pdf</a></figcaption></figure>'
         )
 
@@ -70,8 +68,8 @@ def paragraph(*sentences: str) -> str:
 
 
 def grid(markdown: str) -> str:
-    """Return a table that scrolls sideways where it must."""
-    return f'<div><div class="wide" tabindex="0">{_MARKDOWN.render(markdown)}</div></div>'
+    """Return a table, whose rows are stacked where it is wider than the screen."""
+    return f'<div class="wide">{_MARKDOWN.render(markdown)}</div>'
 
 
 def section(title: str, *parts: str, level: int = 2, name: str = "") -> str:

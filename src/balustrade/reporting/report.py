@@ -18,9 +18,9 @@ from balustrade.reporting.summary import Outcome
 from balustrade.syntax.reference import Reference
 
 MORE_FIGURES = (
-    "<p>Each model's heads and trees are drawn in the results folder, under <code>figures/</code>. "
-    "After <code>balustrade report</code>, run <code>balustrade run</code> in <code>work/</code> "
-    "to make them.</p>"
+    "<p>Where a model's heads were searched, the results folder has pictures of them under "
+    "<code>figures/</code>. After <code>balustrade report</code>, run <code>balustrade run</code> "
+    "in <code>work/</code> for the searches, their pictures and more controls.</p>"
 )
 
 
@@ -48,18 +48,20 @@ def write_report(results: Path, contents: Contents) -> None:
 
 
 def _first(files: Files, contents: Contents) -> tuple[dict[str, str], str]:
-    found, translators = contents.outcome.found, contents.outcome.translators
-    paper = translators and first_page.the_paper(files, found, translators, contents.papers_figures)
+    outcome = contents.outcome
+    judged, paper = outcome.judged, outcome.reproduction
+    can_be_cut = any(each.answer.system.pretrained for each in judged)
     sections = {
-        ("", "syntax"): first_page.is_there_syntax(files, found, translators),
-        ("When", "when"): first_page.when(files, contents.outcome.series),
-        ("Without help", "unaided"): first_page.without_help(found),
-        ("Is it used", "used"): first_page.is_it_used(files, contents.outcome.cuts),
-        ("The paper", "paper"): paper or "",
+        ("", "paper"): first_page.the_paper(files, paper, contents.papers_figures) if paper else "",
+        ("When", "when"): first_page.when(files, outcome.series),
+        ("Probes", "syntax"): first_page.is_there_syntax(files, judged, outcome.checkpoints),
+        ("Without help", "unaided"): first_page.without_help(judged),
+        ("Is it used", "used"): first_page.is_it_used(files, outcome.cuts) if can_be_cut else "",
         ("Explorers", "explorers"): _explorers(contents),
-        ("", "read"): first_page.what_was_read(found, contents.first_trees),
+        ("", "read"): first_page.what_was_read(outcome.found, contents.first_trees),
     }
-    links = {text: f"#{name}" for (text, name), body in sections.items() if text and body}
+    shown = [key for key, body in sections.items() if body]
+    links = {text: f"#{name}" for text, name in shown[1:] if text}
     return links | {"All tables and figures": SECOND_PAGE}, "".join(sections.values())
 
 

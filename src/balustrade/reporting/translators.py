@@ -1,12 +1,14 @@
 """Says how a run's translators fall short: of real ones, and of the paper's."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from balustrade.reporting import published
+from balustrade.reporting.tables.columns import value_range
+from balustrade.results.rows import HeadsRow, SelectionRow
 from balustrade.results.subjects import ReferenceSet
 
-# A translator with fewer sentence pairs or a lower BLEU than these is called a toy.
+# A translator with fewer sentence pairs or a lower BLEU than these is called small.
 REAL_PAIRS, REAL_BLEU = 100_000, 15
 
 
@@ -19,16 +21,18 @@ class Translators:
     """Of the one that trained least."""
     pairs: int
     """The number of sentence pairs that they trained on."""
-    bleu: Sequence[float]
+    bleu: Mapping[str, float]
+    selections: Sequence[SelectionRow] = ()
+    heads: Sequence[HeadsRow] = ()
 
-    def toy_warning(self) -> str:
+    def size_warning(self) -> str:
         """Return nothing for real translators."""
-        if self.pairs >= REAL_PAIRS and max(self.bleu) >= REAL_BLEU:
+        if self.pairs >= REAL_PAIRS and max(self.bleu.values()) >= REAL_BLEU:
             return ""
-        bleu = " to ".join(dict.fromkeys(f"{pick(self.bleu):.0f}" for pick in (min, max)))
         return (
-            f"These translators are toys: they trained on {self.pairs:,} sentence pairs, and have "
-            f"a BLEU of {bleu}. Their verdicts say nothing about real translators."
+            f"These are small models, which say little about real translators: they trained on "
+            f"{self.pairs:,} sentence pairs, and have a BLEU of "
+            f"{value_range(self.bleu.values(), '{:.0f}')}."
         )
 
     def lacks(self, references: Sequence[ReferenceSet]) -> str:

@@ -1,13 +1,15 @@
 """Puts the answers into plain sentences. None may claim more than its model's verdict does."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from balustrade.corpus.languages import language_name
-from balustrade.fitting.kinds import NO_TREES
+from balustrade.fitting.kinds import NO_TREES, PROBE
 from balustrade.protocols.metric import TITLES
 from balustrade.protocols.protocol import PAPER, WORDS
 from balustrade.reporting.names import (
+    THEIR_METHOD,
     UNDETERMINED,
+    listed,
     reader_title,
     rival_title,
     system_title,
@@ -16,7 +18,7 @@ from balustrade.reporting.names import (
 from balustrade.results.answers import Answer, Claim
 from balustrade.results.findings import Finding, Gap
 from balustrade.results.rivals import CONTEXT_FREE, Contest, Rival
-from balustrade.results.rows import BASELINE
+from balustrade.results.rows import BASELINE, ParserRow
 from balustrade.results.verdicts import CLEAR_OF_WORDS
 from balustrade.statistics.estimates import FEWEST_SENTENCES, Estimate
 
@@ -24,7 +26,7 @@ Saying = Callable[[Finding], str]
 
 HEADLINES = {
     "beyond-words": "{} holds syntax beyond what its words give.",
-    "present": "{} holds syntax, but more than its words give is not shown.",
+    "present": "{} holds syntax, but its words alone may explain it.",
     "trace": "{} holds only a trace of syntax.",
     "none": "No syntax was found in {}.",
     "unknown": "There is no verdict on {}.",
@@ -40,33 +42,47 @@ IN_A_TABLE = {
 NAMED = 6
 
 
-def headline(alike: Sequence[Answer]) -> str:
+def headline(alike: Sequence[Answer], checkpoints: Mapping[str, str]) -> str:
     """Return the verdict of one model, or of several that have the same."""
     system = alike[0].system
     if len(alike) > 1:
-        subject = f"the attention of {_named(alike)}"
+        subject = f"the attention of {_named(alike, checkpoints)}"
     else:
         subject = (
             f"{system.name if system.pretrained else translator_title(system.family)}'s attention"
         )
         if system.pretrained and system.language != UNDETERMINED:
             subject += f" on {language_name(system.language)}"
+        subject += _at(alike[0], checkpoints)
     said = HEADLINES[alike[0].verdict].format(subject)
     return f"T{said[1:]}" if said.startswith("the attention of") else said
 
 
-def headlines(found: Sequence[Finding]) -> list[str]:
+def headlines(found: Sequence[Finding], checkpoints: Mapping[str, str]) -> list[str]:
     by_verdict: dict[str, list[Answer]] = {}
     for each in found:
         by_verdict.setdefault(each.answer.verdict, []).append(each.answer)
-    return [headline(alike) for alike in by_verdict.values()]
+    return [headline(alike, checkpoints) for alike in by_verdict.values()]
 
 
-def _named(answers: Sequence[Answer]) -> str:
-    titles = [reader_title(each.system) for each in answers]
+def _at(answer: Answer, checkpoints: Mapping[str, str]) -> str:
+    return f" at {checkpoints[answer.system.name]}" if answer.system.name in checkpoints else ""
+
+
+def _named(answers: Sequence[Answer], checkpoints: Mapping[str, str] | None = None) -> str:
+    titles = [reader_title(each.system) + _at(each, checkpoints or {}) for each in answers]
     if len(titles) > NAMED:
         titles[NAMED - 1 :] = [f"{len(titles) - NAMED + 1} more"]
-    return " and ".join(filter(None, [", ".join(titles[:-1]), titles[-1]]))
+    return listed(titles)
+
+
+def verdict_cells(finding: Finding, checkpoints: Mapping[str, str]) -> dict[str, str]:
+    answer, probe = finding.answer, finding.answer.probe
+    cells = {"model": _named([answer], checkpoints), "syntax": IN_A_TABLE[answer.verdict]}
+    if probe and probe.contest.has_enough_sentences:
+        cells["probe"] = score(probe)
+        cells["lead over its strongest rival"] = signed(probe.contest.strongest().margin)
+    return cells
 
 
 def score(claim: Claim) -> str:
@@ -92,7 +108,7 @@ def gap(contest: Contest) -> str:
 
 def reader(claim: Claim) -> str:
     if claim.reading != NO_TREES:
-        return claim.reading
+        return THEIR_METHOD
     return f"a parser{' of arcs' if claim.row.protocol.arcs else ''} that saw no trees"
 
 
@@ -108,7 +124,7 @@ def _seeds(seeds: Sequence[Answer]) -> Iterator[str]:
         scores = [100 * probe.score.value for probe in probes]
         leads = [100 * probe.contest.strongest().margin.value for probe in probes]
         yield (
-            f"Over {len(probes)} seeds, a probe reads {min(scores):.1f} to {max(scores):.1f}: "
+            f"Over {len(probes)} seeds, a probe scores {min(scores):.1f} to {max(scores):.1f}: "
             f"{min(leads):+z.1f} to {max(leads):+z.1f} points against its strongest rival. The "
             f"verdict is that of the weakest, {system_title(seeds[0].system)}."
         )
@@ -128,27 +144,36 @@ def _probe(answer: Answer) -> Iterator[str]:
     named = [strongest] if answer.verdict == "beyond-words" else [contest.strongest(CONTEXT_FREE)]
     if twin and twin not in named:
         named.append(twin)
-    floor = f"{rival_title(baseline.name)} has {100 * baseline.score:.1f}, and "
     yield (
-        f"A probe reads {score(probe)} from it, {' and '.join(map(lead, named))}; "
-        f"{floor}the best possible is {100 * probe.row.ceiling:.1f}."
+        f"A probe on it scores {score(probe)}, which is {' and '.join(map(lead, named))}. The best "
+        f"baseline ({rival_title(baseline.name)}) has {100 * baseline.score:.1f}, and the best "
+        f"possible score is {100 * probe.row.ceiling:.1f}. The probe was fitted on "
+        f"{probe.trees:,} sentences, and scored on {contest.sentences:,} others."
     )
     if not twin:
         yield "One rival is missing: the model has no context-free twin."
     elif answer.verdict == "present":
         bar = f"{100 * CLEAR_OF_WORDS:.0f} points"
-        yield f"The same model without context comes too close: the interval must lie above {bar}."
+        yield f"To rule out the words, the second lead's interval must lie above {bar}."
     if answer.verdict == "none":
         yield "That does not prove that there is none."
 
 
 def where(finding: Finding) -> str:
+    """Name the best layer among those that lead the same layer of the context-free twin."""
     if not finding.layers:
         return ""
-    best = max(finding.layers, key=lambda layer: layer.own.value)
+    model = reader_title(finding.answer.system)
+    leading = [each for each in finding.layers if not each.lead or each.lead.low > 0]
+    if not leading:
+        return f"In {model}, no single layer leads the same layer without context."
+    best = max(leading, key=lambda layer: layer.own.value)
+    layer = f"layer {best.name.removeprefix('L')}, with {100 * best.own.value:.1f}"
+    if not best.lead:
+        return f"In {model}, the best layer is {layer}."
     return (
-        f"In {reader_title(finding.answer.system)}, a probe reads most from layer "
-        f"{best.name.removeprefix('L')} ({100 * best.own.value:.1f})."
+        f"In {model}, the best layer that leads the same layer without context is {layer} "
+        f"(a lead of {100 * best.lead.value:.1f} points)."
     )
 
 
@@ -160,39 +185,53 @@ def which(finding: Finding) -> str:
         return ""
     worst, *_, best = sorted(finding.constructions, key=points)
     return (
-        f"Against {rival_title(probe.contest.strongest().name)}, "
-        f"{reader_title(finding.answer.system)} does best on {best.name} ({points(best):+z.1f} "
-        f"points of recall), and worst on {worst.name} ({points(worst):+z.1f})."
+        f"Of these frequent constructions, {reader_title(finding.answer.system)} gains most over "
+        f"{rival_title(probe.contest.strongest().name)} on {best.name} ({points(best):+z.1f} "
+        f"points of recall), and least on {worst.name} ({points(worst):+z.1f})."
     )
 
 
 def without_help(answer: Answer) -> Iterator[str]:
     """Where the probe found no syntax, a lead of a weaker reading is no finding."""
-    claims = [claim for claim in answer.unaided if claim.contest.has_enough_sentences]
-    if not claims or answer.verdict == "none":
+    if not answer.claims[0].contest.has_enough_sentences or answer.verdict == "none":
         return
     if best := answer.best_unaided:
         opening = "It shows without help:" if answer.found_syntax else "Without help,"
         leaves = " over subwords" if best.row.protocol.subwords else ""
-        yield f"{opening} {reader(best)} reads {score(best)}{leaves}, {gap(best.contest)}."
-    elif any(claim.row.blind for claim in claims if not claim.row.protocol.arcs):
-        yield "Whether it shows without help is open: not every method for that can see this model."
-    else:
-        yield "Without help, no reading beats its strongest rival."
+        yield f"{opening} {reader(best)} scores {score(best)}{leaves}, {gap(best.contest)}."
+    elif answer.unaided:
+        yield "No method that works without reference trees beats its strongest rival."
+    yield from _left_out([answer])
+
+
+def _left_out(answers: Sequence[Answer]) -> Iterator[str]:
+    """Say why a reading is not shown."""
+    causal = [
+        a for a in answers if any(isinstance(c.row, ParserRow) and c.row.causal for c in a.claims)
+    ]
+    if causal:
+        yield (
+            "The parser that sees no trees needs attention in both directions, so it was not "
+            f"fitted to the causal model{'s' * (len(causal) > 1)} {_named(causal)}."
+        )
+    for answer in answers:
+        for claim in (each for each in answer.claims if each.row.blind and each.reading != PROBE):
+            yield f"For {_named([answer])}, {reader(claim)} is left out, since {claim.row.blind}"
 
 
 def shows_without_help(answers: Sequence[Answer]) -> Iterator[str]:
     """Say the same of several models at once."""
     found = [each for each in answers if each.found_syntax]
-    if len(answers) == 1:
+    if len(answers) == 1 and answers[0].verdict != "none":
         yield from without_help(answers[0])
     else:
         if shown := [each for each in found if each.best_unaided]:
             yield f"It shows without help in {_named(shown)}."
         if hidden := [each for each in found if not each.best_unaided]:
             yield f"In {_named(hidden)}, only the probe shows it."
+        yield from _left_out(answers)
     if len(found) < len(answers):
-        yield "Where the verdict claims no syntax, neither does a lead in this table."
+        yield "A lead in this table is no evidence of syntax where the probe found none."
 
 
 def papers_test(answer: Answer) -> Iterator[str]:
@@ -204,26 +243,14 @@ def papers_test(answer: Answer) -> Iterator[str]:
         strongest = max(rivals, key=lambda rival: rival.score)
         return f"{yes if _leads(rivals) else no} ({lead(strongest)})"
 
-    over_words = "it was not tried over words"
+    by_the_paper = outcome(
+        tests[PAPER], "beats the paper's baselines", "does not beat the paper's baselines"
+    )
+    over_words = "It was not scored over whole words"
     if WORDS in tests:
-        over_words = outcome(tests[WORDS], "over words it leads", "over words it has no sure lead")
-    yield (
-        f"The paper's own test, whose rivals are weaker, "
-        f"{outcome(tests[PAPER], 'holds', 'fails')}; {over_words}."
-    )
-
-
-def papers_outcome(translators: Sequence[Answer]) -> str:
-    """Count the translators that pass the paper's own test, and those that beat every rival."""
-    tested = [each for each in translators if each.claims[0].contest.has_enough_sentences]
-    if not tested:
-        return ""
-    passed = sum(_leads(each.papers_test[PAPER]) for each in tested)
-    strong = sum(each.claims[0].contest.wins for each in tested)
-    return (
-        f"By the paper's method, {passed} of {len(tested)} translators lead the paper's own rivals "
-        f"(balanced trees, and the untrained model), and {strong} the strongest rival of all."
-    )
+        lead_or_not = outcome(tests[WORDS], "leads", "does not surely lead")
+        over_words = f"Over whole words, against every baseline, it {lead_or_not}"
+    yield (f"By the paper's method, it {by_the_paper}. {over_words}.")
 
 
 def _leads(rivals: Sequence[Rival]) -> bool:

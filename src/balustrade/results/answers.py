@@ -58,13 +58,19 @@ class Answer:
 
     @property
     def unaided(self) -> list[Claim]:
-        return [claim for claim in self.claims if claim.reading != PROBE]
+        """The readings that see no trees, without those that cannot see this model."""
+        return [claim for claim in self.claims if claim.reading != PROBE and not claim.row.blind]
 
     @property
     def best_unaided(self) -> Claim | None:
         """Of the readings that see no trees and beat their rivals, the one with the widest lead."""
-        winners = (each for each in self.unaided if each.contest.wins and not each.row.blind)
+        winners = (each for each in self.unaided if each.contest.wins)
         return max(winners, key=lambda each: each.contest.strongest().margin.value, default=None)
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether the pages give its verdict. A translator without a probe has the paper's test."""
+        return self.system.pretrained or self.probe is not None
 
     @property
     def found_syntax(self) -> bool:
@@ -133,7 +139,7 @@ def _papers_rivals(own: ScoreRow, scores: Sequence[ScoreRow]) -> Iterator[Rival]
             continue
         if name in ("rbal", "lbal", TWIN) or own.protocol == WORDS:
             margin = Difference.tested(np.subtract(own.resampled, row.resampled), own.sentences)
-            yield Rival(name, row.f1.value, margin)
+            yield Rival(name, row.f1, margin)
 
 
 def with_seeds(found: Sequence[Answer]) -> list[list[Answer]]:

@@ -1,8 +1,8 @@
 """Where a probe finds syntax, and of which kinds, beside its rivals."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby, islice
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from balustrade.scoring.constructions import LENGTH, LENGTH_NAMES, Tallies
 from balustrade.statistics import bootstrap
 from balustrade.statistics.estimates import Estimate
 
-# A finding has so many of the most frequent labels or relations.
+# People are shown so many of the most frequent labels or relations.
 SHOWN_OF_A_KIND = 6
 
 
@@ -70,11 +70,10 @@ def _finding(seeds: list[Answer], rows: Sequence[ProbeRow]) -> Finding:
     if not (probe := seeds[0].probe):
         return Finding(seeds)
     row = next(r for r in rows if (r.system, r.protocol) == (probe.row.system, probe.row.protocol))
-    constructions, seen = [], Counter[str]()
-    for kind, _, gap in construction_gaps(row, rows, probe.contest.strongest().name):
-        seen[kind] += 1
-        if seen[kind] <= SHOWN_OF_A_KIND:
-            constructions.append(replace(gap, name=f"length {gap.name}") if kind == LENGTH else gap)
+    constructions = [
+        replace(gap, name=f"length {gap.name}") if kind == LENGTH else gap
+        for kind, _, gap in frequent(construction_gaps(row, rows, probe.contest.strongest().name))
+    ]
     return Finding(seeds, layer_gaps(row, rows), constructions, row.example)
 
 
@@ -99,6 +98,12 @@ def construction_gaps(
             total, *found = bootstrap.totals(np.transpose(counts)).T
             own, other = (ratio(each, total, empty=np.nan) for each in found)
             yield kind, int(total[0]), Gap.of(name, own, other)
+
+
+def frequent(gaps: Iterable[tuple[str, int, Gap]]) -> Iterator[tuple[str, int, Gap]]:
+    """Yield the first few of each kind among the `construction_gaps`."""
+    for _, of_a_kind in groupby(gaps, key=lambda each: each[0]):
+        yield from islice(of_a_kind, SHOWN_OF_A_KIND)
 
 
 def _found_by(rival: str, row: ProbeRow, rows: Sequence[ProbeRow]) -> Tallies:

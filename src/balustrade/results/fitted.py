@@ -41,6 +41,8 @@ class FittingSettings:
     max_heads: int | None
     controls: Sequence[str]
     """Parsers are fitted on these too."""
+    search: bool = True
+    """Whether to set the heads that addition chooses beside a probe of arcs."""
 
 
 @dataclass
@@ -60,9 +62,9 @@ class FittedStudy:
         self.first, self._rest = scored[:count], scored[count:]
 
     def measure(self, rows: FittedRows) -> list[FittedParser]:
-        """Add to the `rows`, and return the parser that uses no trees and the probe."""
+        """Add to the `rows`, and return the probe, after any parser that uses no trees."""
         parsers, layers = self._fit(None)
-        own = [parsers[NO_TREES], parsers[PROBE]]
+        own = [parsers.get(NO_TREES), parsers[PROBE]]
         everything, probes = [*parsers.values()], {PROBE: parsers[PROBE]}
         for control in self._settings.controls:
             parsers = self._fit(control)[0]
@@ -72,7 +74,7 @@ class FittedStudy:
         reached = self.first[-1].index + 1 + self._study.reference_set.skipped.total
         language = self._study.system.language
         rows.parsers += [
-            _row(self._study, each, scores[each], self._trees_seen(each), language, reached)
+            _row(self._study, each, scores, self._trees_seen(each), language, reached)
             for each in everything
         ]
         row, protocol = rows.parsers[-1], self._scorer.protocol
@@ -80,14 +82,14 @@ class FittedStudy:
         readers = probes | {BASELINE: Baseline(row.test.baseline, protocol)}
         found = {name: tally(self._rest, scores[each].found) for name, each in readers.items()}
         by_layers = {name: scores[each].resampled().tolist() for name, each in layers.items()}
-        example = self._example(probes[PROBE])
+        example, trees = self._example(probes[PROBE]), len(self.first)
         rows.probes.append(
-            ProbeRow(*measured, protocol, by_layers, tally(self._rest), found, example)
+            ProbeRow(*measured, protocol, by_layers, tally(self._rest), found, example, trees)
         )
         if protocol.arcs and row.system.main_or_twin:
             uuas = zip(self._scorer.source.heads, own_scores(self._scorer, self._rest), strict=True)
             relations = relation_heads(self._scorer, self.first, self._rest)
-            rows.arcs.append(ArcHeadsRow(*measured, list(uuas), relations))
+            rows.arcs.append(ArcHeadsRow(*measured, list(uuas), relations, trees))
         return [each for each in own if isinstance(each, FittedParser)]
 
     def _example(self, probe: AnyParser) -> Example:
@@ -105,10 +107,12 @@ class FittedStudy:
         probe = partial(fitter.probe, reference=scorer.references.name)
         plain = Parser(method_under(scorer.protocol, None), scorer.protocol, control=control)
         parsers: dict[str, AnyParser] = {ALL_HEADS: plain}
-        if scorer.protocol.arcs and system.main_or_twin and control != "distance":
+        searched = self._settings.search and system.main_or_twin and control != "distance"
+        if scorer.protocol.arcs and searched:
             search = SearchSettings(len(first), max_heads=self._settings.max_heads)
             parsers[SELECTED_HEADS] = find_heads(scorer, first, plain, "add", search)[0]
-        parsers[NO_TREES] = fitter.without_trees(len(first), scorer.max_length)
+        if not _is_causal(self._study):
+            parsers[NO_TREES] = fitter.without_trees(len(first), scorer.max_length)
         parsers[PROBE] = probe(first)
         if control:
             return parsers, {}
@@ -153,9 +157,7 @@ def carry_over(
         if rest and probes:
             scores = scorer.score_and_test(rest, list(probes.values()))
             for language, probe in probes.items():
-                yield _row(
-                    study, probe, scores[probe], probe.fitted_on.sentences, language, reached
-                )
+                yield _row(study, probe, scores, probe.fitted_on.sentences, language, reached)
 
 
 def _arcs(heads: Sequence[int]) -> list[tuple[int, int]]:
@@ -167,9 +169,20 @@ def _possible(study: Study, protocols: Sequence[Protocol]) -> list[Protocol]:
     return [protocol for protocol in protocols if has_arcs or not protocol.arcs]
 
 
+def _is_causal(study: Study) -> bool:
+    return all(member.causal for member in study.source.members)
+
+
 def _row(
-    study: Study, parser: AnyParser, scores: Scores, trees: int, fitted_in: str, reached: int
+    study: Study,
+    parser: AnyParser,
+    scored: Mapping[AnyParser, Scores],
+    trees: int,
+    fitted_in: str,
+    reached: int,
 ) -> ParserRow:
+    """`scored` has the parser's scores, and the baselines'."""
+    scores = scored[parser]
     weights: list[tuple[Head, float]] = []
     kind = ALL_HEADS
     if isinstance(parser, FittedParser):
@@ -197,4 +210,6 @@ def _row(
         reached=reached,
         signature=scores.signature,
         blind=scores.blind,
+        baseline=scored[Baseline(scores.test.baseline, scores.protocol)].estimate(),
+        causal=_is_causal(study),
     )

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import nan
 from typing import Self
 
 import numpy as np
 
 from balustrade.results.rows import BASELINE, ParserRow, Resampled, ScoreRow
 from balustrade.results.subjects import TWINS, System
-from balustrade.statistics.estimates import FEWEST_SENTENCES, BaselineTest, Difference
+from balustrade.statistics.estimates import FEWEST_SENTENCES, BaselineTest, Difference, Estimate
 
 TWIN, RANDOM, DISTANCE, CONTEXT_FREE = "twin", "random", "distance", "context-free"
 
@@ -28,9 +29,13 @@ def rivals_of(system: System) -> dict[str, tuple[str, str | None]]:
 class Rival:
     name: str
     """One of `rivals_of`, or a baseline's own name."""
-    score: float
+    estimate: Estimate
     margin: Difference
     """How far the model is ahead of it."""
+
+    @property
+    def score(self) -> float:
+        return self.estimate.value
 
 
 @dataclass(frozen=True)
@@ -48,19 +53,20 @@ class Contest:
         cls,
         own: Resampled,
         test: BaselineTest,
+        baseline: Estimate,
         others: Mapping[str, Resampled],
         sentences: int,
         tests: int,
     ) -> Self:
         """The `others` are of the same sentences, so their resamples pair."""
 
-        def rival(name: str, score: float, margin: Difference) -> Rival:
+        def rival(name: str, score: Estimate, margin: Difference) -> Rival:
             return Rival(name, score, replace(margin, p_value=min(1.0, margin.p_value * tests)))
 
-        rivals = {BASELINE: rival(test.baseline, test.baseline_score, test.difference)}
+        rivals = {BASELINE: rival(test.baseline, baseline, test.difference)}
         for name, other in others.items():
             margin = Difference.tested(np.subtract(own, other), sentences)
-            rivals[name] = rival(name, other[0], margin)
+            rivals[name] = rival(name, Estimate.of(np.array(other)), margin)
         return cls(rivals, tests, sentences)
 
     def strongest(self, without: str | None = None) -> Rival:
@@ -85,6 +91,7 @@ class MethodJudge:
             for row in rows
             for control, resampled in [(row.control, row.resampled), *row.on_controls.items()]
         }
+        self._baselines = {(r.system, r.protocol, r.method): r.f1 for r in rows if r.is_baseline}
         self._tried = Counter((row.system, row.protocol) for row in rows if row.reads_the_model)
 
     def contest(self, row: ScoreRow, tests: int | None = None) -> Contest | None:
@@ -95,7 +102,10 @@ class MethodJudge:
         places = {name: (*alike, *place) for name, place in rivals_of(row.system).items()}
         others = {name: self._resampled[at] for name, at in places.items() if at in self._resampled}
         tests = tests or self._tried[row.system, row.protocol]
-        return Contest.of(row.resampled, row.test, others, row.sentences, tests)
+        # Rows of selected heads come without their baselines' rows, and so without an interval.
+        alone = Estimate(row.test.baseline_score, nan, nan)
+        baseline = self._baselines.get((row.system, row.protocol, row.test.baseline), alone)
+        return Contest.of(row.resampled, row.test, baseline, others, row.sentences, tests)
 
 
 def rival_rows(row: ParserRow, rows: Sequence[ParserRow]) -> dict[str, ParserRow]:
@@ -110,4 +120,4 @@ def rival_rows(row: ParserRow, rows: Sequence[ParserRow]) -> dict[str, ParserRow
 
 def judge_parser(row: ParserRow, rows: Sequence[ParserRow], tests: int = 1) -> Contest:
     others = {name: rival.resampled for name, rival in rival_rows(row, rows).items()}
-    return Contest.of(row.resampled, row.test, others, row.sentences, tests)
+    return Contest.of(row.resampled, row.test, row.baseline, others, row.sentences, tests)

@@ -161,6 +161,10 @@ class ParserRow(Measured):
     """No tree that it has seen lies past so many of the treebank's sentences."""
     signature: str
     blind: str | None
+    baseline: Estimate
+    """The score of the baseline that the `test` names."""
+    causal: bool
+    """If so, no parser was fitted without trees: the mask alone would decide its trees."""
 
     @property
     def recipe(self) -> tuple[Protocol, str, int, str]:
@@ -191,6 +195,8 @@ class ProbeRow(Measured):
     found: dict[str, Tallies]
     """How many of them were found: by the `PROBE`, the `BASELINE`, or a control's probe."""
     example: Example
+    trees: int
+    """The number of reference trees that the probes have seen."""
 
 
 @dataclass(frozen=True)
@@ -200,6 +206,8 @@ class ArcHeadsRow(Measured):
     uuas: list[tuple[Head, Estimate]]
     """Of each head's own trees."""
     relations: list[Relation]
+    trees: int
+    """The number of reference trees that chose each relation's head."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from balustrade.stages import trees
 
 
 def fitted_systems(run: Run) -> list[System]:
-    return run.systems if fitted_protocols(run.config) else []
+    systems = run.systems if fitted_protocols(run.config) else []
+    return [each for each in systems if each.pretrained or run.config.fitting.translators]
 
 
 def fit_parsers(run: Run, language: str, system: str) -> Job:
@@ -18,6 +19,7 @@ def fit_parsers(run: Run, language: str, system: str) -> Job:
         "curve": config.fitting.curve,
         "max_heads": config.selection.max_heads,
         "controls": ["distance"] if subject.trained else controls,
+        "search": trees.is_searched(run, subject),
     }
     settings = {"protocols": fitted_protocols(config), "fitting": fitting}
     return trees.study(run, language, system, settings)

@@ -3,19 +3,20 @@
 from collections.abc import Iterable
 
 from balustrade.config.systems import UNTRAINED
+from balustrade.jobs.logs import BRIEF
 from balustrade.jobs.provenance import deciding_settings
 from balustrade.jobs.result_rows import ResultKind, VariantFiles
 from balustrade.jobs.tables import TABLES, wanted_tables
 from balustrade.planning.fingerprint import plugin_fingerprints
 from balustrade.planning.runs import Job, Run
 from balustrade.reporting.names import FIRST_PAGE, OVERVIEW, SECOND_PAGE, TABLE_KINDS
-from balustrade.results.subjects import TWINS, System
+from balustrade.results.subjects import System
 from balustrade.stages import corpus, fitting, masking, references, series, translation, trees
 from balustrade.stages import differences as comparing
 
 DIRECTIONS = ("add", "remove")
 # The results that the summary and the first page put into words.
-_ANSWERING = "scores", "fitted", "probes", "steps", "cuts", "bleu"
+_ANSWERING = "scores", "fitted", "probes", "steps", "cuts", "bleu", "selections", "heads"
 
 
 def _single(run: Run) -> list[System]:
@@ -25,6 +26,10 @@ def _single(run: Run) -> list[System]:
 
 def _main(run: Run) -> list[System]:
     return [system for system in _single(run) if system.role == "main"]
+
+
+def _searched(run: Run, systems: Iterable[System]) -> list[System]:
+    return [each for each in systems if each.main_or_twin and trees.is_searched(run, each)]
 
 
 def _score_rows(run: Run, systems: Iterable[System]) -> list[str]:
@@ -40,14 +45,16 @@ def _result_files(run: Run, kind: ResultKind) -> list[str]:
         case "scores":
             return _score_rows(run, run.systems)
         case "paper_scores":
-            return _score_rows(run, (each for each in _single(run) if each.main_or_twin))
+            return _score_rows(run, _searched(run, _single(run)))
         case "heldout":
-            searched = (each for each in run.systems if each.main_or_twin)
+            searched = _searched(run, run.systems)
             return [trees.heldout_rows(run, each.language, each.name) for each in searched]
         case "selections":
-            return [path for system in _main(run) for path in _selection_rows(run, system)]
+            return [
+                path for each in _searched(run, _main(run)) for path in _selection_rows(run, each)
+            ]
         case "heads":
-            described = [each for each in _single(run) if each.role not in TWINS]
+            described = [each for each in _single(run) if each.trained or _searched(run, [each])]
             described = [] if run.config.extraction.hardened else described
             return [trees.heads_row(run, each.language, each.name) for each in described]
         case "bleu":
@@ -99,19 +106,26 @@ def tables(run: Run) -> Job:
 
 
 def summary(run: Run) -> Job:
-    return _with_translators(run, _gathering(run, *_ANSWERING))
+    return _with_outcome(run, _gathering(run, *_ANSWERING))
 
 
-def _with_translators(run: Run, job: Job) -> Job:
-    """Add what `read_outcome` needs beside the rows of BLEU."""
-    config, sizes = run.config, None
+def _with_outcome(run: Run, job: Job) -> Job:
+    """Add what `read_outcome` needs beside the rows."""
+    config = run.config
+    checkpoints = {
+        model.name: name
+        for model in run.pretrained.values()
+        for name, step in zip(model.steps, model.at_each_step(), strict=True)
+        if (step.model, step.revision) == (model.model, model.revision)
+    }
+    settings = {**job.settings, "checkpoints": checkpoints, "translators": None}
     if not run.trainings:
-        return Job(job.inputs, {**job.settings, "translators": sizes})
+        return Job(job.inputs, settings)
     epochs = min(config.training.recipe(p.pair, p.seed).epochs for p in run.trainings.values())
     sizes = config.model.encoder_layers, config.model.width, epochs
     split = f"{run.folder_of(corpus.split)}/corpus/split.json"
     inputs = {**job.inputs, "split": split, "subwords": corpus.subwords(run)}
-    return Job(inputs, {**job.settings, "translators": sizes})
+    return Job(inputs, settings | {"translators": sizes})
 
 
 def overview_figures(run: Run) -> Job:
@@ -128,16 +142,21 @@ def figures(run: Run, language: str, system: str) -> Job:
         "twin": trees.heads_row(run, language, run.system(language, system).untrained),
         "heldout": trees.heldout_rows(run, language, system),
     }
-    settings = {"sentences": run.config.figures.sentences, "heads": run.config.figures.heads}
+    settings: dict[str, object] = {
+        "sentences": run.config.figures.sentences,
+        "heads": run.config.figures.heads,
+    }
+    settings["example"] = f"{language}/{system}" == _example(run)
     return trees.study(run, language, system, settings, inputs)
 
 
 def explore(run: Run, language: str, system: str) -> Job:
     fitted = {run.system(language, system)} & {*fitting.fitted_systems(run)}
+    searched = trees.is_searched(run, run.system(language, system))
     inputs: dict[str, str | list[str]] = {
-        "selection": trees.selection_row(run, language, system, "add"),
+        "selection": [trees.selection_row(run, language, system, "add")] if searched else [],
         "heads": trees.heads_row(run, language, system),
-        "heldout": trees.heldout_rows(run, language, system),
+        "heldout": [trees.heldout_rows(run, language, system)] if searched else [],
         "parsers": [fitting.fitted_files(run, each)["parsers"] for each in fitted],
     }
     method, protocol = run.config.figures.method, run.config.figures.protocol
@@ -146,35 +165,36 @@ def explore(run: Run, language: str, system: str) -> Job:
         "method": method.name,
         "protocol": protocol.name,
         "users_code": plugin_fingerprints([method.name, protocol.name]),
-        "selection": dict(run.config.selection),
+        "selection": trees.search_settings(run),
     }
     return trees.study(run, language, system, settings, inputs)
 
 
-def _pictured(run: Run) -> list[str]:
-    """Return the systems that get figures and an explorer, each as LANGUAGE/NAME."""
-    pictured = [] if run.config.extraction.hardened else _main(run)
-    return [f"{system.language}/{system.name}" for system in pictured]
+def _places(run: Run, systems: Iterable[System]) -> list[str]:
+    """Return each system as LANGUAGE/NAME, if the dumps are whole enough to be drawn."""
+    return [] if run.config.extraction.hardened else [f"{s.language}/{s.name}" for s in systems]
+
+
+def _example(run: Run) -> str | None:
+    """Return the place of the translator whose heads and trees the first page draws."""
+    return next(iter(_places(run, (each for each in _main(run) if not each.pretrained))), None)
 
 
 def report(run: Run) -> Job:
     """Return the report's job, whose inputs are only what its pages show."""
-    folder, names, places = run.folder, wanted_tables(run.config), _pictured(run)
-    # The paper draws the heads and trees of one translator.
-    translators = (place for place in places if place.partition("/")[2] in run.trainings)
-    papers_figures = next((f"figures/{place}" for place in translators), None)
+    folder, names, places = run.folder, wanted_tables(run.config), _places(run, _main(run))
+    papers_figures = (example := _example(run)) and f"figures/{example}"
     shown = {
-        "summary": [f"{folder}/summary.md", f"{folder}/verdicts.json"],
+        "summary": [f"{folder}/summary.md", f"{folder}/verdicts.json", f"{folder}/{BRIEF}"],
         "tables": [f"{folder}/tables/{name}.{kind}" for name in names for kind in TABLE_KINDS],
         "figures": [f"{folder}/{place}" for place in (OVERVIEW, papers_figures) if place],
         "explorers": [f"{folder}/report/explorers/{place}.html" for place in places],
         "references": [references.chosen(run, each)["references"] for each in run.references],
     }
-    job = _with_translators(run, _gathering(run, *_ANSWERING, **shown))
-    systems = [] if run.config.extraction.hardened else run.systems
+    job = _with_outcome(run, _gathering(run, *_ANSWERING, **shown))
     settings = {
         "config": deciding_settings(run.config.model_dump()),
-        "systems": [f"{system.language}/{system.name}" for system in systems],
+        "systems": _places(run, run.systems),
         "languages": list(run.references),
         "tables": names,
         "explorers": places,
@@ -188,8 +208,9 @@ def targets(run: Run) -> list[str]:
     pages = [f"{run.folder}/report/{name}" for name in (FIRST_PAGE, SECOND_PAGE, "files")]
     inputs = report(run).inputs
     shown = [path for kind in ("summary", "tables", "explorers") for path in inputs[kind]]
-    figures = [f"{run.folder}/figures/{place}" for place in ("overview", *_pictured(run))]
-    extracted = (each for each in _single(run) if each.main_or_twin)
+    pictured = _places(run, _searched(run, _main(run)))
+    figures = [f"{run.folder}/figures/{place}" for place in ("overview", *pictured)]
+    extracted = _searched(run, _single(run))
     brackets = [f"{run.folder}/trees/{each.language}/{each.name}.mrg" for each in extracted]
     return [*pages, *shown, *figures, *brackets]
 

@@ -114,9 +114,18 @@ def score_rows(run: Run, language: str, system: str) -> str:
     return f"{folder}/scores/{language}/{system}.jsonl"
 
 
+def search_settings(run: Run) -> dict[str, object]:
+    return run.config.selection.model_dump(exclude={"pretrained"})
+
+
+def is_searched(run: Run, system: System) -> bool:
+    """Tell whether the run searches the system's heads, and has it in the paper's tables."""
+    return run.config.selection.pretrained or not system.pretrained
+
+
 def score_heldout(run: Run, language: str, system: str) -> Job:
     settings = _analysis(run, language, system) | {
-        "selection": dict(run.config.selection),
+        "selection": search_settings(run),
         "with_random": "random" in controls_for(run.config, run.system(language, system)),
     }
     return study(run, language, system, settings)
@@ -130,7 +139,7 @@ def heldout_rows(run: Run, language: str, system: str) -> str:
 def select_heads(run: Run, language: str, system: str, direction: str) -> Job:
     settings = {
         "direction": direction,
-        "selection": dict(run.config.selection),
+        "selection": search_settings(run),
         "layer_means": run.config.extraction.layer_means,
     }
     return study(run, language, system, settings)

@@ -19,8 +19,9 @@ from balustrade.reporting.figures.canvas import (
     wrapped,
 )
 from balustrade.reporting.figures.trees import ArcDrawing, Drawing, crossing, two_trees
-from balustrade.reporting.names import reader_title, rival_title
-from balustrade.results.answers import PAPERS_METHOD, Claim
+from balustrade.reporting.names import THEIR_METHOD, reader_title, rival_title
+from balustrade.reporting.tables.columns import references_note
+from balustrade.results.answers import Claim
 from balustrade.results.findings import Finding
 from balustrade.results.rivals import CONTEXT_FREE, DISTANCE, TWIN
 from balustrade.results.rows import BASELINE, Example
@@ -28,7 +29,7 @@ from balustrade.results.rows import BASELINE, Example
 OWN = "own"
 # Each bar's title and colour, from the top down.
 BARS = {
-    BASELINE: ("strongest baseline", "#444444"),
+    BASELINE: ("strongest baseline", "#555555"),
     TWIN: ("untrained twin", "#bbbbbb"),
     DISTANCE: ("distance alone", GREY),
     CONTEXT_FREE: ("context-free twin", ORANGE),
@@ -40,19 +41,22 @@ MARKERS = dict(zip(BARS, "sXv^D", strict=True))
 
 
 def answer_figures(found: Sequence[Finding]) -> Iterator[Captioned]:
-    claims = [each.answer.probe or each.answer.claims[0] for each in found]
-    caption = "The model and its rivals. Look at how far the model is beyond the highest of them."
-    yield "answer", _bars(claims) if len(claims) <= FEW_MODELS else _marks(claims), caption
-    if shown := [each for each in found if each.layers]:
+    found = [each for each in found if each.answer.is_judged]
+    if claims := [each.answer.probe or each.answer.claims[0] for each in found]:
+        rows = [claim.row for claim in claims]
+        caption = f"Each model beside its rivals. Lines are 95% intervals. {references_note(rows)}"
+        yield "answer", _bars(claims) if len(claims) <= FEW_MODELS else _marks(claims), caption
+    with_syntax = [each for each in found if each.answer.found_syntax]
+    if shown := [each for each in with_syntax if each.layers]:
         caption = (
-            "A probe on each layer alone. Look for where the model's line peaks, and where it "
-            "leaves the twin's. The twin's later layers were never trained on its input."
+            "A probe on each layer alone. Bands are 95% intervals. Where the model's line is above "
+            "its context-free twin's, the layer holds more than the words alone give."
         )
         yield "probe_layers", _layers(shown), caption
-    if shown := [each for each in found if each.constructions]:
+    if shown := [each for each in with_syntax if each.constructions]:
         caption = (
-            "How much the probe finds of each frequent construction. The further its diamond is "
-            "to the right of its strongest rival, the more the attention adds."
+            "The probe's recall of frequent constructions. The further its diamond is to the right "
+            "of its strongest rival, the more the attention adds."
         )
         yield "constructions", _constructions(shown), caption
     for number, each in enumerate(found, 1):
@@ -68,15 +72,17 @@ def answer_figures(found: Sequence[Finding]) -> Iterator[Captioned]:
             yield f"example-{number}", figure, caption
 
 
-def _percentages(claim: Claim) -> dict[str, float]:
-    scores = {name: rival.score for name, rival in claim.contest.rivals.items()}
-    scores[OWN] = claim.score.value
-    return {name: 100 * scores[name] for name in BARS if name in scores}
+def _percentages(claim: Claim) -> dict[str, tuple[float, float, float]]:
+    """Return the score and the interval's two ends, of the model and of each rival."""
+    scores = {name: rival.estimate for name, rival in claim.contest.rivals.items()}
+    scores[OWN] = claim.score
+    shown = ((name, scores[name]) for name in BARS if name in scores)
+    return {name: (100 * each.value, 100 * each.low, 100 * each.high) for name, each in shown}
 
 
 def _measure(claims: Sequence[Claim]) -> str:
     titles = dict.fromkeys(TITLES[claim.row.protocol.headline] for claim in claims)
-    return f"{' or '.join(titles)} of {'a probe' if claims[0].trees else PAPERS_METHOD} (%)"
+    return f"{' or '.join(titles)} of {'a probe' if claims[0].trees else THEIR_METHOD} (%)"
 
 
 def _bars(claims: Sequence[Claim]) -> Figure:
@@ -85,13 +91,13 @@ def _bars(claims: Sequence[Claim]) -> Figure:
     for place, claim in enumerate(claims):
         axes, shown = figure.add_subplot(len(claims), 1, place + 1), _percentages(claim)
         names, colours = zip(*(BARS[name] for name in shown), strict=True)
-        bars = axes.barh(names, [*shown.values()], 0.7, color=colours)
-        for bar, name in zip(bars, shown, strict=True):
-            inside = bar.get_width() > 12
+        values, low, high = np.transpose([*shown.values()])
+        axes.barh(names, values, 0.7, color=colours)
+        axes.hlines(names, low, high, color="black", lw=1.2)
+        for row, (name, (value, start, end)) in enumerate(shown.items()):
+            inside = start > 14
             colour = "white" if inside and name != TWIN else "black"
-            x, y = bar.get_width() + (-1 if inside else 1), bar.get_center()[1]
-            side = "right" if inside else "left"
-            axes.text(x, y, f"{shown[name]:.1f}", ha=side, va="center", color=colour)
+            axes.text(1.5 if inside else end + 1, row, f"{value:.1f}", va="center", color=colour)
         ceiling = 100 * claim.row.ceiling
         axes.axvline(ceiling, color="black", linestyle=":", lw=1)
         label = f"{_measure([claim])}\ndotted: the best possible, {ceiling:.1f}"
@@ -107,9 +113,10 @@ def _marks(claims: Sequence[Claim]) -> Figure:
     axes, legend = figure.subplots(), {}
     for row, claim in enumerate(claims):
         ceiling = axes.barh(row, 100 * claim.row.ceiling, 0.84, color="#f0f0f0")
-        for name, value in _percentages(claim).items():
+        for name, (value, low, high) in _percentages(claim).items():
             title, colour = BARS[name]
             lift = 0.13 * ([*BARS].index(name) - 2)  # so that no mark hides another
+            axes.hlines(row + lift, low, high, color=colour, lw=1)
             (legend[title],) = axes.plot(value, row + lift, MARKERS[name], color=colour, ms=4.5)
     axes.set_yticks(range(len(claims)), titles)
     axes.set(xlim=(0, 100), ylim=(len(claims) - 0.5, -0.5), xlabel=_measure(claims))

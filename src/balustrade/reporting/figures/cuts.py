@@ -7,12 +7,13 @@ from matplotlib.figure import Figure
 from balustrade.masking.cuts import Cuts
 from balustrade.reporting.figures.canvas import GREY, ORANGE, PHONE, ROW, Captioned, titled
 from balustrade.reporting.names import reader_title
+from balustrade.reporting.tables.cuts import arcs_title, left_out
 from balustrade.results.trials import CutRow, cuts_by_system
 
 CAPTION = (
-    "How much more the model loses when attention is cut along an arc than between a like pair of "
-    "unrelated words. A filled point differs from 0. The 95% intervals of the relations and "
-    "lengths allow for their number."
+    "The cost of cutting attention along arcs. Each point is how much more the model loses when an "
+    "arc is cut than when a similar pair of unrelated words is, with its 95% interval. A filled "
+    "point differs from 0."
 )
 
 
@@ -20,7 +21,7 @@ def cuts_figures(rows: Sequence[CutRow]) -> Iterator[Captioned]:
     """Yield a figure for each system that was cut."""
     for system, cuts in cuts_by_system(rows).items():
         name = f"cuts.{system.language}.{system.name}"
-        yield name, cuts_figure(reader_title(system), cuts), CAPTION
+        yield name, cuts_figure(reader_title(system), cuts), f"{CAPTION} {left_out(cuts)}"
 
 
 def cuts_figure(model: str, cuts: Cuts) -> Figure:
@@ -38,7 +39,9 @@ def cuts_figure(model: str, cuts: Cuts) -> Figure:
             axes.plot(effect.interval, [height, height], color=colour, linewidth=1.2)
         face = colour if effect.significant else "white"
         axes.plot(effect.difference, height, "o", color=colour, markerfacecolor=face, markersize=5)
-    axes.set_yticks(heights, [f"{name} ({each.arcs})" for name, each in effects.items()])
+    axes.set_yticks(
+        heights, [f"{arcs_title(name)} ({each.arcs})" for name, each in effects.items()]
+    )
     axes.set_ylim(heights[-1] + 0.8, -0.8)
     axes.set_xlabel("extra loss, in nats a cut:\narcs minus like pairs of words")
     axes.tick_params(left=False)

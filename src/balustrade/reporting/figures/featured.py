@@ -9,7 +9,7 @@ from balustrade.reporting.figures.canvas import Captioned, titled
 from balustrade.reporting.figures.layers import by_layer, head_map
 from balustrade.reporting.figures.system import CROSSING, beside_reference, leaf_labels
 from balustrade.reporting.names import method_title, reader_title, under
-from balustrade.reporting.tables.columns import conditions_note
+from balustrade.reporting.tables.columns import references_note
 from balustrade.reporting.tables.layers import blind_note, chosen_for
 from balustrade.results.rows import ChosenHeads, HeadsRow, Profile, ScoreRow
 from balustrade.results.study import Study
@@ -23,9 +23,11 @@ def featured_figures(
     heldout: Sequence[ScoreRow],
 ) -> Iterator[Captioned]:
     """`sentences` count the scored ones from 1. `twin` is of the untrained model."""
-    notes = f"{blind_note([row])} {conditions_note([row])}".strip()
+    notes = f"{blind_note([row])} {references_note([row])}".strip()
     model = reader_title(row.system)
-    for profile in row.profiles[1:]:
+    pairs = zip(row.profiles, twin.profiles, strict=True)
+    profiles, untrained = zip(*(each for each in pairs if not each[0].blind), strict=True)
+    for profile in profiles[1:]:
         chosen = chosen_for(row, profile, heldout)
         frames = " Addition chose those in frames." if chosen else ""
         caption = f"Each head's own F1 in percent, by {under(profile.method, profile.protocol)}."
@@ -35,13 +37,13 @@ def featured_figures(
         yield from _trees(study, sentences, profile, chosen)
     ways = ", and by ".join(
         f"{under(each.method, each.protocol)} (baseline: {method_title(each.baseline)})"
-        for each in row.profiles
+        for each in profiles
     )
     caption = (
         f"F1 by layer, by {ways}. Bands are 95% intervals. The best head is the best on these very "
         f"sentences. {notes}"
     )
-    yield "layers", titled(by_layer(row.profiles, twin.profiles), f"{model}: F1 by layer"), caption
+    yield "layers", titled(by_layer(profiles, untrained), f"{model}: F1 by layer"), caption
 
 
 def _trees(

@@ -11,7 +11,7 @@ from balustrade.fitting.kinds import NO_TREES, PROBE
 from balustrade.protocols.metric import TITLES
 from balustrade.reporting.figures.canvas import BLUE, GREY, ORANGE, PANEL, Captioned, panels, titled
 from balustrade.reporting.figures.overview import COLOURS, MARKERS
-from balustrade.reporting.names import protocol_title, reader_title, system_title
+from balustrade.reporting.names import language_title, protocol_title, reader_title, system_title
 from balustrade.reporting.tables.fitted import SHOWN_RELATIONS, twin_row
 from balustrade.results.answers import fullest
 from balustrade.results.rivals import CONTEXT_FREE, TWIN, rival_rows
@@ -25,15 +25,13 @@ def fitted_figures(
         rows = [row for row in fitted if row.protocol == protocol and row.control is None]
         under = f"under {protocol_title(protocol)}"
         caption = (
-            f"A probe's score by the trees that it saw, {under}. A line that still rises would "
-            "gain from more trees. At 0 is the parser that saw no trees. Dashed lines are the "
-            "context-free twins. A dotted line is the strongest baseline."
+            f"A probe's score by the number of trees that it saw, {under}. Dashed lines are the "
+            "context-free twins, and dotted ones the strongest baselines."
         )
+        if any(row.kind == NO_TREES for row in rows):
+            caption += " At 0 is the parser that saw no trees."
         yield f"curve.{protocol.name}", titled(_curves(rows), f"A probe's score {under}"), caption
-        caption = (
-            f"Each head's weight in the probe {under}. Look for heads that are darker than any of "
-            "the untrained twin's."
-        )
+        caption = f"Each head's weight in the probe, {under}."
         yield (
             f"weights.{protocol.name}",
             titled(_weights(rows), f"A probe's weights {under}"),
@@ -74,7 +72,11 @@ def _curves(rows: Sequence[ParserRow]) -> Figure:
             axes.axhline(100 * points[0].test.baseline_score, color=colour, linestyle=":", lw=1)
         axes.plot([], [], ":", color=GREY, lw=1, label="strongest baseline")
         axes.set_xticks(range(len(sizes)), map(str, sizes))
-        axes.set(title=language, xlabel="trees", ylabel=f"{TITLES[own[0].protocol.headline]} (%)")
+        axes.set(
+            title=language_title(language),
+            xlabel="trees",
+            ylabel=f"{TITLES[own[0].protocol.headline]} (%)",
+        )
         axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2)
     return figure
 

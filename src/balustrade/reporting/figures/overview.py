@@ -13,8 +13,16 @@ from balustrade.protocols.protocol import PAPER
 from balustrade.reporting import published
 from balustrade.reporting.figures.canvas import BLUE, GREY, ORANGE, PANEL, Captioned, inches, titled
 from balustrade.reporting.figures.sweep import sweep_figure
-from balustrade.reporting.names import method_title, protocol_title, system_title, translator_title
-from balustrade.reporting.tables.columns import conditions_note
+from balustrade.reporting.names import (
+    PAPER_CITED,
+    THEIR_METHOD,
+    language_title,
+    method_title,
+    protocol_title,
+    system_title,
+    translator_title,
+)
+from balustrade.reporting.tables.columns import references_note
 from balustrade.reporting.tables.methods import score_line
 from balustrade.reporting.tables.training import learning_frame, learning_steps
 from balustrade.results.rows import HeadsRow, ScoreRow, Variant
@@ -32,16 +40,19 @@ def overview_figures(
 ) -> Iterator[Captioned]:
     """`curves` has each training's losses, and `variants` is empty without a sweep."""
     shown = [row for row in scores if row.system.main_or_twin and row.control is None]
+    shown = [row for row in shown if not row.blind]
     for protocol in dict.fromkeys(row.protocol for row in shown):
         rows = [row for row in shown if row.protocol == protocol]
         title = f"F1 from all heads under {protocol_title(protocol)}"
-        caption = f"{title}. Look for marks to the right of the strongest baseline."
-        if protocol == PAPER:
-            caption += " The paper's own figures are for larger translators and other sentences."
+        caption = f"{title}, with 95% intervals."
+        if protocol == PAPER and any(
+            (r.system.language, r.system.name) in published.TREES for r in rows
+        ):
+            caption += " Their own figures are for other translators and sentences."
         lines = (score_line(row) | {"title": system_title(row.system)} for row in rows)
         figure = _scores(pd.DataFrame(lines), with_published=protocol == PAPER)
         name = f"scores.{protocol.name.replace(':', '.')}"
-        yield name, titled(figure, title), f"{caption} {conditions_note(rows)}"
+        yield name, titled(figure, title), f"{caption} {references_note(rows)}"
     if curves:
         caption = (
             "The translators' losses. Training has label smoothing. A development loss that still "
@@ -50,12 +61,12 @@ def overview_figures(
         yield "training", titled(_training(curves), "Loss, in nats for each subword"), caption
     if steps := [step for step in learning_steps(scores) if step[2].by_the_papers_method]:
         caption = (
-            "Balustrades, and the F1 of the paper's method under each protocol, as training goes "
+            f"Balustrades, and F1 by {THEIR_METHOD}, as training goes "
             "on. Bands are 95% intervals, and training is on a square-root scale. "
-            f"{conditions_note(row for _, _, row in steps)}"
+            f"{references_note([row for _, _, row in steps])}"
         )
         figure = _learning(learning_frame(steps, heads, []))
-        yield "learning", titled(figure, "Balustrades, and F1 by the paper's method"), caption
+        yield "learning", titled(figure, f"Balustrades, and F1 by {THEIR_METHOD}"), caption
     if variants:
         yield sweep_figure(variants)
 
@@ -86,19 +97,23 @@ def _scores(frame: pd.DataFrame, with_published: bool) -> Figure:
             for index, (method, colour, marker) in enumerate(
                 zip(methods, cycle(COLOURS), cycle(MARKERS))
             ):
+                if method not in own.index:  # it cannot see this model
+                    continue
                 y, score = row + 0.8 * ((index + 0.5) / len(methods) - 0.5), own.loc[method]
                 axes.plot([score["f1_low"], score["f1_high"]], [y, y], color=colour, linewidth=1)
                 legend[method] = axes.plot(score["f1"], y, marker, color=colour, markersize=3.5)[0]
             if with_published and (theirs := published.TREES.get((str(language), str(system)))):
                 y = row + 0.8 * (0.5 / len(methods) - 0.5)
-                legend["the paper's figure"] = axes.plot(theirs[2], y, "k*", markersize=7)[0]
+                legend[PAPER_CITED] = axes.plot(theirs[2], y, "k*", markersize=7)[0]
         axes.set_yticks(range(len(by_system)), by_system["title"].first())
-        axes.set(title=language, xlabel="F1 (%)", ylim=(len(by_system) - 0.5, -0.5))
+        axes.set(
+            title=language_title(str(language)), xlabel="F1 (%)", ylim=(len(by_system) - 0.5, -0.5)
+        )
     figure.legend(
         legend.values(),
         legend,
         loc="outside upper center",
-        ncols=5 if len(max(legend, key=len)) <= 20 else 3,
+        ncols=5 if len(max(legend, key=len)) <= 20 else 4,
     )
     return figure
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from matplotlib.figure import Figure
 
 from balustrade.reporting.figures.canvas import BLUE, GREY, PANEL, Captioned, inches, titled
-from balustrade.reporting.names import reader_title
+from balustrade.reporting.names import THEIR_METHOD, reader_title
 from balustrade.reporting.tables.sweep import Comparison, comparisons
 from balustrade.results.rows import Variant
 
 CAPTION = (
-    "F1 of the paper's method with all heads for each variant of the sweep, with 95% intervals. "
+    f"F1 of {THEIR_METHOD} with all heads for each variant of the sweep, with 95% intervals. "
     "Each label gives the share of words that are split, and of sentences that are from the "
     "training corpus's held-out part."
 )
@@ -42,7 +42,7 @@ def sweep_figure(variants: Sequence[Variant]) -> Captioned:
     panels[0].set_yticks(range(len(labels)), labels.values())
     panels[0].set_ylim(len(labels) - 0.5, -0.5)
     figure.legend(legend.values(), legend, loc="outside upper center", ncols=3)
-    return "sweep", titled(figure, "The paper's method with all heads"), CAPTION
+    return "sweep", titled(figure, f"{THEIR_METHOD}, with all heads"), CAPTION
 
 
 def _key(each: Comparison) -> tuple[str, str, str]:

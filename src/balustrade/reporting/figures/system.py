@@ -17,17 +17,19 @@ from balustrade.reporting.figures import heatmaps
 from balustrade.reporting.figures.canvas import BLUE, ORANGE, PHONE, Captioned, titled
 from balustrade.reporting.figures.layers import head_map
 from balustrade.reporting.figures.trees import Drawing, crossing, two_trees
-from balustrade.reporting.names import PAPERS_WAY, method_title, reader_title
+from balustrade.reporting.names import PAPERS_WAY, THEIR_METHOD, listed, method_title, reader_title
 from balustrade.reporting.subwords import readable_subwords
-from balustrade.reporting.tables.columns import conditions_note
+from balustrade.reporting.tables.columns import references_note
 from balustrade.results.rows import HeadsRow, SelectionRow
 from balustrade.scoring.gold import GoldSentence
-from balustrade.scoring.patterns import CLASSES
+from balustrade.scoring.patterns import CLASSES, HeadPatterns, Patterns
 from balustrade.spans import Span
 
 log = logging.getLogger(__name__)
 
-BALUSTRADES, PATTERNS = 3, 6
+BALUSTRADES, PATTERNS, BARS = 3, 6, "balustrade"
+# The first page's sentence is among so many first ones, and has so many subwords.
+CANDIDATES, EXAMPLE_LEAVES = 400, range(11, 17)
 CROSSING = "Dashed phrases, marked ×, cross a phrase of the {}."
 
 
@@ -54,38 +56,89 @@ def system_figures(
         sentence = first[number - 1]
         figures = sentence_figures(source, sentence, shown or added[:1], shown or added)
         for name, figure, caption in chain([_patterns(source, sentence, patterns)], figures):
-            title = (
-                f"{model}, sentence {number}: {caption[0].lower()}{caption[1:].partition('. ')[0]}"
-            )
-            yield f"sentence{number}.{name}", titled(figure, title), caption
+            yield f"sentence{number}.{name}", _titled(figure, model, number, caption), caption
+    count = selections[0].chosen.selected_on
     caption = (
-        f"The objective on the sentences that chose the heads, by {PAPERS_WAY}. "
+        f"The objective on the {count:,} sentences that chose the heads, by {PAPERS_WAY}. "
         "Dots mark the sets kept: the best within `selection.max_heads`, if that is set."
     )
-    figure = titled(_curves(selections), f"{model}: choosing heads for the paper's method")
-    yield "selection", figure, f"{caption} {conditions_note(selections)}"
+    figure = titled(_curves(selections), f"{model}: choosing heads for {THEIR_METHOD}")
+    yield "selection", figure, caption
     caption = (
         f"Each head's own F1 in percent, by {PAPERS_WAY}. Addition chose those in frames. "
-        f"{conditions_note([patterns])}"
+        f"{references_note([patterns])}"
     )
     figure = head_map(patterns.profiles[0], selections[0].chosen.heads)
     yield "heads", titled(figure, f"{model}: each head's own F1 (%)"), caption
 
 
+def _titled(figure: Figure, model: str, number: int, caption: str) -> Figure:
+    what = caption[0].lower() + caption[1:].partition(". ")[0]
+    return titled(figure, f"{model}, sentence {number}: {what}")
+
+
+def example_figures(
+    source: ModelAttention, gold: Iterable[GoldSentence], row: HeadsRow
+) -> Iterator[Captioned]:
+    """Yield the first page's figures, all of one short sentence in which balusters are clear.
+
+    How good its trees are plays no part in the choice.
+    """
+    early = list(enumerate(islice(gold, CANDIDATES), 1))
+    fitting = [each for each in early if len(each[1].leaves) in EXAMPLE_LEAVES]
+    nearest = min(early, key=lambda each: abs(len(each[1].leaves) - EXAMPLE_LEAVES.start))
+
+    def clarity(each: tuple[int, GoldSentence]) -> float:
+        """Balusters that only join the pieces of a word show little, so whole words count."""
+        sentence, whole = each[1], 1 - each[1].words_split / each[1].words_read
+        return whole**2 * sum(map(_clarity, _clearest(source, sentence)))
+
+    number, sentence = max(fitting or [nearest], key=clarity)
+    figures = [_patterns(source, sentence, row), *_trees(source, sentence)]
+    if heads := [each.head for each in _clearest(source, sentence)]:
+        name, figure, caption = _balustrades(source, sentence, heads)
+        chosen = "The sentence and the heads were chosen for their clear balusters."
+        figures.append((name, figure, f"{caption} {chosen}"))
+    for name, figure, caption in figures:
+        yield f"example.{name}", _titled(figure, reader_title(row.system), number, caption), caption
+
+
+def _in_sentence(source: ModelAttention, gold: GoldSentence) -> list[HeadPatterns]:
+    """Return each head's class and measures in this one sentence."""
+    read = source.sentence(gold.index), source.attention(gold.index)
+    return Patterns.of([read], source.layer_numbers).heads()
+
+
+def _clarity(head: HeadPatterns) -> float:
+    return head.measures["peakedness"] * (head.measures["balustrade"] if head.kind == BARS else 1)
+
+
+def _clearest(source: ModelAttention, gold: GoldSentence) -> list[HeadPatterns]:
+    """Return the few heads that are the clearest balustrades in this sentence."""
+    found = (each for each in _in_sentence(source, gold) if each.kind == BARS)
+    return sorted(found, key=_clarity, reverse=True)[:BALUSTRADES]
+
+
 def _patterns(source: ModelAttention, gold: GoldSentence, row: HeadsRow) -> Captioned:
-    """Draw the clearest head of each class, and then the next clearest, as the paper's Figure 1."""
+    """Draw the clearest head of each class, and then the next clearest, as the paper's Figure 1.
+
+    A head is labelled by what it does in this sentence. Those that usually do that come first.
+    """
+    usual = {each.head: each.kind for each in row.heads}
+    own = {each.head: each for each in _in_sentence(source, gold)}
     ranks, seen = {}, Counter[str]()
-    for each in sorted(row.heads, key=lambda each: -each.measures["peakedness"]):
-        ranks[each.head] = seen[each.kind], CLASSES.index(each.kind)
+    for each in sorted(own.values(), key=lambda h: (h.kind != usual[h.head], -_clarity(h))):
+        ranks[each.head] = seen[each.kind], each.kind != BARS, CLASSES.index(each.kind)
         seen[each.kind] += 1
-    kinds = {each.head: each.kind.replace("none", "no pattern") for each in row.heads}
     matrices = dict(zip(source.heads, source.matrices(gold.index), strict=True))
     chosen = sorted(ranks, key=ranks.__getitem__)[:PATTERNS]
-    named = {f"{head}: {kinds[head]}": matrices[head] for head in chosen}
-    caption = (
-        "Attention in heads of different patterns. Look for balusters, the upright bars: the paper "
-        f"takes each bar's rows for a phrase. {heatmaps.GREYS}"
+    named = {f"{h}: {own[h].kind.replace('none', 'no pattern')}": matrices[h] for h in chosen}
+    bars = (
+        "In a balustrade, the upright bars are balusters."
+        if seen[BARS]
+        else "None is a balustrade."
     )
+    caption = f"The clearest heads of each pattern. {bars} {heatmaps.GREYS}"
     return "patterns", heatmaps.heatmaps(named, leaf_labels(source, gold)), caption
 
 
@@ -93,31 +146,41 @@ def sentence_figures(
     source: ModelAttention, gold: GoldSentence, single: Sequence[Head], together: Sequence[Head]
 ) -> Iterator[Captioned]:
     """Yield a heatmap for each of the `single` heads, and the tree of the first few `together`."""
-    tokens, reference = leaf_labels(source, gold), as_spans(gold.reference)
+    tokens = leaf_labels(source, gold)
     matrices = dict(zip(source.heads, source.matrices(gold.index), strict=True))
-    attention = SentenceAttention(source, gold.index, gold.leaves)
-
-    def extracted(title: str, heads: tuple[Head, ...] | None) -> Drawing:
-        spans = as_spans(Parser(heads=heads).tree(attention))
-        return Drawing(title, spans, crossing(spans, reference))
-
     for head in single:
         caption = f"The attention of {head}. {heatmaps.GREYS}"
         yield str(head), heatmaps.heatmaps({str(head): matrices[head]}, tokens), caption
-    few = tuple(together[:BALUSTRADES])
-    named = {str(head): matrices[head] for head in few}
-    caption = f"The balusters of {', '.join(named)}, outlined, and the tree that those heads give. "
-    figure = heatmaps.balustrades(named, tokens, extracted("their tree", few))
-    yield "balustrades", figure, caption + CROSSING.format("reference")
+    yield _balustrades(source, gold, together[:BALUSTRADES])
     figure = heatmaps.sheet(source.attention(gold.index), source.heads)
-    yield (
-        "sheet",
-        figure,
-        f"The attention of all heads, on: {' '.join(source.sentence(gold.index).words)}",
-    )
+    words = " ".join(source.sentence(gold.index).words)
+    yield "sheet", figure, f"The attention of all heads. The sentence is: {words}"
+    yield from _trees(source, gold)
 
-    figure = beside_reference(tokens, extracted("extracted", None).spans, gold)
-    caption = "The tree from all heads by the paper's method, and the reference. "
+
+def _spans(source: ModelAttention, gold: GoldSentence, heads: Sequence[Head] = ()) -> list[Span]:
+    attention = SentenceAttention(source, gold.index, gold.leaves)
+    return as_spans(Parser(heads=tuple(heads) or None).tree(attention))
+
+
+def _balustrades(source: ModelAttention, gold: GoldSentence, heads: Sequence[Head]) -> Captioned:
+    matrices = dict(zip(source.heads, source.matrices(gold.index), strict=True))
+    spans = _spans(source, gold, heads)
+    tree = Drawing("their tree", spans, crossing(spans, as_spans(gold.reference)))
+    named = {str(head): matrices[head] for head in heads}
+    caption = (
+        f"The attention of {listed([*named])}, and the tree from it. Each outline is a baluster: "
+        "neighbouring rows that attend most to the same column, which are read as a phrase."
+    )
+    if tree.crossing:
+        caption += f" {CROSSING.format('reference')}"
+    return "balustrades", heatmaps.balustrades(named, leaf_labels(source, gold), tree), caption
+
+
+def _trees(source: ModelAttention, gold: GoldSentence) -> Iterator[Captioned]:
+    tokens = leaf_labels(source, gold)
+    caption = f"The tree from all heads, and the reference. It was read by {THEIR_METHOD}. "
+    figure = beside_reference(tokens, _spans(source, gold), gold)
     yield "tree", figure, caption + CROSSING.format("other tree")
     left, right = (
         Drawing(method_title(shape.__name__), shape(len(tokens))) for shape in (lbal, rbal)

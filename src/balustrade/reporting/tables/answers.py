@@ -5,7 +5,7 @@ from math import nan
 
 import pandas as pd
 
-from balustrade.reporting.names import method_title, reader_title
+from balustrade.reporting.names import THEIR_METHOD, method_title, reader_title, rival_title
 from balustrade.reporting.tables.columns import (
     INTERVALS,
     MISSING,
@@ -14,12 +14,12 @@ from balustrade.reporting.tables.columns import (
     conditions,
     contest_columns,
     interval_format,
-    protocols_note,
+    measure_note,
     references_note,
     with_intervals,
 )
 from balustrade.reporting.tables.formats import Table
-from balustrade.results.answers import Answer, answers
+from balustrade.results.answers import PAPERS_METHOD, Answer, answers
 from balustrade.results.rows import ParserRow, ScoreRow
 
 
@@ -35,18 +35,22 @@ def verdicts_table(scores: Sequence[ScoreRow], fitted: Sequence[ParserRow]) -> T
         "lead": interval_format("margin"),
         "ceiling": "{ceiling:.1f}",
     }
-    shown = [
-        {"system": reader_title(answer.system), "verdict": answer.verdict}
-        | {title: form.format_map(line).replace("nan", "n/a") for title, form in columns.items()}
-        for answer, line in zip(found, lines, strict=True)
-    ]
+    shown, judged = [], [each for each in found if each.is_judged]
+    for answer, line in zip(found, lines, strict=True):
+        if answer.is_judged:
+            cells = {"system": reader_title(answer.system), "verdict": answer.verdict}
+            cells["strongest rival"] = rival_title(str(line["rival"] or "n/a"))
+            numbers = {title: form.format_map(line) for title, form in columns.items()}
+            shown.append(cells | {k: "n/a" if "nan" in v else v for k, v in numbers.items()})
+    rivals = dict.fromkeys(each.probe.contest.strongest().name for each in judged if each.probe)
+    strongest = f", {rival_title(*rivals)}" if len(rivals) == 1 else ""
+    rows = [each.measured for each in judged]
     note = (
-        "The score is F1, or UAS where the reference has arcs. Each rival has a probe of its own, "
-        f"and the lead is over the strongest. {INTERVALS} "
-        f"{protocols_note(each.measured.protocol for each in found)} {references_note(scores)}"
+        f"The lead is over the strongest rival{strongest}. {measure_note(rows)} {INTERVALS} "
+        f"{references_note(rows)}"
     )
-    title = "Each model's verdict: a probe on its attention, against the rivals."
-    return Table(pd.DataFrame(lines), title, pd.DataFrame(shown), 2, note)
+    title = "A probe on each model's attention, against its rivals."
+    return Table(pd.DataFrame(lines), title, pd.DataFrame(shown), 3, note)
 
 
 def _verdict_line(answer: Answer) -> Line:
@@ -58,7 +62,8 @@ def _verdict_line(answer: Answer) -> Line:
         line[name.replace("-", "_")] = nan if score is None else 100 * score
     line["rival"] = summary["rival"]
     line |= with_intervals(margin=probe.contest.strongest().margin if probe else MISSING)
-    return line | {"sentences": answer.measured.sentences} | conditions(answer.measured)
+    line |= {"sentences": answer.measured.sentences} | conditions(answer.measured)
+    return line | {"fitted_on": probe.trees if probe else 0}
 
 
 def answers_table(scores: Sequence[ScoreRow], fitted: Sequence[ParserRow]) -> Table:
@@ -73,21 +78,22 @@ def answers_table(scores: Sequence[ScoreRow], fitted: Sequence[ParserRow]) -> Ta
         line |= with_intervals(score=claim.score) | {"ceiling": 100 * row.ceiling}
         line |= contest_columns(contest) | {"sentences": contest.sentences} | conditions(row)
         lines.append(line)
+        if row.blind:
+            continue
         shown.append(
             {
                 "system": reader_title(row.system),
                 "protocol": row.protocol.name,
-                "reading": claim.reading,
+                "reading": THEIR_METHOD if claim.reading == PAPERS_METHOD else claim.reading,
                 "strongest rival": f"{method_title(rival.name)} {100 * rival.score:.1f}",
                 "score": interval_format("score").format_map(line),
-                "margin": ("*" if contest.wins and not row.blind else "")
+                "margin": ("*" if contest.wins else "")
                 + interval_format("margin").format_map(line),
                 "ceiling": f"{100 * row.ceiling:.1f}",
+                "sentences": f"{contest.sentences:,}",
             }
         )
-    note = (
-        f"The score is F1, or UAS for dependencies. {INTERVALS} {STAR} "
-        f"{protocols_note(claim.row.protocol for claim in claims)} {references_note(scores)}"
-    )
-    title = "Each reading of the attention, against its strongest rival."
+    rows = [claim.row for claim in claims if not claim.row.blind]
+    note = f"{measure_note(rows)} {STAR} {references_note(rows)}"
+    title = "Each way to read trees from the attention, against its strongest rival."
     return Table(pd.DataFrame(lines), title, pd.DataFrame(shown), 4, note)

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from math import nan
 
+from balustrade.protocols.metric import TITLES
 from balustrade.protocols.protocol import Protocol
-from balustrade.reporting.names import method_title, protocol_title, system_title
+from balustrade.reporting.names import listed, method_title, system_title
 from balustrade.results.rivals import CONTEXT_FREE, DISTANCE, Contest, Rival
-from balustrade.results.rows import Measured, ScoreRow
+from balustrade.results.rows import ArcHeadsRow, Measured, ParserRow, ProbeRow, ScoreRow
+from balustrade.results.subjects import System
 from balustrade.statistics.estimates import Estimate
 
 # One line of a table, by its columns' names.
@@ -14,12 +16,15 @@ Line = dict[str, object]
 
 KEYS = ["language", "system", "protocol"]
 CONDITIONS = ["split_words", "in_corpus"]
-INTERVALS = "Brackets hold 95% bootstrap intervals over sentences."
-STAR = (
-    "A star marks a score above its strongest rival in a paired test (p < 0.05, corrected for the "
-    "number of readings). It is no verdict: only the probe gives that."
-)
+INTERVALS = "Brackets hold 95% bootstrap intervals."
+STAR = "* Above its strongest rival (paired test, corrected p < 0.05)."
 MISSING = Estimate(nan, nan, nan)
+_PROTOCOLS = {
+    "paper": "Mareček and Rosa's, over subwords",
+    "words": "no crossing brackets, over words",
+    "standard": "exact spans, without punctuation",
+    "dependency": "arcs",
+}
 
 
 def names(row: ScoreRow) -> Line:
@@ -76,51 +81,99 @@ def conditions(row: Measured) -> Line:
     return {"split_words": 100 * row.split_words, "in_corpus": in_corpus}
 
 
+def counts(row: Measured) -> Line:
+    return {"sentences": row.sentences, "fitted_on": _trees_seen(row)}
+
+
 def protocols_note(protocols: Iterable[Protocol]) -> str:
     """Say what each of the protocols counts."""
-    described = (each for each in dict.fromkeys(protocols) if each.description)
-    return " ".join(f"Under {protocol_title(each)}: {each.description}" for each in described)
+    described = {each.name: _PROTOCOLS.get(each.name, each.description) for each in protocols}
+    named = [f"{name} ({what})" if what else name for name, what in described.items()]
+    if not named:
+        return ""
+    return f"The {'protocols are' if named[1:] else 'protocol is'} {listed(named)}."
+
+
+def measure_note(rows: Iterable[ScoreRow | ParserRow | ProbeRow]) -> str:
+    """Name the measures that the rows have, and their protocols."""
+    protocols = dict.fromkeys(row.protocol for row in rows)
+    kinds = dict.fromkeys(
+        (TITLES[each.headline], "arcs" if each.arcs else "phrases") for each in protocols
+    )
+    measures = [f"{name} for {kind}" if len(kinds) > 1 else name for name, kind in kinds]
+    return f"Scores are {listed(measures)}. {protocols_note(protocols)}" if measures else ""
 
 
 def count_range(counts: Iterable[int]) -> str:
-    """Return `100`, or `40 to 100` if the systems' counts differ."""
-    ordered = sorted(counts)
-    fewest, most = ordered[0], ordered[-1]
-    return str(most) if fewest == most else f"{fewest} to {most}"
+    """Return `100`, or `40 to 1,000` if the counts differ."""
+    return value_range(counts, "{:,}")
+
+
+def value_range(values: Iterable[float], form: str) -> str:
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys(map(form.format, (ordered[0], ordered[-1]))))
 
 
 def references_note(rows: Sequence[Measured]) -> str:
-    """Name each language's reference, and then the conditions."""
+    """Say on how many sentences the rows were scored and fitted, and on which reference trees."""
     if not rows:
         return ""
-    sentences = ["References."]
-    for language, each in {row.system.language: row.reference for row in rows}.items():
-        counts = f"{each.sentences} scored, {each.skipped.total} skipped"
-        sentences.append(f"{language}: {each.name} ({each.kind}; {counts}).")
-    limited = (
-        f"On {row.system.language}, {row.system.family} read only the first {row.system.limit}."
-        for row in rows
-        if row.system.limit and row.system.limit < row.reference.sentences
-    )
-    sentences += dict.fromkeys(limited)
-    if any(row.reference.stripped for row in rows):
-        sentences.append("The models read no punctuation.")
-    return " ".join([*sentences, conditions_note(rows)])
+    said = f"Scored on {_counted([(row, row.sentences) for row in rows], 'sentences')}"
+    trees: dict[System, tuple[Measured, int]] = {}
+    for row in sorted(rows, key=_trees_seen):  # of a learning curve, its last point counts
+        trees[row.system] = row, _trees_seen(row)
+    if fitted := [each for each in trees.values() if each[1]]:
+        chosen = all(isinstance(row, ScoreRow | ArcHeadsRow) for row, _ in fitted)
+        said += (
+            f", after {'choosing heads' if chosen else 'fitting'} on {_counted(fitted, 'others')}"
+        )
+    stripped = " The models read no punctuation." * any(row.reference.stripped for row in rows)
+    return f"{said}. Trees: {_references(rows)}.{stripped}"
+
+
+def _trees_seen(row: Measured) -> int:
+    if isinstance(row, ScoreRow):
+        return row.chosen.selected_on if row.chosen else 0
+    return row.trees if isinstance(row, ParserRow | ProbeRow | ArcHeadsRow) else 0
+
+
+def _counted(counts: Sequence[tuple[Measured, int]], unit: str) -> str:
+    """Return words such as `1,000 sentences (200 for roberta-base)`."""
+    by_reader: dict[str, list[int]] = {}
+    for row, count in counts:
+        by_reader.setdefault(_reader(row), []).append(count)
+    by_count: dict[str, list[str]] = {}
+    for reader, own in sorted(by_reader.items(), key=lambda each: -max(each[1])):
+        by_count.setdefault(count_range(own), []).append(reader)
+    usual, *others = by_count
+    exceptions = "; ".join(f"{count} for {listed(by_count[count])}" for count in others)
+    return f"{usual} {unit} ({exceptions})" if others else f"{usual} {unit}"
+
+
+def _reader(row: Measured) -> str:
+    return row.system.family if row.system.pretrained else "the translators"
+
+
+def _references(rows: Sequence[Measured]) -> str:
+    """Arcs are the treebank's own, also where its phrases are projected from them."""
+    references = dict.fromkeys((row.reference.name, row.reference.kind) for row in rows)
+    phrases = not all(map(_is_of_arcs, rows))
+    remarks = {"parsed": " (parsed)", "projected": " (phrases projected from arcs)" * phrases}
+    return "; ".join(name + remarks.get(kind, "") for name, kind in references)
+
+
+def _is_of_arcs(row: Measured) -> bool:
+    if isinstance(row, ParserRow | ProbeRow):
+        return row.protocol.arcs
+    return isinstance(row, ArcHeadsRow)
 
 
 def conditions_note(rows: Iterable[Measured]) -> str:
-    """Say how many words each vocabulary splits, and where the sentences are from."""
-    sentences: dict[tuple[str, str], str] = {}
-    for row in rows:
-        language = row.system.language
-        reader = row.system.family if row.system.pretrained else "translators"
-        text = f"{language}, {reader}: {row.split_words:.1%} of words are split{_origin(row)}."
-        sentences.setdefault((language, reader), text)
-    return " ".join(["Conditions.", *sentences.values()])
-
-
-def _origin(row: Measured) -> str:
-    if row.in_corpus is None:
-        return "; its training text is not known"
-    share = {0.0: "none", 1.0: "all"}.get(row.in_corpus, f"{row.in_corpus:.1%}")
-    return f"; {share} of the sentences are from the training corpus's held-out part"
+    """Say how many words are split, and how many sentences are from the translators' corpus."""
+    rows = list(rows)
+    split = value_range((row.split_words for row in rows), "{:.0%}")
+    said = f"{split} of the words are split into subwords."
+    if any(shares := [row.in_corpus for row in rows if row.in_corpus is not None]):
+        share = value_range(shares, "{:.1%}")
+        said += f" {share} of the sentences are from the training corpus's held-out part."
+    return said

@@ -5,7 +5,7 @@ from math import nan
 
 from balustrade.masking.cuts import CutEffect, Cuts
 from balustrade.reporting.names import reader_title, system_title
-from balustrade.reporting.tables.columns import INTERVALS, Line
+from balustrade.reporting.tables.columns import Line
 from balustrade.reporting.tables.formats import Table, frame_of
 from balustrade.results.subjects import System
 from balustrade.results.trials import CutRow, cuts_by_system
@@ -14,8 +14,8 @@ from balustrade.statistics.estimates import FEWEST_SENTENCES
 KEYS = ["language", "system", "arcs"]
 TITLE = "What a model loses when attention is cut along arcs, in nats a cut."
 NOTE = (
-    "Each arc has a control: a pair of unrelated words of the same sentence, as far apart and of "
-    f"the same kinds. {INTERVALS} Those of relations and lengths allow for their number, as p does."
+    "An arc's control is a pair of unrelated words, as far apart and of the same kinds. The 95% "
+    "intervals and p of relations and lengths are corrected for their number."
 )
 
 
@@ -25,7 +25,8 @@ def cuts_table(rows: Sequence[CutRow]) -> Table:
     frame = frame_of((_line(*each, tests[each[0]]) for each in effects), KEYS)
     cells = frame_of((_cells(*each) for each in effects), KEYS)
     conditions = (
-        f"{reader_title(system)} ({cuts.conditions.reference}): {cuts.describe()}"
+        f"{reader_title(system)}: {cuts.sentences:,} sentences of {cuts.conditions.reference}. "
+        + left_out(cuts)
         for system, cuts in tests.items()
     )
     return Table(frame, TITLE, cells, len(KEYS), " ".join([NOTE, *conditions]))
@@ -48,7 +49,7 @@ def _line(system: System, name: str, effect: CutEffect, cuts: Cuts) -> Line:
 
 def _cells(system: System, name: str, effect: CutEffect) -> Line:
     return {
-        **dict(zip(KEYS, (system.language, system_title(system), name), strict=True)),
+        **dict(zip(KEYS, (system.language, system_title(system), arcs_title(name)), strict=True)),
         "cuts": str(effect.arcs),
         "arcs cut": f"{effect.masked:.3f}",
         "controls cut": f"{effect.matched:.3f}",
@@ -57,21 +58,36 @@ def _cells(system: System, name: str, effect: CutEffect) -> Line:
     }
 
 
+def arcs_title(name: str) -> str:
+    return "all cut arcs" if name == "all arcs" else name
+
+
+def left_out(cuts: Cuts) -> str:
+    """Say which of the treebank's arcs were not cut."""
+    short, shortest = cuts.conditions.too_short, cuts.conditions.shortest
+    total = cuts.overall.arcs + cuts.unmatched + short
+    return (
+        f"Of {total:,} arcs, {cuts.overall.arcs:,} were cut: {short / total:.0%} join words under "
+        f"{shortest} places apart, and {cuts.unmatched / total:.0%} have no control."
+    )
+
+
 def cuts_answer(model: str, cuts: Cuts) -> str:
     """Say whether the model uses the syntax."""
     effect = cuts.overall
     if effect.interval is None:
         why = f"under {FEWEST_SENTENCES} sentences had an arc to cut"
         return f"Whether {model} uses the syntax is unknown: {why}."
-    finding = f"That {model} draws on related words more than on others is not shown"
+    finding = f"This test does not show that {model} relies on attention between related words"
     if effect.significant:
         how = "more" if effect.difference > 0 else "less"
-        finding = f"{model} draws on related words {how} than on others"
-    alike = "like" if cuts.conditions.matched_by_tags else "equally distant"
+        finding = f"{model} relies {how} on attention between related words than between others"
+    alike = "similar" if cuts.conditions.matched_by_tags else "equally distant"
     low, high = effect.interval
     return (
-        f"{finding}: cutting the attention between two related words adds {effect.masked:z.2f} "
-        f"nats to its loss, and between two {alike} but unrelated words {effect.matched:z.2f} "
-        f"(the difference's 95% interval is {low:z.2f} to {high:z.2f}, over {cuts.sentences} "
-        "sentences)."
+        f"{finding}. Blocking the attention between a word and its syntactic head raises the "
+        f"model's loss by {effect.masked:z.2f} nats. Blocking it between two {alike} but "
+        f"unrelated words, as a control, raises it by {effect.matched:z.2f} (the difference's 95% "
+        f"interval is {low:z.2f} to {high:z.2f}, over {cuts.sentences:,} sentences). "
+        + left_out(cuts)
     )

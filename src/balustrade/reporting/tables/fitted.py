@@ -1,6 +1,7 @@
 """The tables of fitted parsers, and of dependencies. Each score has its rivals' beside it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import nan
 
 import pandas as pd
@@ -14,7 +15,9 @@ from balustrade.reporting.tables.columns import (
     MISSING,
     Line,
     conditions,
+    counts,
     interval_format,
+    measure_note,
     protocols_note,
     references_note,
     with_intervals,
@@ -55,8 +58,7 @@ def parser_line(row: ParserRow, rows: Sequence[ParserRow]) -> Line:
 
 
 def _notes(rows: Sequence[ParserRow]) -> str:
-    protocols = protocols_note(row.protocol for row in rows)
-    return f"The score is F1, or UAS for dependencies. {protocols} {references_note(rows)}"
+    return f"{measure_note(rows)} {references_note(rows)}"
 
 
 def parsers_table(fitted: Sequence[ParserRow]) -> Table:
@@ -64,7 +66,7 @@ def parsers_table(fitted: Sequence[ParserRow]) -> Table:
     for row in sorted(
         fitted, key=lambda row: (row.system.language, row.system.name, row.protocol.arcs, row.trees)
     ):
-        if row.system.role == "main" and not row.control:
+        if row.system.role == "main" and not row.control and not row.blind:
             line = parser_line(row, fitted)
             shown.append(
                 {
@@ -82,12 +84,13 @@ def parsers_table(fitted: Sequence[ParserRow]) -> Table:
                 }
             )
     frame = frame_of((parser_line(row, fitted) for row in fitted), [*KEYS, "parser", "score"])
-    note = (
-        "All heads are read with the paper's method for phrases, and as a spanning tree for "
-        f"dependencies. The rivals are fitted alike. {INTERVALS} {_notes(fitted)}"
-    )
-    title = "Fitted parsers, by the number of trees that they saw, on held-out sentences."
-    return Table(frame, title, pd.DataFrame(shown), 4, note)
+    cells = pd.DataFrame(shown)
+    if not any(row.uuas for row in fitted):
+        cells = cells.drop(columns="UUAS", errors="ignore")
+    main = [row for row in fitted if row.system.role == "main"]
+    note = f"“All heads” is read without fitting. The rivals are read alike. {_notes(main)}"
+    title = "Fitted parsers, by the number of trees that they saw."
+    return Table(frame, title, cells, 4, note)
 
 
 def weights_table(fitted: Sequence[ParserRow]) -> Table:
@@ -127,12 +130,12 @@ def transfer_table(carried: Sequence[ParserRow]) -> Table:
     text = "{score:.1f} ({context_free:.1f}, {twin:.1f})"
     cells = spread(shown, ["system", "protocol", "fitted in"], "language", text)
     note = (
-        "In parentheses are the scores of the context-free twin and of the untrained one. In case "
-        "the treebanks are translations of each other, "
-        f"each leaves out as many first sentences as any probe took. {_notes(carried)}"
+        "In parentheses are the scores of the context-free twin and of the untrained one. "
+        f"{_notes(carried)}"
     )
     title = "A probe fitted in one language, and scored in each."
-    return Table(frame_of(lines, [*KEYS, "fitted_in", "score"]), title, cells, 3, note)
+    more = "Treebanks may be translations of each other, so each omits the sentences fitted on."
+    return Table(frame_of(lines, [*KEYS, "fitted_in", "score"]), title, cells, 3, note, more)
 
 
 def twin_row(row: ArcHeadsRow, rows: Sequence[ArcHeadsRow]) -> ArcHeadsRow:
@@ -148,7 +151,7 @@ def relations_table(arcs: Sequence[ArcHeadsRow]) -> Table:
             line = _names(row) | {"relation": each.name, "arcs": each.arcs, "head": str(each.head)}
             line |= {"direction": each.direction, "offset": each.offset}
             line |= with_intervals(accuracy=each.accuracy, offset_accuracy=each.offset_accuracy)
-            lines.append(line | {"twin": twins[each.name]} | conditions(row))
+            lines.append(line | {"twin": twins[each.name]} | conditions(row) | counts(row))
             if row.system.role == "main" and rank < SHOWN_RELATIONS:
                 shown.append(
                     {
@@ -163,8 +166,7 @@ def relations_table(arcs: Sequence[ArcHeadsRow]) -> Table:
                 )
     note = (
         "Under the dependency protocol, a word's head is taken to be the word that it attends to "
-        "most, or that attends most to it. Other sentences chose the head, the direction and the "
-        f"offset. {INTERVALS} {references_note(arcs)}"
+        f"most, or that attends most to it. {INTERVALS} {references_note(arcs)}"
     )
     frame = frame_of(lines, ["language", "system", "relation", "head", "accuracy"])
     title = "The best attention head for each relation, beside the best fixed offset."
@@ -189,7 +191,8 @@ def arc_heads_table(arcs: Sequence[ArcHeadsRow]) -> Table:
         shown.append({"system": reader_title(row.system)} | ranked)
     note = (
         "Under the dependency protocol, each head gives its heaviest spanning tree. The heads are "
-        f"ranked on the sentences that they are scored on. {references_note(arcs)}"
+        "ranked on the sentences that they are scored on. "
+        + references_note([replace(row, trees=0) for row in arcs])
     )
     frame = frame_of(lines, ["language", "system", "head", "layer", "uuas"])
     title = "The UUAS of the best single heads' own trees."

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from balustrade.files import StrPath, write_lines
+from balustrade.reporting.names import UNDETERMINED
 from balustrade.reporting.tables import latex
 from balustrade.reporting.tables.spreadsheets import without_formulas
 
@@ -24,6 +25,12 @@ class Table:
     note: str
     more: str = ""
     """What else the TSV file has. A paper has no such file, so LaTeX leaves this out."""
+
+    def __post_init__(self) -> None:
+        """People get no column of languages where none is known."""
+        if "language" in self.cells and {*self.cells["language"]} <= {UNDETERMINED, ""}:
+            object.__setattr__(self, "cells", self.cells.drop(columns="language"))
+            object.__setattr__(self, "labels", self.labels - 1)
 
     def write(self, folder: StrPath, name: str) -> None:
         frame = without_formulas(self.frame)

@@ -5,18 +5,16 @@ from collections.abc import Sequence
 import pandas as pd
 
 from balustrade.reporting import published
-from balustrade.reporting.names import system_title, under
+from balustrade.reporting.names import PAPER_CITED, system_title, under
 from balustrade.reporting.tables.columns import (
     MISSING,
     Line,
     bounds,
     conditions,
-    conditions_note,
-    protocols_note,
     with_intervals,
 )
 from balustrade.reporting.tables.formats import Table, cells
-from balustrade.reporting.tables.layers import blind_note
+from balustrade.reporting.tables.layers import blind_note, main_note
 from balustrade.results.rows import HeadsRow, Profile
 from balustrade.scoring.patterns import CLASSES, HeadPatterns
 from balustrade.statistics.estimates import Estimate
@@ -32,6 +30,8 @@ def heads_table(rows: Sequence[HeadsRow]) -> Table:
         for patterns, (_, f1) in zip(row.heads, row.profiles[-1].heads, strict=True)
     )
     titled = frame.assign(system=[system_title(row.system) for row in rows for _ in row.heads])
+    blind = [bool(row.profiles[-1].blind) for row in rows for _ in row.heads]
+    titled["featured_f1"] = titled["featured_f1"].mask(blind)
     main = titled[frame["role"] == "main"]
     profiles = rows[0].profiles
     scores = dict(zip(("f1", "featured_f1"), profiles, strict=False))
@@ -42,10 +42,7 @@ def heads_table(rows: Sequence[HeadsRow]) -> Table:
         columns[name] = f"F1, {each.method}, {each.protocol.name}", "{:.1f}%"
     shown = cells(main[ranks.min(axis=1) <= SHOWN_HEADS], columns)
     ways = ", and by ".join(under(each.method, each.protocol) for each in profiles)
-    note = (
-        f"The best by their own F1, by {ways}. {protocols_note(p.protocol for p in profiles)} "
-        f"{blind_note(rows)} {conditions_note(rows)}"
-    )
+    note = f"The best by their own F1, by {ways}. {blind_note(rows)} {main_note(rows)}"
     more = "The TSV file has every head, every pattern's score, and the interval of each F1."
     return Table(frame, "Each system's best single heads.", shown, 4, note, more)
 
@@ -81,10 +78,10 @@ def classes_table(rows: Sequence[HeadsRow]) -> Table:
     columns = {name: (name, "{}") for name in ("language", "system", "layer")}
     columns |= {name: (name, "{:.0f}%") for name in CLASSES}
     shown = cells(frame.assign(system=titles)[(frame["role"] == "main") | whole_twins], columns)
-    theirs = {"language": "", "system": "the paper", "layer": "all", **published.CLASS_SHARES}
+    theirs = {"language": "", "system": PAPER_CITED, "layer": "all", **published.CLASS_SHARES}
     shown = pd.concat([shown, pd.DataFrame([theirs])]).fillna("")
     note = (
-        "The paper's shares are its authors' estimates by eye. Their balustrades include the heads "
-        "that attend to the sentence's end, which have a class of their own here."
+        f"{PAPER_CITED} estimated their shares by eye. Their balustrades include the heads that "
+        "attend to the sentence's end, which have a class of their own here."
     )
     return Table(frame, "The share of heads in each class, by layer.", shown, 3, note)

@@ -7,7 +7,6 @@ import pandas as pd
 from balustrade.attention.heads import Head, join_heads
 from balustrade.reporting.names import method_title, reader_title, under
 from balustrade.reporting.tables.columns import (
-    INTERVALS,
     KEYS,
     Line,
     conditions,
@@ -39,7 +38,7 @@ def layer_scores_table(rows: Sequence[HeadsRow], heldout: Sequence[ScoreRow]) ->
         for profile in row.profiles:
             own = list(_layer_lines(row, profile, chosen_for(row, profile, heldout)))
             lines += own
-            if row.system.role != "main":
+            if row.system.role != "main" or profile.blind:
                 continue
             for line in own:
                 start: Line = {"system": system, "layer": str(line["layer"])}
@@ -47,19 +46,22 @@ def layer_scores_table(rows: Sequence[HeadsRow], heldout: Sequence[ScoreRow]) ->
     profiles = rows[0].profiles
     ways = ", and then by ".join(under(each.method, each.protocol) for each in profiles)
     note = (
-        f"F1 is from all of the layer's heads, by {ways}. The best head is the best on these very "
-        "sentences. “Chosen” counts the layer's heads that addition chose. "
-        f"{protocols_note(each.protocol for each in profiles)} {blind_note(rows)} "
-        f"{references_note(rows)}"
+        f"By {ways}. The best head is the best on these very sentences. “Chosen” counts the heads "
+        f"that head addition chose. {blind_note(rows)} {main_note(rows)}"
     )
     more = "The TSV file has intervals, baselines, untrained models and the chosen heads' names."
-    return Table(pd.DataFrame(lines), "F1 by layer.", pd.DataFrame(shown.values()), 2, note, more)
+    cells = pd.DataFrame(shown.values()).fillna("n/a")
+    return Table(pd.DataFrame(lines), "F1 from each layer's heads.", cells, 2, note, more)
+
+
+def main_note(rows: Sequence[HeadsRow]) -> str:
+    return references_note([row for row in rows if row.system.role == "main"])
 
 
 def blind_note(rows: Sequence[HeadsRow]) -> str:
-    """Name the systems whose attention a method cannot see, and say why."""
+    """Name the systems whose attention a method cannot see."""
     return " ".join(
-        f"For {reader_title(row.system)}, {profile.blind}"
+        f"The method {profile.method} cannot see the attention of {reader_title(row.system)}."
         for row in rows
         for profile in row.profiles
         if profile.blind and row.system.role == "main"
@@ -107,7 +109,7 @@ def chosen_heads_table(heldout: Sequence[ScoreRow]) -> Table:
         names(row) | with_intervals(f1=row.f1) | {"heads": join_heads(heads)} | conditions(row)
         for row, heads in found
     ]
-    main = [(row, heads) for row, heads in found if row.system.role == "main"]
+    main = [(row, heads) for row, heads in found if row.system.role == "main" and not row.blind]
     shown = pd.DataFrame(
         {
             "system": reader_title(row.system),
@@ -119,8 +121,9 @@ def chosen_heads_table(heldout: Sequence[ScoreRow]) -> Table:
         for row, heads in main
     )
     note = (
-        "The heads are in the order in which addition chose them, and F1 is on held-out sentences. "
-        f"{INTERVALS} {protocols_note(row.protocol for row, _ in main)} {references_note(heldout)}"
+        "The heads are in the order in which head addition chose them. "
+        f"{protocols_note(row.protocol for row, _ in main)} "
+        + references_note([row for row, _ in main])
     )
     frame = frame_of(lines, [*KEYS, "method", "f1", "f1_low", "f1_high", "heads"])
     more = "The TSV file has every head, and the untrained models."

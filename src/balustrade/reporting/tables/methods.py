@@ -6,16 +6,14 @@ import pandas as pd
 
 from balustrade.attention.heads import join_heads
 from balustrade.induction.controls import CONTROLS
-from balustrade.reporting.names import method_title, protocol_title, system_title
+from balustrade.reporting.names import method_title, system_title
 from balustrade.reporting.tables.columns import (
     CONDITIONS,
-    INTERVALS,
     KEYS,
     STAR,
     Line,
     conditions,
     contest_columns,
-    count_range,
     interval_format,
     names,
     protocols_note,
@@ -31,6 +29,7 @@ from balustrade.results.subjects import TWINS
 from balustrade.statistics.estimates import Part
 
 SHOWN_PARTS = 6
+CANNOT_SEE = "† The method cannot see this attention."
 
 
 def score_line(row: ScoreRow) -> Line:
@@ -66,11 +65,15 @@ def without_twins(rows: Iterable[ScoreRow]) -> list[ScoreRow]:
 
 
 def starred_f1(row: ScoreRow, judge: MethodJudge) -> str:
-    """Return the F1 with its interval, a star if it is a win, and any count of heads."""
+    """Return the F1 with its interval, a star if it is a win, and any count of heads.
+
+    A method that cannot see the model gets only a dagger.
+    """
+    if row.blind:
+        return "†"
     contest = judge.contest(row)
-    text = "*" if contest and contest.wins and not row.blind else ""
+    text = "*" if contest and contest.wins else ""
     text += interval_format("f1").format_map(with_intervals(f1=row.f1))
-    text += "†" if row.blind else ""
     return f"{text} ({len(row.chosen.heads)})" if row.chosen else text
 
 
@@ -105,23 +108,23 @@ def _beside_baselines(rows: Sequence[ScoreRow]) -> pd.DataFrame:
 
 
 def _notes(rows: Sequence[ScoreRow]) -> str:
-    reasons = dict.fromkeys(f"† {row.blind}" for row in rows if row.blind and row.reads_the_model)
-    return " ".join([INTERVALS, STAR, *reasons, _setting_note(rows)])
+    shown = [row for row in rows if row.system.main_or_twin and row.reads_the_model]
+    blind = [CANNOT_SEE] if any(row.blind for row in shown) else []
+    return " ".join([STAR, *blind, _setting_note(shown)])
 
 
 def scores_table(scores: Sequence[ScoreRow]) -> Table:
     title = "F1 from all heads, by protocol and method."
-    return Table(_judged_frame(scores), title, _beside_baselines(scores), 4, _notes(scores))
+    reasons = dict.fromkeys(row.blind for row in _trained(scores) if row.blind)
+    why = " ".join(f"† {reason}" for reason in reasons)
+    return Table(_judged_frame(scores), title, _beside_baselines(scores), 4, _notes(scores), why)
 
 
 def heldout_table(heldout: Sequence[ScoreRow]) -> Table:
-    title = "F1 from the heads that addition chose, on held-out sentences."
+    title = "F1 from the heads that head addition chose."
     note = "Every sentence took part in the selection: lower selection.sentences."
-    if selected_on := [row.chosen.selected_on for row in heldout if row.chosen]:
-        note = (
-            f"The reference trees of {count_range(selected_on)} other sentences chose the heads, "
-            f"whose number is in parentheses. {_notes(heldout)}"
-        )
+    if heldout:
+        note = f"In parentheses is the number of heads. {_notes(heldout)}"
     more = "The TSV file names the heads."
     return Table(_judged_frame(heldout), title, _beside_baselines(heldout), 4, note, more)
 
@@ -133,7 +136,7 @@ def _trained(scores: Sequence[ScoreRow]) -> list[ScoreRow]:
 
 def controls_table(scores: Sequence[ScoreRow]) -> Table:
     found = {(r.system.language, r.system.name, r.protocol, r.method, r.control): r for r in scores}
-    lines = []
+    lines, visible = [], []
     for row in _trained(scores):
         system = row.system
         shown_for = {"trained": (system.name, None), "untrained": (system.untrained, None)} | {
@@ -147,20 +150,24 @@ def controls_table(scores: Sequence[ScoreRow]) -> Table:
             if other := found.get((system.language, owner, row.protocol, row.method, control)):
                 line = names(row) | {"attention": attention}
                 line |= with_intervals(f1=other.f1, right_branching=other.right_branching)
-                lines.append(line | {"signature": other.signature} | conditions(other))
+                line |= {"signature": other.signature} | conditions(other)
+                lines.append(line | {"sentences": other.sentences})
+                visible.append(not row.blind)
     frame = pd.DataFrame(lines)
-    note = (
-        "Mirrored matrices are flipped on both axes, and their tree is flipped back: a method "
-        f"with no lean scores the same on them. Random and uniform attention keep the model's "
-        f"mask. {INTERVALS} {_setting_note(scores)}"
-    )
-    shown = spread(_titled(frame, scores), [*KEYS, "method"], "attention", interval_format("f1"))
+    mirrored = "A method that favours no side scores the same on mirrored attention. "
+    note = mirrored * ("mirrored" in {*frame["attention"]}) + _setting_note(_trained(scores))
+    titled = _titled(frame[visible], scores)
+    shown = spread(titled, [*KEYS, "method"], "attention", interval_format("f1"))
     return Table(frame, "F1 from all heads, beside the controls.", shown, 4, note)
 
 
 def branching_table(scores: Sequence[ScoreRow]) -> Table:
     lines = [
-        names(row) | {"method": method} | with_intervals(right_branching=share) | conditions(row)
+        names(row)
+        | {"method": method}
+        | with_intervals(right_branching=share)
+        | conditions(row)
+        | {"sentences": row.sentences}
         for row in _trained(scores)
         for method, share in (
             ("reference", row.reference_right_branching),
@@ -169,9 +176,7 @@ def branching_table(scores: Sequence[ScoreRow]) -> Table:
     ]
     frame = pd.DataFrame(lines).drop_duplicates([*KEYS, "method"])
     note = (
-        "Of the phrases that are the first or the last child of another, the share that are the "
-        "last: 100 for right-branching trees, and 50 with no lean. "
-        f"{INTERVALS} {_setting_note(scores)}"
+        f"100 is fully right-branching, and 50 favours no side. {_setting_note(_trained(scores))}"
     )
     shown = spread(_titled(frame, scores), KEYS, "method", interval_format("right_branching"))
     return Table(frame, "How right-branching the trees are.", shown, 3, note)
@@ -210,7 +215,7 @@ def _breakdown(
             for part in parts(row)
         ]
         lines += own
-        wanted = not row.is_baseline or row.method == "rbranch"
+        wanted = row.method == "rbranch" if row.is_baseline else not row.blind
         if wanted and row.system.role == "main" and row.protocol == last:
             shown += [line | titles(row) for line in own]
             frequent |= {line[name] for line in own[:SHOWN_PARTS]}
@@ -219,9 +224,9 @@ def _breakdown(
     more = f"The TSV file has intervals, and all protocols, baselines and {plural}."
     return Table(
         frame_of(lines, headings),
-        f"{title}, from all heads, under {protocol_title(last)}.",
+        f"{title}, from all heads.",
         spread(pd.DataFrame(shown), ["language", "system", "method"], name, f"{{{measure}:.1f}}"),
         3,
-        f"{last.description} {references_note(scores)}",
+        _setting_note([row for row in _trained(scores) if row.protocol == last]),
         more,
     )

@@ -9,6 +9,7 @@ from balustrade.attention.heads import join_heads
 from balustrade.protocols.protocol import PAPER
 from balustrade.reporting import published
 from balustrade.reporting.names import (
+    PAPER_CITED,
     PAPERS_WAY,
     method_title,
     reader_title,
@@ -27,7 +28,9 @@ from balustrade.reporting.tables.formats import Table, cells
 from balustrade.results.rows import BleuRow, Measured, ScoreRow, SelectionRow
 
 BALANCED = "rbal", "lbal"
-THE_PAPERS = "in the paper"
+MEASURES = "precision", "recall", "F1"
+# The headings of the paper's own figures start with this word.
+PUBLISHED = "published"
 
 
 def bleu_table(rows: Sequence[BleuRow]) -> Table:
@@ -44,14 +47,13 @@ def bleu_table(rows: Sequence[BleuRow]) -> Table:
     columns = {
         "system": ("system", "{}"),
         "bleu": ("BLEU", "{:.1f}"),
-        "theirs": (THE_PAPERS, "{}"),
         "copy_bleu": ("copying the source", "{:.1f}"),
+        "theirs": (f"{PUBLISHED} BLEU", "{}"),
     }
-    note = f"Greedy decoding. sacreBLEU signature: {', '.join(frame['signature'].unique())}"
+    note = f"Greedy decoding. sacreBLEU signature: {', '.join(frame['signature'].unique())}."
     theirs = [str(published.BLEU.get(row.system, "")) for row in rows]
     named = frame.assign(system=frame["system"].map(translator_title), theirs=theirs)
-    shown = _with_the_papers(cells(named, columns))
-    return Table(frame, "Table 1: BLEU on the evaluation set.", shown, 1, note)
+    return _table(frame, "Table 1: BLEU on the evaluation set.", cells(named, columns), 1, note)
 
 
 def trees_table(scores: Sequence[ScoreRow]) -> Table:
@@ -80,8 +82,8 @@ def trees_table(scores: Sequence[ScoreRow]) -> Table:
         for name, row in rows
     )
     shown = pd.DataFrame(_tree_cells(scores, rows))
-    title = "Table 2: Trees from all heads, and baselines, against the reference trees."
-    return Table(frame, title, _with_the_papers(shown), 2, _note(scores))
+    title = "Table 2: Trees from all heads, and baselines, in percent."
+    return _table(frame, title, shown, 2, _note(scores))
 
 
 def _tree_cells(scores: Sequence[ScoreRow], rows: Sequence[tuple[str, ScoreRow]]) -> Iterator[Line]:
@@ -96,20 +98,29 @@ def _tree_cells(scores: Sequence[ScoreRow], rows: Sequence[tuple[str, ScoreRow]]
             yield {
                 "language": each.system.language,
                 "system": _title(each),
-                "precision": f"{100 * each.precision.value:.1f}%",
-                "recall": f"{100 * each.recall.value:.1f}%",
-                "F1": f"{100 * each.f1.value:.1f}%",
-                THE_PAPERS: " / ".join(f"{value:.1f}" for value in theirs),
+                "precision": f"{100 * each.precision.value:.1f}",
+                "recall": f"{100 * each.recall.value:.1f}",
+                "F1": f"{100 * each.f1.value:.1f}",
+                **_published(theirs, "{:.1f}"),
             }
 
 
-def _with_the_papers(shown: pd.DataFrame) -> pd.DataFrame:
-    """Leave the paper's column out if it has no figure for any of these rows."""
-    return shown if shown[THE_PAPERS].any() else shown.drop(columns=THE_PAPERS)
+def _published(values: Sequence[float], form: str) -> Line:
+    texts = [*map(form.format, values)] or [""] * len(MEASURES)
+    return {f"{PUBLISHED} {name}": text for name, text in zip(MEASURES, texts, strict=True)}
+
+
+def _table(frame: pd.DataFrame, title: str, shown: pd.DataFrame, labels: int, note: str) -> Table:
+    """Leave the paper's columns out if it has no figure for any of these rows."""
+    theirs = [name for name in shown if str(name).startswith(PUBLISHED)]
+    if not shown[theirs].to_numpy().any():
+        return Table(frame, title, shown.drop(columns=theirs), labels, note)
+    whose = "theirs" if PAPER_CITED in note else f"those of {PAPER_CITED}"
+    return Table(frame, title, shown, labels, f"{note} The published figures are {whose}.")
 
 
 def _note(rows: Sequence[Measured]) -> str:
-    return f"By {PAPERS_WAY}. {PAPER.description} {references_note(rows)}"
+    return f"By {PAPERS_WAY}. {references_note(rows)}"
 
 
 def _title(row: ScoreRow) -> str:
@@ -143,29 +154,26 @@ def selection_table(selections: Sequence[SelectionRow]) -> Table:
         "precision_gain": ("precision", "{:+.2f}"),
         "recall_gain": ("recall", "{:+.2f}"),
         "f1_gain": ("F1", "{:+.2f}"),
-        "theirs": (THE_PAPERS, "{}"),
         "heldout_f1_gain": ("held-out F1", "{:+.2f}"),
     }
-    named = frame.assign(
-        system=[reader_title(row.system) for row in selections],
-        theirs=[*map(_published_gains, selections)],
-    )
-    named = named.sort_values("direction", kind="stable")
+    named = frame.assign(system=[reader_title(row.system) for row in selections])
     named["direction"] = named["direction"].map({"add": "addition", "remove": "ablation"})
+    shown = cells(named, columns).join(pd.DataFrame(map(_published_gains, selections)))
+    shown = shown.sort_values("search", key=lambda way: way != "addition", kind="stable")
+    note = f"{_note(selections)} {_chosen_on(selections)}, which only held-out F1 omits."
+    title = "Table 3: Gains of the selected heads over all heads, in points."
+    return _table(frame, title, shown, 2, note)
+
+
+def _chosen_on(selections: Sequence[SelectionRow]) -> str:
     objective = selections[0].chosen.objective.replace("f1", "F1")
     selected_on = count_range(row.chosen.selected_on for row in selections)
-    note = (
-        f"Heads were chosen by {objective} on each language's first {selected_on} "
-        "sentences. As in the paper, the gains count those too; held-out F1 counts only the "
-        f"others. {_note(selections)}"
-    )
-    title = "Table 3: Gains of the selected heads over all heads, in percentage points."
-    return Table(frame, title, _with_the_papers(cells(named, columns)), 2, note)
+    return f"Heads were chosen by {objective} on the first {selected_on} sentences"
 
 
-def _published_gains(row: SelectionRow) -> str:
+def _published_gains(row: SelectionRow) -> Line:
     theirs = published.GAINS.get(row.system.name, ()) if row.direction == "add" else ()
-    return " / ".join(f"{value:+.2f}" for value in theirs)
+    return _published(theirs, "{:+.2f}")
 
 
 def _gains(row: SelectionRow) -> Line:
@@ -199,14 +207,14 @@ def layers_table(selections: Sequence[SelectionRow]) -> Table:
     by_kind = shares.groupby(level=0, sort=False).mean().T
     frame = pd.concat([shares.fillna(0).mean().rename("share"), by_kind], axis=1)
     frame = frame.rename_axis("layer").reset_index()
-    title = "Table 4: Each layer's share of the heads that addition chose."
+    title = "Table 4: Each layer's share of the heads that head addition chose."
     mean = "For the translators it is their mean. " if kinds.count("translators") > 1 else ""
     shares = by_kind
     if "translators" in kinds:
-        shares = pd.concat([by_kind, pd.Series(published.LAYER_SHARES, name=THE_PAPERS)], axis=1)
+        shares = pd.concat([by_kind, pd.Series(published.LAYER_SHARES, name=PUBLISHED)], axis=1)
     shown = shares.map(lambda share: "" if pd.isna(share) else f"{share:.0f}%").sort_index()
     shown = shown.rename(index=str).rename_axis("layer").reset_index()
-    return Table(frame, title, shown, 1, mean + _note(selections))
+    return _table(frame, title, shown, 1, f"{mean}{_chosen_on(added)}, with {PAPERS_WAY}.")
 
 
 def _layer_shares(row: SelectionRow) -> dict[int, float]:

@@ -5,25 +5,25 @@ from collections.abc import Sequence
 import pandas as pd
 
 from balustrade.fitting.kinds import PROBE
-from balustrade.reporting.names import method_title, reader_title
+from balustrade.reporting.names import reader_title, rival_title
 from balustrade.reporting.tables.columns import (
     INTERVALS,
     KEYS,
     MISSING,
     Line,
     conditions,
+    counts,
     interval_format,
+    measure_note,
     protocols_note,
     references_note,
     with_intervals,
 )
 from balustrade.reporting.tables.formats import Table, frame_of
 from balustrade.results.answers import fullest
-from balustrade.results.findings import Gap, construction_gaps, layer_gaps
+from balustrade.results.findings import Gap, construction_gaps, frequent, layer_gaps
 from balustrade.results.rivals import judge_parser
 from balustrade.results.rows import ParserRow, ProbeRow
-
-SHOWN_OF_A_KIND = 8
 
 
 def _line(row: ProbeRow, names: Line, gap: Gap, own: str, rival: str) -> Line:
@@ -31,7 +31,7 @@ def _line(row: ProbeRow, names: Line, gap: Gap, own: str, rival: str) -> Line:
     system = row.system
     line: Line = {"language": system.language, "system": system.name, "protocol": row.protocol.name}
     scores = {own: gap.own, rival: gap.rival or MISSING, "lead": gap.lead or MISSING}
-    return line | names | with_intervals(**scores) | conditions(row)
+    return line | names | with_intervals(**scores) | conditions(row) | counts(row)
 
 
 def _cells(row: ProbeRow, names: Line, gap: Gap, rival: str) -> Line:
@@ -45,10 +45,6 @@ def _cells(row: ProbeRow, names: Line, gap: Gap, rival: str) -> Line:
     }
 
 
-def _notes(rows: Sequence[ProbeRow]) -> str:
-    return f"{INTERVALS} {protocols_note(row.protocol for row in rows)} {references_note(rows)}"
-
-
 def probe_layers_table(probes: Sequence[ProbeRow]) -> Table:
     lines, shown = [], []
     for row in (row for row in probes if row.system.trained):
@@ -57,32 +53,30 @@ def probe_layers_table(probes: Sequence[ProbeRow]) -> Table:
             if row.system.role == "main":
                 names: Line = {"protocol": row.protocol.name, "layer": gap.name}
                 shown.append(_cells(row, names, gap, "context-free"))
-    note = (
-        "The score is F1, or UAS for dependencies. The first layer that attends has no context "
-        f"yet, so it equals its twin, unless other layers come before it. {_notes(probes)}"
-    )
-    title = "A probe on each layer alone, beside that on the same layer of the context-free twin."
+    main = [row for row in probes if row.system.role == "main"]
+    note = f"{measure_note(main)} {INTERVALS} {references_note(main)}"
+    title = "A probe on each layer, beside one on the model with its context removed."
     frame = frame_of(lines, [*KEYS, "layer", "score", "context_free", "lead"])
     return Table(frame, title, pd.DataFrame(shown), 3, note)
 
 
 def constructions_table(fitted: Sequence[ParserRow], probes: Sequence[ProbeRow]) -> Table:
     whole = {(row.system, row.protocol): row for row in fullest(fitted) if row.kind == PROBE}
+    # People are shown what the first page speaks of: arcs where there are some, and else phrases.
+    by_arcs = sorted(probes, key=lambda row: row.protocol.arcs)
+    deciding = {row.system: row for row in by_arcs if row.system.role == "main"}
     lines, shown = [], []
     for row in (row for row in probes if row.system.trained):
         rival = judge_parser(whole[row.system, row.protocol], fitted).strongest().name
-        kinds = []
-        for kind, count, gap in construction_gaps(row, probes, rival):
+        gaps = list(construction_gaps(row, probes, rival))
+        for kind, count, gap in gaps:
             names: Line = {"kind": kind, "name": gap.name, "count": count, "rival": rival}
             lines.append(_line(row, names, gap, "recall", "rival_recall"))
-            kinds.append(kind)
-            if row.system.role == "main" and kinds.count(kind) <= SHOWN_OF_A_KIND:
-                names = {"strongest rival": method_title(rival), "of": f"{kind} {gap.name}"}
-                shown.append(_cells(row, names | {"count": str(count)}, gap, "rival"))
-    note = (
-        "Recall is the share of the reference's phrases or arcs that were found. An arc's length "
-        f"is in words. {_notes(probes)}"
-    )
-    title = "The probe's recall of each construction, beside that of its strongest rival."
+        for kind, count, gap in frequent(gaps) if deciding.get(row.system) is row else ():
+            names = {"strongest rival": rival_title(rival), "of": f"{kind} {gap.name}"}
+            shown.append(_cells(row, names | {"count": str(count)}, gap, "rival"))
+    main = [*deciding.values()]
+    note = f"{protocols_note(row.protocol for row in main)} {INTERVALS} {references_note(main)}"
+    title = "The probe's recall of frequent constructions, beside its strongest rival's."
     frame = frame_of(lines, [*KEYS, "kind", "name", "count", "rival", "recall", "rival_recall"])
     return Table(frame, title, pd.DataFrame(shown), 3, note, "The TSV file has the rarer ones too.")

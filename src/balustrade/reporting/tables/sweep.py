@@ -6,8 +6,8 @@ from math import nan
 
 import pandas as pd
 
-from balustrade.reporting.names import system_title
-from balustrade.reporting.tables.columns import INTERVALS, STAR, Line, protocols_note
+from balustrade.reporting.names import THEIR_METHOD, system_title
+from balustrade.reporting.tables.columns import STAR, Line, protocols_note
 from balustrade.reporting.tables.formats import Table
 from balustrade.reporting.tables.methods import (
     score_line,
@@ -61,17 +61,11 @@ def _comparisons(variant: Variant) -> Iterator[Comparison]:
 def sweep_table(variants: Sequence[Variant]) -> Table:
     frame = pd.DataFrame(line for variant in variants for line in _lines(variant))
     shown = pd.DataFrame(map(_shown, comparisons(variants)))
-    sources = dict.fromkeys(
-        f"{variant.name}, {row.system.language}: {row.reference.name} ({row.reference.kind})."
-        for variant in variants
-        for row in variant.scores
-    )
+    sources = dict.fromkeys(row.reference.name for each in variants for row in each.scores)
     protocols = protocols_note(row.protocol for variant in variants for row in variant.scores)
     note = (
-        "By the paper's method. Selected heads are scored on held-out sentences, and their number "
-        'is in parentheses. "In corpus" is the share of sentences that are from the training '
-        f"corpus's held-out part. {INTERVALS} {STAR} {protocols} "
-        f"References. {' '.join(sources)}"
+        f"By {THEIR_METHOD}. Selected heads, whose number is in parentheses, are scored on "
+        f"held-out sentences. {STAR} {protocols} Trees: {'; '.join(sources)}."
     )
     more = "The TSV file has every method and baseline, and BLEU."
     return Table(frame, "F1 for each variant of the sweep.", shown, 4, note, more)
@@ -96,8 +90,9 @@ def _shown(each: Comparison) -> Line:
         "language": row.system.language,
         "system": system_title(row.system),
         "variant": each.variant,
+        "sentences": f"{row.sentences:,}",
         "words split": f"{row.split_words:.1%}",
-        "in corpus": "n/a" if row.in_corpus is None else f"{row.in_corpus:.0%}",
+        "from the corpus": "n/a" if row.in_corpus is None else f"{row.in_corpus:.0%}",
         "strongest baseline": strongest_baseline(row),
         "untrained": f"{100 * each.untrained.f1.value:.1f}",
         "all heads": starred_f1(row, each.judges[0]),

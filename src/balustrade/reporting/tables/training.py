@@ -14,10 +14,10 @@ from balustrade.reporting.tables.columns import (
     Line,
     bounds,
     conditions,
-    conditions_note,
     interval_format,
     names,
     protocols_note,
+    references_note,
     with_intervals,
 )
 from balustrade.reporting.tables.formats import Table, grouped, spread
@@ -34,10 +34,12 @@ def seeds_table(scores: Sequence[ScoreRow]) -> Table:
     groups = each.groupby([*KEYS, "method"], sort=False)
     frame = groups["f1"].agg(seeds="count", f1_mean="mean", f1_sd="std", f1_min="min", f1_max="max")
     frame = frame.join(groups[CONDITIONS].first()).reset_index()
-    shown = spread(_titled(frame), KEYS, "method", "{f1_mean:.1f} ({f1_sd:.1f})")
+    blind = {(row.system.family, row.protocol.name, row.method) for row in rows if row.blind}
+    visible = ~frame.set_index(["system", "protocol", "method"]).index.isin(blind)
+    shown = spread(_titled(frame[visible]), KEYS, "method", "{f1_mean:.1f} ({f1_sd:.1f})")
     note = (
         f"The mean of {frame['seeds'].max()} seeds, and their standard deviation in parentheses. "
-        f"{protocols_note(row.protocol for row in rows)} {conditions_note(rows)}"
+        f"{protocols_note(row.protocol for row in rows)} {references_note(rows)}"
     )
     return Table(frame, "F1 from all heads, over training seeds.", shown, 3, note)
 
@@ -106,7 +108,8 @@ def learning_table(
     for title, form in stages.items():
         text[title] = [form.format_map(line).replace("nan", "n/a") for line in lines]
     ordered = grouped(grouped(text, "system"), "protocol")
+    ordered = ordered[[not steps[place][2].blind for place in ordered.index]]
     shown = spread(ordered, ["protocol", "system", *stages], "method", interval_format("f1"))
     rows = [row for _, _, row in steps]
-    note = f"{INTERVALS} {protocols_note(row.protocol for row in rows)} {conditions_note(rows)}"
+    note = f"{INTERVALS} {protocols_note(row.protocol for row in rows)} {references_note(rows)}"
     return Table(frame, "F1 from all heads, as training goes on.", shown, 2, note)

@@ -1,0 +1,158 @@
+"""Which of the paper's findings a run's translators reproduce. docs/report.md has the rules."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from balustrade.protocols.protocol import PAPER, WORDS, Protocol
+from balustrade.reporting import published
+from balustrade.reporting.names import listed, method_title, system_title
+from balustrade.reporting.tables.columns import value_range
+from balustrade.reporting.translators import Translators
+from balustrade.results.answers import Answer
+from balustrade.results.rivals import TWIN, Rival
+from balustrade.results.rows import BASELINE
+from balustrade.statistics.estimates import FEWEST_SENTENCES
+
+# The paper's baselines, by their names among the rivals and in its Table 2.
+BASELINES = {"rbal": "rbal", "lbal": "lbal", TWIN: "rand.init"}
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    answers: Sequence[Answer]
+    """One for each translator, of its first seed."""
+    translators: Translators
+
+    @property
+    def _tested(self) -> list[Answer]:
+        return [each for each in self.answers if each.claims[0].contest.has_enough_sentences]
+
+    def headline(self) -> str:
+        if not self._tested:
+            return (
+                "This run has too few sentences to test the paper's findings: a test needs "
+                f"{FEWEST_SENTENCES}."
+            )
+        findings = list(self._findings())
+        held, failed = (
+            [f"that {what}" for what, ok in findings if ok is each] for each in (True, False)
+        )
+        if not held:
+            return f"This run does not reproduce the paper's findings {listed(failed)}."
+        but = f", but not {' or '.join(failed)}" if failed else ""
+        return (
+            f"This run reproduces the paper's finding{'s' * (len(held) > 1)} {listed(held)}{but}."
+        )
+
+    def _findings(self) -> Iterator[tuple[str, bool]]:
+        """Yield each finding that was tested, with its evidence, and whether it holds."""
+        leading = [_leads(_baselines(each, PAPER)) for each in self._tested]
+        yield _by_majority("trees from a translator's attention beat its baselines", leading)
+        systems = {each.system for each in self._tested}
+        gains = [
+            row.heldout_f1_gain.is_a_lead
+            for row in self.translators.selections
+            if row.system in systems
+            and row.direction == "add"
+            and row.heldout_f1_gain
+            and row.sentences - row.chosen.selected_on >= FEWEST_SENTENCES
+        ]
+        if gains:
+            yield _by_majority("selecting heads improves the trees", gains)
+        described = (row for row in self.translators.heads if row.system in systems)
+        if kinds := Counter(head.kind for row in described for head in row.heads):
+            share = f"{kinds['balustrade'] / kinds.total():.0%} of the heads"
+            commonest = kinds["balustrade"] == max(kinds.values())
+            yield f"balustrades are the commonest kind of head ({share})", commonest
+
+    def margins(self) -> str:
+        """Say how large the leads are, beside the paper's."""
+        if not self._tested:
+            return ""
+        theirs = [lead for each in self._tested if (lead := _published_lead(each)) is not None]
+        beside = f"; in the paper it is {value_range(theirs, '{:+.1f}')}" if theirs else ""
+        return (
+            "The paper's baselines are two balanced trees and an untrained translator. The lead "
+            f"over the best of them is {self._leads_under(PAPER)} points of F1{beside}."
+        )
+
+    def limits(self) -> Iterator[str]:
+        """Yield what a reader must know before trusting the headline."""
+        yield self.translators.size_warning()
+        if not (tested := self._tested):
+            return
+        split = value_range((each.claims[0].row.split_words for each in tested), "{:.0%}")
+        yield (
+            f"The paper scores subwords, and here {split} of the words are split into several. A "
+            f"tree earns points just for keeping each word's pieces together. {self._stronger()}"
+        ).strip()
+        if WORDS not in tested[0].papers_test:
+            yield "The trees were not scored over whole words."
+            return
+        leading = sum(_leads(_baselines(each, WORDS)) for each in tested)
+        everything = sum(_leads(each.papers_test[WORDS]) for each in tested)
+        yield (
+            f"Over whole words, the lead over the paper's baselines is {self._leads_under(WORDS)} "
+            f"points. It is significant for {_of(leading, len(tested))}, and against every "
+            f"baseline, right-branching trees included, for {everything or 'none'}."
+        )
+
+    def _stronger(self) -> str:
+        """Name the baselines that the paper lacks, where they are above a translator."""
+        strongest = (each.claims[0].contest.rivals[BASELINE] for each in self._tested)
+        above = [each for each in strongest if each.margin.value < 0 and each.name not in BASELINES]
+        if not above:
+            return ""
+        names = " or ".join(dict.fromkeys(f"{method_title(r.name)} ({r.name})" for r in above))
+        gaps = value_range((-100 * each.margin.value for each in above), "{:.1f}")
+        return (
+            f"A baseline that the paper lacks, {names}, is above "
+            f"{_of(len(above), len(self._tested))}, by {gaps} points."
+        )
+
+    def _leads_under(self, protocol: Protocol) -> str:
+        leads = (100 * _best(each, protocol).margin.value for each in self._tested)
+        return value_range(leads, "{:+z.1f}")
+
+    def lines(self) -> Iterator[dict[str, str]]:
+        """Yield a small table's line for each translator."""
+        for answer in self.answers:
+            claim, best, theirs = answer.claims[0], _best(answer, PAPER), _published_lead(answer)
+            baseline = claim.contest.rivals[BASELINE]
+            yield {
+                "translator": system_title(answer.system),
+                "BLEU": f"{self.translators.bleu[answer.system.name]:.1f}",
+                "F1": f"{100 * claim.score.value:.1f}",
+                "paper's baseline": f"{BASELINES[best.name]} {100 * best.score:.1f}",
+                "lead": f"{100 * best.margin.value:+z.1f}",
+                "paper's lead": "" if theirs is None else f"{theirs:+.1f}",
+                "best baseline": f"{baseline.name} {100 * baseline.score:.1f}",
+            }
+
+
+def _baselines(answer: Answer, protocol: Protocol) -> list[Rival]:
+    return [rival for rival in answer.papers_test[protocol] if rival.name in BASELINES]
+
+
+def _best(answer: Answer, protocol: Protocol) -> Rival:
+    return max(_baselines(answer, protocol), key=lambda rival: rival.score)
+
+
+def _leads(rivals: Sequence[Rival]) -> bool:
+    return all(rival.margin.is_a_lead for rival in rivals)
+
+
+def _published_lead(answer: Answer) -> float | None:
+    language = answer.system.language
+    if not (own := published.TREES.get((language, answer.system.name))):
+        return None
+    return own[-1] - max(published.TREES[language, name][-1] for name in BASELINES.values())
+
+
+def _by_majority(finding: str, holds: Sequence[bool]) -> tuple[str, bool]:
+    return f"{finding} (true of {_of(sum(holds), len(holds))})", 2 * sum(holds) > len(holds)
+
+
+def _of(count: int, total: int) -> str:
+    return f"{count} of {total} translator{'s' * (total > 1)}"
