@@ -107,6 +107,7 @@ def test_a_series_with_cuts_and_then_one_more_step(tmp_path, write):
     given += ["--reference", trees, "--model", "run/checkpoint-100", "--model", "run/checkpoint-3"]
     done = command(*given, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
+    assert "in order: checkpoint-3, checkpoint-100." in done.stderr
     html = (tmp_path / "out/index.html").read_text()
     for words in (
         "The lead of run is clear",

@@ -54,5 +54,6 @@ def closing_words(folder: str) -> str:
     """Return the results in brief, and the page's path, if the report is current."""
     mixed, page, brief = mixed_file(folder), Path(folder, "report/index.html"), Path(folder, BRIEF)
     if mixed.exists() or not (page.exists() and brief.exists()):
-        return f"The results so far are in {folder}/. Some may be out of date: see {mixed}."
+        doubt = f" Some may be out of date: see {mixed}." if mixed.exists() else ""
+        return f"The results so far are in {folder}/.{doubt}"
     return f"\n{brief.read_text(encoding='utf-8')}\nThe report is {page}"

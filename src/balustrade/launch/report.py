@@ -23,6 +23,7 @@ from balustrade.launch.locks import locked
 from balustrade.launch.models import anywhere, model_entries
 from balustrade.launch.packaged import snakefile
 from balustrade.launch.room import check_room
+from balustrade.launch.series import check_series
 from balustrade.limits import REPORT_SENTENCES
 from balustrade.planning.checksums import files_in
 from balustrade.planning.runs import Run, plan_runs
@@ -102,7 +103,7 @@ def report(
         "translators": False,
         "pretrained": entries,
         "device": device,
-        "extraction": {"sentences": sentences, "sink": True, "as_written": as_written},
+        "extraction": {"sentences": sentences, "as_written": as_written},
         "analysis": {"methods": [], "protocols": [], "controls": ["random"]},
         "selection": {"pretrained": False},
         "figures": {"method": "balusters", "protocol": "paper"},
@@ -117,6 +118,7 @@ def report(
     configs = load_configs(config, Path(snakefile()).parent / "config/config.yaml")
     (run,), folder, cores = plan_runs(configs, gpu=False), Path(output), thread_count(threads)
     work = _work_in(folder)
+    check_series(run.pretrained.values())
     check_room(run, work, cores)
     results, page = work / run.folder, f"{run.folder}/report/index.html"
     results.mkdir(parents=True, exist_ok=True)
