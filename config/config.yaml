@@ -71,6 +71,7 @@ training:
 
 extraction:
   sentences: 1000  # score each language's first so many
+  sample: false  # draw them at random from the whole treebank
   max_length: 256  # in subwords
   layer_means: false  # as in the authors' script
   strip_punctuation: false  # before the model reads a sentence

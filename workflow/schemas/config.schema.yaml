@@ -77,6 +77,7 @@ $defs:
     additionalProperties: false
     properties:
       sentences: {default: 1000, minimum: 1, title: Sentences, type: integer}
+      sample: {default: false, title: Sample, type: boolean}
       max_length: {default: 256, minimum: 2, title: Max Length, type: integer}
       layer_means: {default: false, title: Layer Means, type: boolean}
       strip_punctuation: {default: false, title: Strip Punctuation, type: boolean}
@@ -579,8 +580,8 @@ properties:
       pairs: {}
   extraction:
     $ref: '#/$defs/Extraction'
-    default: {sentences: 1000, max_length: 256, layer_means: false, strip_punctuation: false, sink: true,
-      as_written: false, hardened: false}
+    default: {sentences: 1000, sample: false, max_length: 256, layer_means: false, strip_punctuation: false,
+      sink: true, as_written: false, hardened: false}
   analysis:
     $ref: '#/$defs/Analysis'
     default:

@@ -14,6 +14,7 @@ with running(snakemake):
         (line for path in files.training for line in read_lines(path)),
         settings["sentences"],
         settings["max_length"],
+        **settings["choice"],
     )
     write_lines(snakemake.output.trees, (tree.to_json() for tree in chosen))
     reference_set = ReferenceSet(

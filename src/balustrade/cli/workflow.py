@@ -21,7 +21,9 @@ def report(
     reference: Annotated[
         Path | None, Option(help="A file, folder or glob of trees. By default, the demo's.")
     ] = None,
-    sentences: Annotated[int, Option(min=1, help="Score the first so many.")] = REPORT_SENTENCES,
+    sentences: Annotated[
+        int, Option(min=1, help="How many to read. From your own trees, a random sample.")
+    ] = REPORT_SENTENCES,
     language: Annotated[
         str | None, Option(metavar="LANG", help="The trees' language. The demo has en, de and fr.")
     ] = None,

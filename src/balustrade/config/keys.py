@@ -157,6 +157,7 @@ class Training(PairTraining):
 
 class Extraction(Section):
     sentences: Count = 1000
+    sample: Flag = False
     max_length: Length = MAX_LENGTH
     layer_means: Flag = False
     strip_punctuation: Flag = False

@@ -4,6 +4,7 @@ from balustrade.config.systems import Pretrained, own_folder
 from balustrade.planning.model_files import Place, PretrainedFiles
 from balustrade.planning.runs import Job, Run
 from balustrade.stages import corpus
+from balustrade.syntax.parts import TRAIN, part_named
 
 
 def read_treebank(run: Run, language: str) -> Job:
@@ -86,7 +87,12 @@ def choose_references(run: Run, language: str) -> Job:
         # A parser reads the evaluation set. A treebank's sentences may be anywhere in the corpus.
         evaluated = corpus.text(run, "eval", language)
         inputs["corpus"] = [corpus.whole_text(run, language) if source == "treebank" else evaluated]
+    choice = {"sample_seed": run.config.seed} if extraction.sample else {}
+    # Only here does this setting decide the sentences, and so the dumps.
+    if any(part_named(str(file)) == TRAIN for file in run.references[language].own_files()):
+        choice["fitting"] = run.config.fitting.sentences
     settings = {
+        "choice": choice,
         "models": [where for _, where in models],
         "sentences": extraction.sentences,
         "max_length": extraction.max_length,
