@@ -67,15 +67,14 @@ def table_of(name, rows):
 
 
 def counts_in(caption):
-    scored = re.search(r"Scored on (\d+)(?: to (\d+))? sentences", caption)
-    others = re.search(r"on (\d+) others", caption)
-    return {int(each) for each in scored.groups() if each}, int(others[1]) if others else 0
+    scored, others = re.findall(r"on (\d+) sentences", caption), re.search(r"(\d+) others", caption)
+    return {*map(int, scored)}, int(others[1]) if others else 0
 
 
 @pytest.mark.parametrize("name", [*HELD_OUT, *OF_ALL, "answers"])
 def test_a_captions_counts_are_those_of_its_rows(rows, name):
     table = table_of(name, rows)
-    scored, others = counts_in(table.note)
+    scored, others = counts_in(table.note.partition("Scored")[2].partition(". ")[0])
     if name == "answers":
         assert (scored, others) == ({READ, READ - FITTED}, FITTED)
     else:

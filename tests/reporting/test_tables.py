@@ -112,7 +112,7 @@ def test_a_table_says_how_many_sentences_chose_the_heads(sizes, said):
         each, settings = study(name, GOOD), SearchSettings(size)
         selections.append(each.selection("add", settings, False))
         heldout += each.heldout([PAPER], [BALUSTERS], settings)
-    assert f"first {said} sentences" in paper.selection_table(selections).note
+    assert f"on {said} of the sentences" in paper.selection_table(selections).note
     assert f"choosing heads on {sizes[0]} others" in comparisons.heldout_table(heldout).note
 
 

@@ -103,7 +103,11 @@ def report(
         "translators": False,
         "pretrained": entries,
         "device": device,
-        "extraction": {"sentences": sentences, "as_written": as_written},
+        "extraction": {
+            "sentences": sentences,
+            "sample": reference is not None,
+            "as_written": as_written,
+        },
         "analysis": {"methods": [], "protocols": [], "controls": ["random"]},
         "selection": {"pretrained": False},
         "figures": {"method": "balusters", "protocol": "paper"},

@@ -85,7 +85,7 @@ def is_there_syntax(files: Files, found: Sequence[Finding], checkpoints: Mapping
     measures = {TITLES[each.answer.measured.protocol.headline] for each in found}
     trace = ["trace"] if any(each.answer.verdict == "trace" for each in found) else []
     return section(
-        "Does a probe find syntax in the attention?",
+        "Does a probe find syntax?",
         f'<div id="answer"><div>{"".join(said)}</div>{files.picture(OVERVIEW, "answer")}</div>',
         terms([*TERMS, *measures, *trace]),
         _shown("Where", files.picture(OVERVIEW, "probe_layers"), wording.where, found),

@@ -166,14 +166,14 @@ def where(finding: Finding) -> str:
     model = reader_title(finding.answer.system)
     leading = [each for each in finding.layers if not each.lead or each.lead.low > 0]
     if not leading:
-        return f"In {model}, no single layer leads the same layer without context."
+        return f"In {model}, no single layer leads its context-free twin."
     best = max(leading, key=lambda layer: layer.own.value)
     layer = f"layer {best.name.removeprefix('L')}, with {100 * best.own.value:.1f}"
     if not best.lead:
         return f"In {model}, the best layer is {layer}."
     return (
-        f"In {model}, the best layer that leads the same layer without context is {layer} "
-        f"(a lead of {100 * best.lead.value:.1f} points)."
+        f"In {model}, the best of the layers that beat their context-free twin is {layer} "
+        f"({100 * best.lead.value:.1f} points above the twin)."
     )
 
 
@@ -200,7 +200,7 @@ def without_help(answer: Answer) -> Iterator[str]:
         leaves = " over subwords" if best.row.protocol.subwords else ""
         yield f"{opening} {reader(best)} scores {score(best)}{leaves}, {gap(best.contest)}."
     elif answer.unaided:
-        yield "No method that works without reference trees beats its strongest rival."
+        yield "No method that was tried without reference trees beats its strongest rival."
     yield from _left_out([answer])
 
 

@@ -25,6 +25,7 @@ from balustrade.results.rows import (
 )
 from balustrade.results.study import Study
 from balustrade.scoring.constructions import tally
+from balustrade.scoring.division import Division
 from balustrade.scoring.scores import Scores
 from balustrade.selection.heads import SearchSettings, find_heads, own_scores
 from balustrade.selection.relations import relation_heads
@@ -57,9 +58,9 @@ class FittedStudy:
 
     def __init__(self, study: Study, protocol: Protocol, settings: FittingSettings) -> None:
         self._study, self._settings, self._scorer = study, settings, study.scorer(protocol)
-        scored = list(self._scorer.gold())
-        count = min(settings.sentences, len(scored) // 2)
-        self.first, self._rest = scored[:count], scored[count:]
+        division = Division.of(self._scorer)
+        count = min(settings.sentences, len(division.sentences) // 2)
+        self.first, self._rest = division.first(count)
 
     def measure(self, rows: FittedRows) -> list[FittedParser]:
         """Add to the `rows`, and return the probe, after any parser that uses no trees."""

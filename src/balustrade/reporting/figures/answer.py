@@ -49,8 +49,8 @@ def answer_figures(found: Sequence[Finding]) -> Iterator[Captioned]:
     with_syntax = [each for each in found if each.answer.found_syntax]
     if shown := [each for each in with_syntax if each.layers]:
         caption = (
-            "A probe on each layer alone. Bands are 95% intervals. Where the model's line is above "
-            "its context-free twin's, the layer holds more than the words alone give."
+            "A probe on each layer alone. Bands are 95% intervals. The twin is the same model with "
+            "its context removed. Its later layers were never trained on such input."
         )
         yield "probe_layers", _layers(shown), caption
     if shown := [each for each in with_syntax if each.constructions]:

@@ -8,7 +8,6 @@ from balustrade.protocols.protocol import Protocol
 from balustrade.reporting.names import listed, method_title, system_title
 from balustrade.results.rivals import CONTEXT_FREE, DISTANCE, Contest, Rival
 from balustrade.results.rows import ArcHeadsRow, Measured, ParserRow, ProbeRow, ScoreRow
-from balustrade.results.subjects import System
 from balustrade.statistics.estimates import Estimate
 
 # One line of a table, by its columns' names.
@@ -118,17 +117,24 @@ def references_note(rows: Sequence[Measured]) -> str:
     """Say on how many sentences the rows were scored and fitted, and on which reference trees."""
     if not rows:
         return ""
-    said = f"Scored on {_counted([(row, row.sentences) for row in rows], 'sentences')}"
-    trees: dict[System, tuple[Measured, int]] = {}
-    for row in sorted(rows, key=_trees_seen):  # of a learning curve, its last point counts
-        trees[row.system] = row, _trees_seen(row)
-    if fitted := [each for each in trees.values() if each[1]]:
-        chosen = all(isinstance(row, ScoreRow | ArcHeadsRow) for row, _ in fitted)
-        said += (
-            f", after {'choosing heads' if chosen else 'fitting'} on {_counted(fitted, 'others')}"
-        )
+    parsers = [row for row in rows if isinstance(row, ParserRow)]
+    if parsers and (plain := [row for row in rows if isinstance(row, ScoreRow)]):
+        said = f"Scored on {_sentences(plain)}, and the parsers on {_sentences(parsers)}"
+    else:
+        said = f"Scored on {_sentences(rows)}"
     stripped = " The models read no punctuation." * any(row.reference.stripped for row in rows)
     return f"{said}. Trees: {_references(rows)}.{stripped}"
+
+
+def _sentences(rows: Sequence[Measured]) -> str:
+    said = _counted([(row, row.sentences) for row in rows], "sentences")
+    # Of a learning curve, the last point counts.
+    fullest = {row.system: row for row in sorted(rows, key=_trees_seen) if _trees_seen(row)}
+    if not fullest:
+        return said
+    chosen = all(isinstance(row, ScoreRow | ArcHeadsRow) for row in rows)
+    others = _counted([(row, _trees_seen(row)) for row in fullest.values()], "others")
+    return f"{said}, after {'choosing heads' if chosen else 'fitting'} on {others}"
 
 
 def _trees_seen(row: Measured) -> int:

@@ -40,7 +40,7 @@ class Table:
             write_lines(Path(folder, f"{name}.{suffix}"), [text])
 
     def _markdown(self) -> str:
-        note = wrap(escape_markdown(f"{self.note} {self.more}".strip()))
+        note = wrap(escape_markdown(" ".join(f"{self.note} {self.more}".split())))
         return f"**{escape_markdown(self.title)}**\n\n{self._grid()}\n\n{note}"
 
     def _latex(self, name: str) -> str:

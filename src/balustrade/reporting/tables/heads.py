@@ -31,7 +31,7 @@ def heads_table(rows: Sequence[HeadsRow]) -> Table:
     )
     titled = frame.assign(system=[system_title(row.system) for row in rows for _ in row.heads])
     blind = [bool(row.profiles[-1].blind) for row in rows for _ in row.heads]
-    titled["featured_f1"] = titled["featured_f1"].mask(blind)
+    titled["featured_f1"] = titled["featured_f1"].mask(pd.Series(blind))
     main = titled[frame["role"] == "main"]
     profiles = rows[0].profiles
     scores = dict(zip(("f1", "featured_f1"), profiles, strict=False))

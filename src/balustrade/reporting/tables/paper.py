@@ -168,7 +168,7 @@ def selection_table(selections: Sequence[SelectionRow]) -> Table:
 def _chosen_on(selections: Sequence[SelectionRow]) -> str:
     objective = selections[0].chosen.objective.replace("f1", "F1")
     selected_on = count_range(row.chosen.selected_on for row in selections)
-    return f"Heads were chosen by {objective} on the first {selected_on} sentences"
+    return f"Heads were chosen by {objective} on {selected_on} of the sentences"
 
 
 def _published_gains(row: SelectionRow) -> Line:
