@@ -66,9 +66,9 @@ def test_latin_1_is_refused_at_its_line_until_it_is_named(write):
     assert list(read_lines(path, "latin-1"))[-1] == "été"
 
 
-def test_a_file_with_only_crs_gets_a_warning(write, caplog):
-    assert list(read_lines(write("text", "a\rb\r"))) == ["a\rb"]
-    assert "read as one line" in caplog.text
+def test_crs_end_the_lines_of_a_file_that_has_no_lf(write):
+    assert list(read_lines(write("text", "a\r\rb\r"))) == ["a", "", "b"]
+    assert list(read_lines(write("text", "a\rb"))) == ["a\rb"]
 
 
 def test_a_cut_off_archive_is_refused(write):

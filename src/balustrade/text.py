@@ -1,7 +1,6 @@
 """The one place where a user's text is decoded."""
 
 import codecs
-import logging
 import re
 import sys
 import tarfile
@@ -16,8 +15,6 @@ from xopen import xopen
 
 from balustrade.errors import BalustradeError, cause
 from balustrade.limits import LINE_CHARACTERS
-
-log = logging.getLogger(__name__)
 
 STANDARD_INPUT = "-"
 _BLOCK_BYTES = 1 << 16
@@ -51,6 +48,7 @@ def read_lines(path: object, encoding: str = "utf-8") -> Iterator[str]:
     """Yield the lines of a plain or compressed file, without their LF or CRLF.
 
     Only LF ends a line, so that a stray CR or U+2028 cannot shift one side of a parallel corpus.
+    A file that has no LF may end its lines with CR.
     A byte-order mark overrides `encoding`, and an XML declaration overrides its default.
     """
     with _open(path) as file:
@@ -167,9 +165,10 @@ def _decode(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
         raise _not_text(name, lines_done + before.count("\n") + 1, encoding) from None
     except UnicodeError:  # UTF-16 without its mark
         raise _not_text(name, lines_done + 1, encoding) from None
-    if not lines_done and "\r" in unfinished.strip():
-        log.warning("%s: is read as one line, since a CR without an LF ends none", name)
-    if unfinished.removeprefix("\ufeff"):
+    # Excel on a Mac may end its lines with CR alone. A single one amid a line is a stray.
+    if not lines_done and unfinished.count("\r") > 1:
+        yield from unfinished.removesuffix("\r").split("\r")
+    elif unfinished.removeprefix("\ufeff"):
         yield unfinished
 
 

@@ -11,10 +11,9 @@ from pathlib import Path
 
 import platformdirs
 import requests
-from filelock import FileLock
 
 from balustrade.errors import BalustradeError
-from balustrade.files import StrPath, require_cache, writing
+from balustrade.files import StrPath, file_lock, require_cache, writing
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +34,7 @@ def cache_folder(configured: StrPath | None = None) -> Path:
 def holding(cache: Path, name: str) -> Iterator[None]:
     """Take a lock in the cache, so that one job downloads while the others wait."""
     require_cache(cache, "`downloads.cache` in the config, or the variable BALUSTRADE_CACHE")
-    with FileLock(cache / f"{name}.lock"):
+    with file_lock(cache / f"{name}.lock"):
         yield
 
 

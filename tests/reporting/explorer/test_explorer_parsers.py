@@ -4,6 +4,12 @@ import numpy as np
 import pytest
 
 from balustrade import BalustradeError, evaluate, explore, extract, fit, import_arrays, select
+from balustrade.api.arguments import open_attention, open_references
+from balustrade.reporting.explorer.page import render
+from balustrade.reporting.explorer.parsers import ShownFitted
+from balustrade.reporting.explorer.sentences import ProtocolSentences
+from balustrade.scoring.patterns import Patterns
+from balustrade.scoring.scorer import Scorer
 from helpers.examples import random_attention, subword_study
 from helpers.explorer import (
     address_of,
@@ -104,16 +110,29 @@ def test_arcs(page, arcs):
 
 
 @pytest.mark.long
-def test_a_probe_says_which_scores_are_not_held_out(page, study, tmp_path):
+def test_a_probe_is_shown_on_sentences_that_it_has_not_seen(page, study, tmp_path):
     fitted = fit(study[0], reference=study[1], first=3, protocol="standard")
     fitted.save(tmp_path / "probe.json")
     show(page, *study, parser=tmp_path / "probe.json")
     assert page.inner_text("#parser") == "a probe under the standard protocol"
-    assert extracted_by(page.input_value("#command"))[0] == (leaves(page), spans(page))
+    assert extracted_by(page.input_value("#command"))[3] == (leaves(page), spans(page))
     assert overall(page, "scores") == headline(evaluate(*study, parser=fitted))
+    assert page.inner_text("#held-out").startswith("Held out: none")
+
+
+@pytest.mark.parametrize(("count", "numbers"), [(1, [4]), (2, [1, 4])])
+def test_a_runs_page_takes_a_probes_own_sentences_last(page, study, tmp_path, count, numbers):
+    fitted = fit(study[0], reference=study[1], first=3, protocol="standard")
+    with open_attention(study[0]) as source:
+        scorer = Scorer(source, open_references(study[1], "utf-8"), fitted.parser.protocol, 256, 1)
+        shown = ShownFitted(ProtocolSentences.scored(scorer), fitted.parser, "probe.json")
+        html = render([shown], Patterns.of_model(source).heads(), count, "")
+    (tmp_path / "page.html").write_text(html, encoding="utf-8")
+    visit(page, (tmp_path / "page.html").as_uri())
+    assert page.evaluate("data.sentences.map(each => each.number)") == numbers
     note = page.inner_text("#held-out")
-    assert note.startswith("Not held out: 3 of these 4 sentences helped to fit the probe.")
-    expected = [fitted.heldout.f1, fitted.heldout.versus["f1"]]
+    assert note.startswith("Held out" if count == 1 else "Not held out: 1 of these 2 sentences")
+    expected = [fitted.heldout.f1, fitted.heldout.versus["f1"]] if count == 2 else []
     assert fractions(note) == pytest.approx(expected, abs=ROUNDING)
 
 

@@ -11,7 +11,7 @@ from balustrade.attention.heads import Head
 from balustrade.attention.source import ModelAttention
 from balustrade.errors import BalustradeError
 from balustrade.reporting.explorer.packing import GREYS
-from balustrade.reporting.explorer.parsers import ShownParser
+from balustrade.reporting.explorer.parsers import ShownFitted, ShownParser
 from balustrade.scoring.patterns import CLASSES, HeadPatterns
 
 SCRIPTS = (
@@ -41,12 +41,15 @@ def render(
 ) -> str:
     """Return the page for the first `sentences` that all the parsers give a tree.
 
+    Sentences that a probe was fitted on are shown only where there are too few others.
     `command` is from `extract_command`. The `title` is by default the model's name. `report` is the
     address of a report to link to.
     """
     source = parsers[0].sentences.source
     by_protocol = {each.sentences.protocol: each.sentences for each in parsers}
-    shown = sorted(set.intersection(*({*each.leaves} for each in by_protocol.values())))[:sentences]
+    parsed = set.intersection(*({*each.leaves} for each in by_protocol.values()))
+    seen = {index for each in parsers if isinstance(each, ShownFitted) for index in each.fitted_on}
+    shown = sorted([*sorted(parsed - seen), *sorted(parsed & seen)][:sentences])
     if not shown:
         raise BalustradeError(f"{source.title}: no sentence has words and is short enough to show")
     exact = {each.sentences.protocol for each in parsers if each.runs_in_page}

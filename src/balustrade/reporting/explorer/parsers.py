@@ -127,12 +127,18 @@ class ShownFitted:
     """The parser's file, as the copied command names it."""
     runs_in_page = False
 
+    @property
+    def fitted_on(self) -> list[int]:
+        """The indices of the sentences whose reference trees the parser has seen."""
+        keys = set(self.parser.fitted_on.keys if self.parser.is_probe else ())
+        return [index for index, gold in self.sentences.gold.items() if gold.key in keys]
+
     def describe(self, shown: Sequence[int]) -> dict[str, object]:
         """Return it as the page's scripts take it."""
         parser, protocol, on = self.parser, self.parser.protocol, self.parser.fitted_on
         if parser.is_probe:
             title, about = "a probe", f"A probe: its weights were fitted to {on.sentences} trees."
-            used = [index for index, gold in self.sentences.gold.items() if gold.key in on.keys]
+            used = self.fitted_on
             note = _held_out_note(self.sentences, parser, shown, used, "helped to fit the probe")
         else:
             title, about = "the no-trees parser", "Its weights were fitted to the attention alone."
