@@ -18,6 +18,7 @@ BENCHMARKS = {
     "fitting": "pretrained",
     "reporting": "pretrained",
     "growth": "pretrained",
+    "calibration": "calibration",
     "explorer": "explorer",
     "corpus": "scale",
     "streaming": "scale",

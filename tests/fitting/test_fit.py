@@ -6,6 +6,9 @@ import pytest
 import balustrade
 from balustrade import BalustradeError
 from balustrade.attention.memory import AttentionInMemory
+from balustrade.fitting.fitter import Fitter
+from balustrade.fitting.stored import write_parser
+from balustrade.protocols.protocol import STANDARD
 from helpers.commands import command, program
 from helpers.examples import toy_sentences
 from helpers.paths import STORED
@@ -118,30 +121,6 @@ def test_a_parser_of_a_control_parses_no_text():
         next(balustrade.parse(STORED / "parser-2-distance.json", sentences=["a b"]))
 
 
-def test_probes_compare_two_models_overall_and_by_layer(tmp_path):
-    (strong, trees), (weak, _) = planted(70), planted(70, strength=0, name="weak")
-    found = balustrade.compare(strong, weak, trees, tmp_path, probe=True, first=30)
-    own = [
-        balustrade.fit(each, trees, first=30, protocol="standard").heldout.f1
-        for each in (strong, weak)
-    ]
-    assert ([found.a.f1, found.b.f1], found.sentences) == (own, 40)
-    assert [(each.name, each.significant) for each in found.by_layer] == [
-        ("L1", True),
-        ("L2", False),
-    ]
-    assert (
-        found.by_layer[0].a
-        == balustrade.fit(strong, trees, first=30, heads="L1", protocol="standard").heldout.f1
-    )
-    assert "by_head" not in found.summary()
-    assert "\tprobe\tlayer\tL1\t" in (tmp_path / "changes.tsv").read_text()
-    with pytest.raises(BalustradeError, match="both can score 70 sentences"):
-        balustrade.compare(strong, weak, trees, probe=True)
-    with pytest.raises(BalustradeError, match="compares two dumps"):
-        balustrade.compare(strong, trees, trees, probe=True)
-
-
 def test_a_probes_trees_come_with_a_warning_of_those_that_it_saw(caplog):
     attention, trees = planted(40)
     fitted = balustrade.fit(attention, trees, first=5)
@@ -203,6 +182,36 @@ def test_parse_splits_off_punctuation_and_keeps_a_treebanks_words(toy):
     lines = ['"The dog," (it sees).', "U.S. do n't 3.5 's ."]
     found = [tree.tokens for tree in balustrade.parse(fitted, sentences=lines)]
     assert found == [["The", "dog", "it", "sees"], ["U.S.", "do", "n't", "3.5", "'s"]]
+
+
+@pytest.mark.parametrize(
+    ("treebank", "dumped", "asked", "word"),
+    [
+        ("trees.mrg", None, None, "don't"),
+        ("trees.mrg", "en", None, "n't"),
+        ("trees.mrg", "und", "eng", "n't"),
+        ("en.mrg", "und", None, "n't"),
+        ("en_x-ud-train.mrg", None, None, "n't"),
+        ("UD_English-X", None, None, "n't"),
+        ("my.mrg", None, None, "don't"),
+        ("en.mrg", None, "fr", "don'"),
+    ],
+)
+def test_parse_cuts_words_as_its_treebank_does(toy, write, treebank, dumped, asked, word):
+    reference = write(treebank, (toy / "trees.mrg").read_text())
+    dump = balustrade.attend(toy / "bert", reference=reference, language=dumped)
+    fitted = balustrade.fit(dump, reference, first=2)
+    lines = ["Dogs don't see.", "Dogs do n't see 's ."]
+    raw, cut = balustrade.parse(fitted, sentences=lines, language=asked)
+    assert word in raw.tokens
+    assert cut.tokens == ["Dogs", "do", "n't", "see", "'s"]
+
+
+def test_a_stored_parser_that_cannot_see_its_causal_model_is_refused(toy):
+    dump = balustrade.attend(toy / "gpt2", reference=toy / "trees.mrg")
+    write_parser(toy / "blind.json", Fitter(dump, STANDARD, 1).without_trees(2, 256))
+    with pytest.raises(BalustradeError, match="cannot see a causal model"):
+        next(balustrade.parse(toy / "blind.json", sentences=["the dog sees"]))
 
 
 def test_a_parser_keeps_its_own_sink_and_the_signature_says_how_the_model_read(toy):

@@ -114,6 +114,7 @@ def test_a_model_that_has_learnt_long_agreements_passes_and_an_untrained_one_doe
     # Guessing one verb of four costs ln 4, which is more than a score between 0 and 1 can differ.
     low, high = trained.relations["subject"].interval
     assert 1 < low < trained.relations["subject"].difference < high
+    assert trained.to_frame().loc["subject", ["low", "high"]].tolist() == [low, high]
     assert cuts_answer("toy", trained).startswith("toy relies more on attention between")
     assert "does not show" in cuts_answer("toy", untrained)
 

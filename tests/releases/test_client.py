@@ -73,4 +73,5 @@ def test_a_releases_client_gets_the_same_answers(tmp_path, release, part):
         then = corrected(then)
     else:  # it claimed a share of split words for trees that no model had read
         then["baseline"]["split_words"] = then["given"]["split_words"] = None
+        then["evaluate"][0] -= 10  # and it scored a probe on the trees that had fitted it
     assert list(differences(then, json.loads(done.stdout), part)) == []

@@ -33,7 +33,7 @@ def models():
 
 @pytest.fixture(scope="module")
 def comparison(models):
-    return compare(*models, REFERENCE, protocol="standard")
+    return compare(*models, REFERENCE, protocol="standard", probe=False)
 
 
 def test_the_one_head_that_differs_is_found_with_its_layer(comparison):
@@ -57,7 +57,7 @@ def test_each_change_is_what_evaluate_gives_for_those_heads(models, comparison):
 def test_arcs_are_compared_by_their_attachment_score(models, write):
     rows = (f"{n + 1}\t{word}\t_\tX\t_\t_\t{n}\tdep\t_\t_\n" for n, word in enumerate(WORDS))
     reference = write("reference", ("".join(rows) + "\n") * len(REFERENCE))
-    found = compare(*models, reference, protocol="dependency")
+    found = compare(*models, reference, method="spanning", protocol="dependency")
     a, b = (evaluate(each, reference, protocol="dependency", heads="L2H1") for each in models)
     assert found.summary()["measure"] == "uas"
     assert found.summary()["by_head"]["L2H1"]["difference"] == pytest.approx(a.uas - b.uas)
@@ -75,7 +75,7 @@ def test_a_dump_does_not_differ_from_its_own_trees(tmp_path):
 def test_other_subwords_get_a_warning_and_another_shape_no_heads(tmp_path, caplog):
     a, reference = subword_study(tmp_path, 1, 2, 30, name="a")
     b, _ = subword_study(tmp_path, 1, 3, 30, name="b")
-    found = compare(a, b, reference)
+    found = compare(a, b, reference, probe=False)
     assert (found.a.protocol.name, found.by_head) == ("paper", [])
     assert "different leaves" in caplog.text
 
@@ -115,13 +115,13 @@ def test_too_few_sentences_give_no_verdict_on_a_head(sentences):
 
 
 def test_the_table_and_the_figure_show_the_comparison(comparison):
-    row = comparison_row(comparison, "balusters")
+    row = comparison_row(comparison, "trees")
     table = changes_table([row])
     assert table.frame["level"].tolist() == ["overall"] + ["layer"] * 2 + ["head"] * 6
     assert table.frame["difference"][0] == pytest.approx(100 * comparison.difference)
     counts = table.cells[["heads", "heads better", "heads worse"]].to_numpy().tolist()
     assert counts == [["overall", "1", "0"], ["L1", "0", "0"], ["L2", "1", "0"]]
-    layers, heads, _ = changes_figure(row).axes
+    _, layers, heads, _ = changes_figure(row).axes
     drawn = {line.get_label(): line.get_xydata().tolist() for line in layers.lines}
     assert drawn["L2"] == [[100 * comparison.by_layer[1].difference.value, 2]]
     assert heads.lines[0].get_xydata().tolist() == [[1, 2]]
@@ -135,7 +135,7 @@ def test_the_commands(models, comparison, tmp_path, write):
     write("reference", "\n".join(REFERENCE))
     kept = write("out/notes.txt", "mine")
     options = "--reference", "reference", "--protocol", "standard"
-    done = command("compare", "a", "b", *options, "-o", "out", cwd=tmp_path)
+    done = command("compare", "a", "b", *options, "--no-probe", "-o", "out", cwd=tmp_path)
     assert "1 of 6 heads differ" in done.stdout, done.stderr
     table = pd.read_csv(tmp_path / "out/changes.tsv", sep="\t")
     assert table["difference"][0] == pytest.approx(100 * comparison.difference, abs=1e-3)

@@ -26,14 +26,11 @@ def test_a_wrong_pair_is_refused(pairs, message):
 @pytest.mark.long
 def test_the_table_has_what_the_function_gives(copied):
     project = copied
-    changes = {"comparisons": [["de-en", "rand.init"]], "figures": {"method": "chart"}}
+    changes = {"comparisons": [["de-en", "rand.init"]], "fitting": {"sentences": 8}}
     project.finish("results/tiny/tables/changes.tsv", changes=changes)
     dumps = [project.results / f"attention/de/{name}.h5" for name in ("de-en", "rand.init")]
-    tables = dict(list(project.table("changes").groupby(["method", "protocol"])))
-    assert {*tables} == {("balusters", "paper"), ("chart", "standard")}
-    for (method, protocol), table in tables.items():
-        reference = project.results / "references/de.jsonl"
-        found = compare(*dumps, reference, method=method, protocol=protocol)
-        parts = [each.difference.value for each in found.by_layer + found.by_head]
-        expected = [100 * value for value in [found.difference, *parts]]
-        assert table["difference"].tolist() == pytest.approx(expected, abs=1e-3)
+    found = compare(*dumps, project.results / "references/de.jsonl", first=8).to_frame()
+    table = project.table("changes")
+    assert {*table["method"]} == {"probe"}
+    assert [*table["difference"]] == pytest.approx([*100 * found["difference"]], abs=1e-3)
+    assert [*table["difference_low"]] == pytest.approx([*100 * found["low"]], abs=1e-3)

@@ -12,11 +12,10 @@ rule compare:
         f"{OUT}/logs/compare.{{language}}.{{system}}.minus.{{other}}.log",
     wildcard_constraints:
         other=r"[^/]+",
-    localrule: SMALL_DUMPS
     conda:
         ENVIRONMENT
     resources:
-        **PLAN.resources(Sizes.scoring),
+        **PLAN.resources(Sizes.fitting),
     params:
         **PLAN.params(comparing_stages.compare),
     script:

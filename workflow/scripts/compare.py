@@ -1,7 +1,15 @@
-from balustrade.jobs.differences import comparison_rows
+from dataclasses import replace
+
+from balustrade.api.compare import compare
 from balustrade.jobs.running import running
-from balustrade.results.differences import ComparisonRow
-from balustrade.results.storage import write_records
+from balustrade.results.differences import ComparisonRow, comparison_row
+from balustrade.results.storage import read_records, write_records
+from balustrade.results.subjects import ReferenceSet
 
 with running(snakemake):
-    write_records(snakemake.output[0], ComparisonRow, comparison_rows(snakemake))
+    files, names, options = snakemake.input, snakemake.wildcards, snakemake.params.settings
+    found = compare([*files.a], [*files.b], files.references, threads=snakemake.threads, **options)
+    (reference,) = read_records(ReferenceSet, files.reference_set)
+    named = replace(found, names=(names.system, names.other))
+    row = comparison_row(named, f"{reference.name} ({names.language})", names.language)
+    write_records(snakemake.output[0], ComparisonRow, [row])

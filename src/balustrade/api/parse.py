@@ -1,28 +1,39 @@
 """Applies a fitted parser to text, with no dump."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain, tee
 from pathlib import Path
 
+import numpy as np
+
 from balustrade.api.arguments import Trees, as_path
 from balustrade.api.attend import GivenSentences, given_sentences
 from balustrade.api.parsers import GivenParser, fitted_parser
 from balustrade.attention.settings import Identity
+from balustrade.attention.source import Attention
 from balustrade.corpus.edges import split_edges
+from balustrade.corpus.languages import language_name, language_named
+from balustrade.corpus.tokenise import words_of
 from balustrade.errors import BalustradeError
 from balustrade.files import StrPath
-from balustrade.fitting.parser import FittedParser
+from balustrade.fitting.parser import BLIND_WITHOUT_TREES, FittedParser
 from balustrade.induction.leaf_attention import LeafAttention, Read
 from balustrade.induction.tree import Tree
 from balustrade.limits import MAX_LENGTH
 from balustrade.models.loading import GivenModel, open_model
-from balustrade.models.spacing import with_texts
+from balustrade.models.spacing import text_of, with_texts
 from balustrade.syntax.reference import Reference
 
 log = logging.getLogger(__name__)
+
+# As in UD_English-EWT, en_ewt-ud-train.conllu and en.mrg.
+_NAMED_TREEBANK = re.compile(r"UD_([A-Za-z]+)-|([a-z]{2})_\w+-ud-|([A-Za-z]+)(?:\.|$)")
+# Only a line that is already cut has these as words, and the rules would cut them again.
+_TOKENISED = re.compile(r"(?<!\S)(n['’]t|['’](s|re|ve|ll|d|m)|``|''|-[LR][RSC]B-)(?!\S)", re.I)
 
 
 def parse(
@@ -44,10 +55,11 @@ def parse(
 ) -> Iterator[Tree]:
     """Yield the tree of each of `sentences`, of each line of `text`, or of a treebank's words.
 
-    Punctuation is split off the words of a text, unless `tokenise` names its language. The parser
-    loads its own model, unless `model` says where that is now. With `other_weights`, that may be
-    another of the same shape. The model reads the spacing that the parser was fitted with, unless
-    `as_written` overrules that. A skipped sentence has no leaves.
+    A text is cut into words by the rules of its language: `tokenise`, `language`, or else that of
+    the parser's treebank. If none is known, punctuation is split off. The parser loads its own
+    model, unless `model` says where that is now. With `other_weights`, that may be another of the
+    same shape. The model reads the spacing that the parser was fitted with, unless `as_written`
+    overrules that. A skipped sentence has no leaves.
     """
     fitted = fitted_parser(parser, other_weights)
     if fitted.control:
@@ -64,7 +76,8 @@ def parse(
         fitted = replace(fitted, models=tuple(replace(m, as_written=True) for m in fitted.models))
     trees = iter(given_sentences(sentences, text, reference, tokenise, encoding, language))
     if reference is None and tokenise is None:  # a list of words has no text, and stays as it is
-        trees = (replace(t, words=split_edges(t.words)) if t.text else t for t in trees)
+        rules = _language_of(fitted, language)
+        trees = (_cut(tree, rules) if tree.text else tree for tree in trees)
     if any(own.as_written for own in fitted.models):
         trees = with_texts(trees)
     if fitted.models[0].strip_punctuation:
@@ -94,6 +107,22 @@ def parse(
             yield _tree(fitted, read, tree)
 
 
+def _language_of(parser: FittedParser, given: str | None) -> str | None:
+    """Return the text's language, if there are rules for its words."""
+    named = _NAMED_TREEBANK.match(parser.fitted_on.reference or "")
+    clues = [given] if given else [parser.models[0].language, named and named[named.lastindex or 0]]
+    codes = (language_named(clue) for clue in clues if clue)
+    return next((code for code in codes if code and language_name(code) != code), None)
+
+
+def _cut(sentence: Reference, language: str | None) -> Reference:
+    line = " ".join(sentence.words)
+    if language is None or _TOKENISED.search(line):
+        return replace(sentence, words=split_edges(sentence.words))
+    words = words_of(line, language)
+    return replace(sentence, words=words, text=text_of(words, line))
+
+
 def _where(
     own: Identity, given: GivenModel | None, other_weights: bool
 ) -> tuple[GivenModel, Identity]:
@@ -110,10 +139,16 @@ def _where(
     return given, replace(own, model=str(path), revision=None if other_weights else own.revision)
 
 
+def _is_causal(attention: Attention) -> bool:
+    return attention.shape[-1] > 2 and not np.triu(attention, 1).any()
+
+
 def _tree(parser: FittedParser, read: Read, given: Reference) -> Tree:
     sentence = read[0][0]
     leaves = parser.protocol.leaves(sentence, given)
     if not (leaves and all(each.subwords for each, _ in read)):
         return parser.no_tree()
+    if not parser.is_probe and all(_is_causal(attention) for _, attention in read):
+        raise BalustradeError(BLIND_WITHOUT_TREES)
     attention = LeafAttention(read, leaves)
     return parser.as_tree(sentence, leaves, parser.tree_of(attention))

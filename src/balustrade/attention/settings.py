@@ -55,11 +55,14 @@ class Identity(ModelSettings):
             known.pop("precision", None)
         return TypeAdapter(cls).validate_python(known | {"layers": layers, "per_layer": per_layer})
 
-    def __str__(self) -> str:
+    @property
+    def title(self) -> str:
         name = self.name or PurePath(self.model).name or "unnamed"
         name += "" if self.untrained is None else f", untrained {self.untrained}"
-        name += ", context-free" if self.context_free else ""
-        return f"{name}#{self.weights}" if self.weights else name
+        return name + (", context-free" if self.context_free else "")
+
+    def __str__(self) -> str:
+        return f"{self.title}#{self.weights}" if self.weights else self.title
 
     @property
     def reading(self) -> dict[str, str]:

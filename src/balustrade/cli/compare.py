@@ -39,17 +39,18 @@ def compare(
         Option("--output", "-o", metavar="DIR", help="Write a table and a figure in this folder."),
     ] = None,
     probe: Annotated[
-        bool, Option("--probe", help="Fit a probe on each dump, and compare those.")
-    ] = False,
+        bool | None,
+        Option(help="Two dumps are read by probes, unless a method or another protocol is named."),
+    ] = None,
     first: Annotated[
-        int, Option(min=1, help="Fit the probes on this many sentences.")
+        int, Option(min=1, help="Fit each probe on this many sentences, or on half of all.")
     ] = FITTING_SENTENCES,
     heads: Heads = None,
     method: Method = None,
     protocol: Annotated[
         str | None,
         Option(
-            help="standard, paper (the default for two dumps without --probe), words or dependency."
+            help="standard, dependency, paper or words. Probes take arcs if the reference has them."
         ),
     ] = None,
     skip: Skip = 0,
@@ -58,9 +59,9 @@ def compare(
     threads: Threads = None,
     as_json: Json = False,
 ) -> None:
-    """Test the difference A - B; for two models of one shape, also by layer and by head.
+    """Test the difference A - B; for two models of one shape, also by layer.
 
-    Example: balustrade compare tuned.h5 base.h5 --reference trees.mrg --probe -o changes
+    Example: balustrade compare tuned.h5 base.h5 --reference trees.mrg -o changes
     """
     comparison = balustrade.compare(
         a,
@@ -88,15 +89,25 @@ def _describe(comparison: "Comparison") -> Iterator[str]:
 
     protocol = comparison.a.protocol
     main = TITLES[protocol.headline]
-    sides = zip("AB", (comparison.a, comparison.b), comparison.titles, strict=True)
-    for letter, scores, title in sides:
-        score = line(f"{main} of {letter}", scores.estimate())
-        yield f"{score}  ceiling {scores.ceiling:.1%}; {title}"
+    if comparison.caution:
+        yield from (comparison.caution, "")
+    sides = list(zip("AB", (comparison.a, comparison.b), comparison.names, strict=True))
+    for letter, scores, name in sides:
+        yield f"{line(f'{main} of {letter}', scores.estimate())}  {name}"
     yield f"{line('A - B', comparison.tested)}  p = {comparison.p_value:.3f}"
+    tests = [scores.test for _, scores, _ in sides if scores.test]
+    strongest = dict.fromkeys(f"{test.baseline_score:6.1%}  {test.baseline}" for test in tests)
+    ceilings = dict.fromkeys(f"{scores.ceiling:6.1%}" for _, scores, _ in sides)
+    yield f"{'best baseline':16}{'; '.join(strongest)}"
+    yield f"{'ceiling':16}{'; '.join(ceilings)}"
     counts = f"{comparison.sentences} scored by both, {comparison.skipped} skipped"
     yield f"{'sentences':16}{counts}; under the protocol {protocol.name}"
-    yield f"{'signature of A':16}{comparison.a.signature}"
-    yield f"{'signature of B':16}{comparison.b.signature}"
+    if draws := comparison.draws:
+        each = ", ".join(f"{difference:+.1%}" for difference in draws)
+        fitted = f"fitted on {len(draws)} disjoint draws of {comparison.fitted_on} trees"
+        yield f"{'probes':16}{fitted}, which gave {each}"
+    for letter, scores, _ in sides:
+        yield f"{f'signature of {letter}':16}{scores.signature}"
     if not comparison.by_layer:
         return
 
@@ -104,7 +115,7 @@ def _describe(comparison: "Comparison") -> Iterator[str]:
         tested = f"{line(change.name, change.difference)}  p = {change.difference.p_value:.3f}"
         return f"{tested}  A {change.a:.1%}, B {change.b:.1%}"
 
-    yield from ("", "A - B for each layer's own trees, corrected for the number of layers:")
+    yield from ("", "A - B for each layer alone, corrected for the number of layers:")
     yield from map(show, comparison.by_layer)
     if not comparison.by_head:
         return

@@ -103,7 +103,7 @@ def parse(
     format_: TreeFormat = None,
     tokenise: Annotated[
         str | None,
-        Option(metavar="LANG", help="Tokenise by its rules, and not only at spaces and marks."),
+        Option(metavar="LANG", help="Cut words by its rules; by default, the treebank's."),
     ] = None,
     language: Language = None,
     model: Annotated[str | None, Option(help="Where the parser's model is, if it moved.")] = None,

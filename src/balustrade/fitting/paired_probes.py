@@ -1,55 +1,116 @@
-"""Compares two sources by probes that were fitted on the same sentences."""
+"""Compares two sources by probes, which both fit on the same disjoint draws of the sentences."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from balustrade.attention.heads import HeadNames, by_layer, choose_heads
 from balustrade.errors import BalustradeError
 from balustrade.fitting.fitter import Fitter
-from balustrade.scoring.comparison import Comparison, of_one_shape, shared_sentences
+from balustrade.fitting.kinds import PROBE
+from balustrade.fitting.parser import FittedParser
+from balustrade.scoring.comparison import Comparison, SharedSentences, of_one_shape
 from balustrade.scoring.gold import GoldSentence
+from balustrade.scoring.measures import resampled_measures
 from balustrade.scoring.scorer import Scorer
 from balustrade.scoring.scores import Scores, warn_if_few
-from balustrade.statistics.max_t import corrected_changes
+from balustrade.statistics.draws import changes_over_draws
+
+MOST_DRAWS = 5
 
 
-def compare_probes(
-    a: Scorer, b: Scorer, first: int, skip: int, heads: HeadNames | None
-) -> Comparison:
-    """Fit on the `first` sentences that both can score, and compare on the others.
+@dataclass(frozen=True)
+class _Plan:
+    """Sentences, by their indices in the sources."""
 
-    Two models of one shape also get a probe on each layer alone.
+    draws: list[list[int]]
+    scored: list[int]
+
+    @property
+    def unseen(self) -> NDArray[np.bool]:
+        """Draws x scored sentences."""
+        return np.array([np.isin(self.scored, draw, invert=True) for draw in self.draws])
+
+
+def compare_probes(shared: SharedSentences, first: int, heads: HeadNames | None) -> Comparison:
+    """Fit on draws of `first` sentences, and score each sentence by the probes that did not see it.
+
+    Two models of one shape also get probes on each layer alone.
     """
-    in_a, in_b = shared_sentences(a, b, skip)
-    if not 0 < first < len(in_a):
-        raise BalustradeError(
-            f"`first` is {first}, and both can score {len(in_a)} sentences: "
-            "some must fit the probes, and some must be left to compare them on"
-        )
+    plan, (a, b) = _plan(shared, first), shared.scorers
     layers = [*by_layer(a.source.heads)] if of_one_shape(a, b) else []
-    whole_a, *layers_a = _heldout(a, in_a, first, [heads, *layers])
-    whole_b, *layers_b = _heldout(b, in_b, first, [heads, *layers])
-    warn_if_few(whole_a.sentences)
+    (of_a, draws_a), (of_b, draws_b) = (
+        _heldout(scorer, own, plan, [heads, *layers])
+        for scorer, own in zip(shared.scorers, shared.gold, strict=True)
+    )
+    warn_if_few(count := len(plan.scored))
+    in_a, in_b = (np.transpose([each.resampled() for each in own]) for own in (of_a, of_b))
+    by_draw = draws_a - draws_b
+    (overall,) = changes_over_draws(["overall"], in_a[:, :1], in_b[:, :1], by_draw[:, :1], count)
     changes = []
     if layers:
-        of_a, of_b = (np.transpose([s.resampled() for s in own]) for own in (layers_a, layers_b))
-        changes = corrected_changes(layers, of_a, of_b, whole_a.sentences)
-    titles = a.source.title, b.source.title
-    return Comparison(titles, whole_a, whole_b, whole_a.minus(whole_b), changes, [])
+        changes = changes_over_draws(layers, in_a[:, 1:], in_b[:, 1:], by_draw[:, 1:], count)
+    comparison = shared.comparison(PROBE, of_a[0], of_b[0], plan.scored)
+    return replace(
+        comparison,
+        tested=overall.difference,
+        by_layer=changes,
+        draws=by_draw[:, 0].tolist(),
+        fitted_on=len(plan.draws[0]),
+    )
+
+
+def _plan(shared: SharedSentences, first: int) -> _Plan:
+    """There must be two draws at least, so each takes at most half of the sentences."""
+    division = shared.division.checked(shared.scorers[0])
+    trainable = _shuffled(division.trainable)
+    if (size := min(first, len(trainable) // 2)) < 1:
+        raise BalustradeError(
+            f"`first` is {first}, and there are {len(trainable)} sentences to fit on: "
+            "probes need two draws of one sentence or more"
+        )
+    count = min(MOST_DRAWS, len(trainable) // size)
+    draws = [trainable[number * size : (number + 1) * size] for number in range(count)]
+    return _Plan(draws, _shuffled(division.testable))
+
+
+def _shuffled(sentences: Iterable[GoldSentence]) -> list[int]:
+    """Order the indices by hashes of their trees, so that the treebank's order does not matter."""
+    copies: Counter[str] = Counter()
+    hashes = {}
+    for gold in sentences:
+        copies[gold.key] += 1  # keeps the copies of one tree apart
+        hashes[gold.index] = hashlib.blake2b(f"{gold.key} {copies[gold.key]}".encode()).digest()
+    return sorted(hashes, key=hashes.__getitem__)
 
 
 def _heldout(
     scorer: Scorer,
-    sentences: Sequence[GoldSentence],
-    first: int,
+    gold: dict[int, GoldSentence],
+    plan: _Plan,
     groups: Sequence[HeadNames | None],
-) -> list[Scores]:
-    """Return the scores of a probe on each group of heads."""
-    source, rest = scorer.source, sentences[first:]
-    fitter = Fitter(source, scorer.protocol, scorer.threads)
-    chosen = (None if names is None else choose_heads(source.heads, names) for names in groups)
-    probes = [fitter.probe(sentences[:first], scorer.references.name, heads) for heads in chosen]
-    scores = scorer.score(rest, probes)
-    return [replace(scores[probe], skipped=len(source) - len(rest)) for probe in probes]
+) -> tuple[list[Scores], NDArray[np.float64]]:
+    """Return each group of heads' scores over all draws, and draws x groups of main scores."""
+    source, protocol, name = scorer.source, scorer.protocol, scorer.references.name
+    fitter = Fitter(source, protocol, scorer.threads)
+    chosen = [None if names is None else choose_heads(source.heads, names) for names in groups]
+    probes: list[list[FittedParser]] = []
+    for draw in plan.draws:
+        probes.append([fitter.probe([gold[i] for i in draw], name, heads) for heads in chosen])
+        fitter.forget()
+    scores = scorer.score([gold[i] for i in plan.scored], [p for own in probes for p in own])
+    unseen, means = plan.unseen, []
+    for own in zip(*probes, strict=True):
+        fitted_on = f"{len(own)} draws of {len(plan.draws[0])} of {name}"
+        fields = own[0].signature(source) | {"weights": None, "fitted on": fitted_on}
+        mean = Scores.mean([scores[probe] for probe in own], unseen)
+        means.append(replace(mean, signature=scorer.signature(fields, mean.scored.digest)))
+    by_draw = [
+        [resampled_measures(protocol, scores[p].counts, held)[protocol.headline][0] for p in own]
+        for own, held in zip(probes, unseen, strict=True)
+    ]
+    return means, np.array(by_draw)

@@ -5,7 +5,7 @@ from pathlib import Path
 from balustrade.files import StrPath, atomic_file
 from balustrade.reporting.figures import fonts
 from balustrade.reporting.figures.canvas import DPI, style
-from balustrade.reporting.figures.differences import changes_figure
+from balustrade.reporting.figures.differences import changes_caption, changes_figure
 from balustrade.reporting.tables.differences import changes_table
 from balustrade.results.differences import ComparisonRow
 
@@ -15,9 +15,11 @@ NAME = "changes"
 def write_changes(folder: StrPath, row: ComparisonRow) -> None:
     changes_table([row]).write(folder, NAME)
     with style():
-        figure = changes_figure(row)
+        figure, caption = changes_figure(row), changes_caption(row)
         fonts.warn_of_missing(fonts.choose_fonts(figure))
         with atomic_file(Path(folder, f"{NAME}.png")) as temporary:
-            figure.savefig(temporary, format="png", dpi=DPI)
+            figure.savefig(temporary, format="png", dpi=DPI, metadata={"Description": caption})
         with atomic_file(Path(folder, f"{NAME}.pdf")) as temporary:
-            figure.savefig(temporary, format="pdf", metadata={"CreationDate": None})
+            figure.savefig(
+                temporary, format="pdf", metadata={"CreationDate": None, "Subject": caption}
+            )

@@ -1,18 +1,19 @@
 """Compares two systems on the sentences that both can score."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import NotRequired, TypedDict
+from collections.abc import Collection, Sequence
+from dataclasses import astuple, dataclass, field, replace
+from typing import TYPE_CHECKING, NotRequired, Self, TypedDict
 
 import numpy as np
 
+from balustrade.attention.contrast import contrasting_names, made_differently
 from balustrade.attention.heads import by_layer, matching_heads
 from balustrade.errors import BalustradeError
 from balustrade.induction.parser import Parser
 from balustrade.protocols.metric import TITLES, Floats
 from balustrade.scoring.counts import SentenceCounts, count_sentence
-from balustrade.scoring.division import after
+from balustrade.scoring.division import Division
 from balustrade.scoring.gold import GoldSentence
 from balustrade.scoring.measures import resampled_measures
 from balustrade.scoring.scorer import Scorer
@@ -22,6 +23,9 @@ from balustrade.statistics.estimates import Change, Difference
 from balustrade.statistics.max_t import corrected_changes
 from balustrade.statistics.summaries import Interval, PairedTest, ScoresSummary
 from balustrade.threads import ordered_map
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +39,11 @@ class ChangeSummary(TypedDict):
 
 
 class ComparisonSummary(PairedTest):
+    made_differently: dict[str, tuple[str, str]]
+    names: tuple[str, str]
+    method: str
+    fitted_on: int
+    draws: list[float]
     measure: str
     protocol: str
     skipped: int
@@ -46,23 +55,43 @@ class ComparisonSummary(PairedTest):
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    titles: tuple[str, str]
+    names: tuple[str, str]
+    """The models', or the files'."""
+    made_differently: dict[str, tuple[str, str]]
+    """The settings in which two dumps differ, such as `sink`, with A's value and B's."""
+    method: str
+    """`probe`, a method's name, or nothing if both sides are trees."""
     a: Scores
     b: Scores
     """Both are on the sentences that both could score."""
     tested: Difference
     """A - B, in the protocol's main measure."""
-    by_layer: list[Change]
-    by_head: list[Change]
+    by_layer: list[Change] = field(default_factory=list)
+    by_head: list[Change] = field(default_factory=list)
     """Both are empty, unless the sides are two models of one shape. Probes have no `by_head`."""
+    draws: list[float] = field(default_factory=list)
+    """For probes: the difference that each draw of trees gave."""
+    fitted_on: int = 0
+    """The number of trees in a draw."""
 
     def __repr__(self) -> str:
         low, high = self.interval
         return (
+            f"{self.caution} {self.names[0]} minus {self.names[1]}: "
             f"{TITLES[self.a.protocol.headline]} {self.a.value():.1%} - {self.b.value():.1%} = "
             f"{self.difference:+.1%} [{low:+.1%}, {high:+.1%}], p = {self.p_value:.3f}, "
             f"under {self.a.protocol.name}, on {self.sentences} sentences"
-        )
+        ).strip()
+
+    @property
+    def caution(self) -> str:
+        """A sentence that says how the dumps were made differently, or nothing."""
+        unlike = [f"{key} (A: {a}; B: {b})" for key, (a, b) in self.made_differently.items()]
+        return f"The dumps differ in {', '.join(unlike)}." if unlike else ""
+
+    @property
+    def overall(self) -> Change:
+        return Change("overall", self.a.value(), self.b.value(), self.tested)
 
     @property
     def difference(self) -> float:
@@ -87,11 +116,16 @@ class Comparison:
     def summary(self) -> ComparisonSummary:
         """Return what `balustrade compare --json` prints."""
         summary: ComparisonSummary = {
+            "made_differently": self.made_differently,
+            "names": self.names,
             "difference": self.difference,
             "interval": self.interval,
             "p_value": self.p_value,
             "sentences": self.sentences,
             "skipped": self.skipped,
+            "method": self.method,
+            "fitted_on": self.fitted_on,
+            "draws": self.draws,
             "measure": self.a.protocol.headline,
             "protocol": self.a.protocol.name,
             "a": self.a.summary(),
@@ -102,6 +136,19 @@ class Comparison:
         if self.by_head:
             summary["by_head"] = {each.name: _summary(each) for each in self.by_head}
         return summary
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Return a row for the whole, each layer and each head: `a`, `b` and the `difference`."""
+        import pandas as pd  # slow to import
+
+        levels = {"overall": [self.overall], "layer": self.by_layer, "head": self.by_head}
+        rows = {
+            each.name: (level, each.a, each.b, *astuple(each.difference))
+            for level, changes in levels.items()
+            for each in changes
+        }
+        columns = ["level", "a", "b", "difference", "low", "high", "p_value"]
+        return pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("name")
 
 
 def _summary(change: Change) -> ChangeSummary:
@@ -115,53 +162,74 @@ def _summary(change: Change) -> ChangeSummary:
     }
 
 
-def compare_sides(a: Side, b: Side, skip: int = 0) -> Comparison:
+@dataclass(frozen=True)
+class SharedSentences:
+    """The sentences that two scorers of one protocol and one reference can both score."""
+
+    scorers: tuple[Scorer, Scorer]
+    gold: tuple[dict[int, GoldSentence], dict[int, GoldSentence]]
+    """Each side's own, by their indices."""
+    division: Division
+    """Those that may be used, as A has them."""
+    left_out: int
+
+    @classmethod
+    def of(cls, a: Scorer, b: Scorer, skip: int, seen: Collection[str]) -> Self:
+        """Leave out the first `skip`, and the trees whose hashes are `seen`."""
+        read = a.gold()
+        ours, theirs = ({gold.index: gold for gold in each} for each in (read, b.gold()))
+        if not (shared := [gold for index, gold in ours.items() if index in theirs]):
+            raise BalustradeError(
+                f"{a.source.title} and {b.source.title} have no scored sentence in common"
+            )
+        if len(shared) < max(len(ours), len(theirs)):
+            log.warning(
+                "comparing the %d sentences that both scored, of %d and %d",
+                *map(len, (shared, ours, theirs)),
+            )
+        if any(gold.leaves.word_of != theirs[gold.index].leaves.word_of for gold in shared):
+            log.warning(
+                "the two sides' trees have different leaves, which by itself changes a score. "
+                "Models with different subwords have the same leaves under the protocol standard."
+            )
+        skipped = max(len(a.source), len(b.source)) - len(shared)
+        kept = Division(shared, skipped, None).unseen(seen, skip)
+        division = Division(kept, skipped, read.heldout_part)
+        return cls((a, b), (ours, theirs), division, len(shared) - len(kept))
+
+    def comparison(self, method: str, a: Scores, b: Scores, scored: Sequence[int]) -> Comparison:
+        """Compare the two sides' scores of the `scored` sentences, and give each its baseline."""
+        tested = []
+        for scorer, gold, scores in zip(self.scorers, self.gold, (a, b), strict=True):
+            if scores.blind:
+                log.warning("%s: %s", scorer.source.title, scores.blind)
+            scores = self.division.counted(scorer.with_test([gold[i] for i in scored], scores))
+            tested.append(replace(scores, left_out=scores.left_out + self.left_out))
+        sources = [scorer.source for scorer in self.scorers]
+        names, unlike = contrasting_names(*sources), made_differently(*sources)
+        return Comparison(names, unlike, method, tested[0], tested[1], a.minus(b))
+
+
+def compare_sides(a: Side, b: Side, skip: int = 0, seen: Collection[str] = ()) -> Comparison:
     """Both sides have the same protocol, and the same reference."""
-    in_a, in_b = shared_sentences(a.scorer, b.scorer, skip)
-    skipped = max(len(side.scorer.source) for side in (a, b)) - len(in_a)
-    scores_a, scores_b = _scores(a, in_a, skipped), _scores(b, in_b, skipped)
-    warn_if_few(len(in_a))
-    layer_changes: list[Change] = []
-    head_changes: list[Change] = []
-    by_methods = isinstance(a.parser, Parser) and isinstance(b.parser, Parser)
-    if by_methods and of_one_shape(a.scorer, b.scorer):
-        heads = a.scorer.source.heads
-        layers = [*by_layer(heads)]
-        names, count = [*layers, *map(str, heads)], len(layers)
-        of_a, of_b = _own_scores(a, in_a, names), _own_scores(b, in_b, names)
-        layer_changes = corrected_changes(layers, of_a[:, :count], of_b[:, :count], len(in_a))
-        head_changes = corrected_changes(names[count:], of_a[:, count:], of_b[:, count:], len(in_a))
-    tested = scores_a.minus(scores_b)
-    return Comparison((a.title, b.title), scores_a, scores_b, tested, layer_changes, head_changes)
-
-
-def shared_sentences(
-    a: Scorer, b: Scorer, skip: int
-) -> tuple[list[GoldSentence], list[GoldSentence]]:
-    ours, theirs = ({gold.index: gold for gold in scorer.gold()} for scorer in (a, b))
-    if not (shared := [index for index in ours if index in theirs]):
-        raise BalustradeError(
-            f"{a.source.title} and {b.source.title} have no scored sentence in common"
-        )
-    if len(shared) < max(len(ours), len(theirs)):
-        log.warning(
-            "comparing the %d sentences that both scored, of %d and %d",
-            *map(len, (shared, ours, theirs)),
-        )
-    if any(ours[index].leaves.word_of != theirs[index].leaves.word_of for index in shared):
-        log.warning(
-            "the two sides' trees have different leaves, which by itself changes a score. "
-            "Models with different subwords have the same leaves under the protocol standard."
-        )
-    kept = list(after(shared, skip))
-    return [ours[index] for index in kept], [theirs[index] for index in kept]
-
-
-def _scores(side: Side, sentences: Sequence[GoldSentence], skipped: int) -> Scores:
-    scores = side.scorer.score(sentences, [side.parser])[side.parser]
-    if scores.blind:
-        log.warning("%s: %s", side.title, scores.blind)
-    return replace(scores, skipped=skipped)
+    shared = SharedSentences.of(a.scorer, b.scorer, skip, seen)
+    scored = [gold.index for gold in shared.division.sentences]
+    in_a, in_b = ([own[index] for index in scored] for own in shared.gold)
+    of_a, of_b = (s.scorer.score(own, [s.parser])[s.parser] for s, own in ((a, in_a), (b, in_b)))
+    warn_if_few(len(scored))
+    methods = [side.parser.method.name for side in (a, b) if isinstance(side.parser, Parser)]
+    comparison = shared.comparison(methods[0] if methods else "", of_a, of_b, scored)
+    if len(methods) < 2 or not of_one_shape(a.scorer, b.scorer):
+        return comparison
+    heads = a.scorer.source.heads
+    layers = [*by_layer(heads)]
+    names, count = [*layers, *map(str, heads)], len(layers)
+    own_a, own_b = _own_scores(a, in_a, names), _own_scores(b, in_b, names)
+    return replace(
+        comparison,
+        by_layer=corrected_changes(layers, own_a[:, :count], own_b[:, :count], len(scored)),
+        by_head=corrected_changes(names[count:], own_a[:, count:], own_b[:, count:], len(scored)),
+    )
 
 
 def of_one_shape(a: Scorer, b: Scorer) -> bool:

@@ -71,7 +71,7 @@ class Scorer:
                 table,
                 scored,
                 np.frombuffer(found[parser], np.bool),
-                self._signature(parser, scored.digest),
+                self.signature(parser.signature(self.source), scored.digest),
                 pooled=tuple(member.title for member in members) if len(members) > 1 else (),
                 blind=parser.blindness(self.source) or _one_sided(parser, table),
             )
@@ -88,11 +88,16 @@ class Scorer:
             scores[parser] = replace(scores[parser], test=_test(scores[parser], by_name))
         return scores
 
-    def _signature(self, parser: AnyParser, digest: int) -> str:
-        """`digest` is a hash of the leaves and spans that were scored against."""
-        own = parser.signature(self.source)
+    def with_test(self, sentences: Iterable[GoldSentence], own: Scores) -> Scores:
+        """Return the scores of those sentences with their test against the baselines."""
+        rivals = baselines(self.protocol)
+        scores = self.score(sentences, rivals)
+        return replace(own, test=_test(own, {each.name: scores[each] for each in rivals}))
+
+    def signature(self, own: Mapping[str, str | None], digest: int) -> str:
+        """`own` has the parser's fields, and `digest` is a hash of what was scored against."""
         fields = {
-            "method": own.pop("method"),
+            "method": own["method"],
             "protocol": self.protocol.name,
             **own,
             "model": " + ".join(str(member.identity) for member in self.source.members),

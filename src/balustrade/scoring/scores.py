@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, cast
@@ -38,8 +38,8 @@ class Scores:
     protocol: Protocol
     counts: CountTable
     scored: ScoredSentences
-    found: NDArray[np.bool]
-    """For each of the reference's labels, whether the tree has its span or its arc."""
+    found: NDArray[np.bool] | Floats
+    """For each of the reference's labels, whether the tree has its span or arc; or how often."""
     signature: str
     skipped: int = 0
     """The sentences that cannot be scored."""
@@ -57,6 +57,18 @@ class Scores:
         counts = np.concatenate([part.counts for part in parts])
         scored = ScoredSentences([key for part in parts for key in part.scored.keys])
         return cls(parts[0].protocol, counts, scored, np.empty(0, np.bool), "")
+
+    @classmethod
+    def mean(cls, parts: Sequence["Scores"], included: NDArray[np.bool]) -> "Scores":
+        """Give each sentence its mean counts in the parts that include it.
+
+        The parts are of the same sentences, and `included` is parts x sentences.
+        """
+        shares = included / included.sum(axis=0)
+        counts = np.einsum("ps,psc->sc", included, [part.counts for part in parts], dtype=int)
+        of_labels = np.repeat(shares, parts[0].scored.labels_per_sentence, axis=1)
+        found = (of_labels * [part.found for part in parts]).sum(axis=0)
+        return replace(parts[0], counts=counts / included.sum(axis=0)[:, None], found=found)
 
     def __repr__(self) -> str:
         main = self.estimate()
@@ -179,10 +191,10 @@ class Scores:
         """Return each label's or relation's recall, the most frequent first."""
         sentence_of = np.repeat(np.arange(self.sentences), self.scored.labels_per_sentence)
         ids, names = np.asarray(self.scored.label_ids), list(self.scored.label_names)
-        table = np.zeros((2, self.sentences, len(names)), np.int16)
-        np.add.at(table, (self.found.astype(np.int8), sentence_of, ids), np.int16(1))
-        missed, found = (bootstrap.totals(part).T for part in table)
-        spans = missed + found
+        table = np.zeros((2, self.sentences, len(names)), np.float32)
+        np.add.at(table[0], (sentence_of, ids), 1)
+        np.add.at(table[1], (sentence_of, ids), self.found)
+        spans, found = (bootstrap.totals(part).T for part in table)
         recalls = ratio(found, spans, empty=np.nan)
         order = [i for i in np.argsort(-spans[:, 0], kind="stable") if spans[i, 0]]
         return [Part(names[i], int(spans[i, 0]), Estimate.of(recalls[i])) for i in order]

@@ -1,7 +1,6 @@
 """Testing the difference between the systems of each pair under `comparisons`."""
 
-from balustrade.induction.methods import BALUSTERS
-from balustrade.planning.fingerprint import plugin_fingerprints
+from balustrade.config.systems import fitted_protocols
 from balustrade.planning.runs import Job, Run
 from balustrade.protocols.protocol import PAPER, STANDARD
 from balustrade.results.subjects import System
@@ -13,27 +12,17 @@ def compare(run: Run, language: str, system: str, other: str) -> Job:
     inputs: dict[str, str | list[str]] = {
         "a": [trees.attention(run, language, name) for name in a.dumps],
         "b": [trees.attention(run, language, name) for name in b.dumps],
-        "references": references.chosen(run, language)["references"],
+        **references.chosen(run, language),
     }
-    analyses = _analyses(run, a, b)
-    settings = {
-        "analyses": analyses,
-        "users_code": plugin_fingerprints(name for each in analyses for name in each),
-        "max_length": run.config.extraction.max_length,
-    }
-    return Job(inputs, settings)
+    return Job(inputs, {**_analysis(run, a, b), "max_length": run.config.extraction.max_length})
 
 
-def _analyses(run: Run, a: System, b: System) -> list[tuple[str, str]]:
-    """Return the paper's method and protocol, and those that the report features beside them."""
-    config = run.config
-    if config.extraction.hardened:
-        return [(BALUSTERS.name, PAPER.name)]
-    analyses = []
-    for method, protocol in (BALUSTERS, PAPER), (config.figures.method, config.figures.protocol):
-        no_subwords = protocol.subwords and (a.pooled or b.pooled)
-        analyses.append((method.name, (STANDARD if no_subwords else protocol).name))
-    return list(dict.fromkeys(analyses))
+def _analysis(run: Run, a: System, b: System) -> dict[str, object]:
+    """Return the options of `compare`: probes, or if none are fitted, the paper's method."""
+    if protocols := fitted_protocols(run.config):
+        only = protocols[0] if len(protocols) == 1 else None
+        return {"probe": True, "protocol": only, "first": run.config.fitting.sentences}
+    return {"probe": False, "protocol": (STANDARD if a.pooled or b.pooled else PAPER).name}
 
 
 def comparison_rows(run: Run) -> list[str]:

@@ -13,21 +13,27 @@ _NO_SPREAD = 1e-9
 
 
 def corrected_changes(
-    names: Sequence[str], a: Floats, b: Floats, sentences: int, bound: float = 1
+    names: Sequence[str],
+    a: Floats,
+    b: Floats,
+    sentences: int,
+    bound: float = 1,
+    freedom: Floats | None = None,
 ) -> list[Change]:
     """Return each change, with a p-value and an interval that allow for the number of changes.
 
     `a` and `b` are (1 + resamples) x changes: the scores, and then their values in each resample.
     This is Westfall and Young's max-T: a difference, in units of its standard error, is set
     against the furthest that any of the differences strays in a resample. None can exceed `bound`.
+    `freedom` is each error's degrees of freedom, if those are fewer than the sentences give.
     """
     differences = a[0] - b[0]
     strays = (a - b)[1:] - differences
     errors = np.maximum(strays.std(axis=0), _NO_SPREAD)
-    furthest = _as_student((np.abs(strays) / errors).max(axis=1), sentences)
-    as_far = furthest[:, None] >= np.abs(differences) / errors - 1e-3
+    furthest = _as_student((np.abs(strays) / errors).max(axis=1, keepdims=True), sentences, freedom)
+    as_far = furthest >= np.abs(differences) / errors - 1e-3
     p_values = (as_far.sum(axis=0) + 1) / (len(furthest) + 1)
-    margins = errors * np.quantile(furthest, 1 - LEVEL, method="higher")
+    margins = errors * np.quantile(furthest, 1 - LEVEL, axis=0, method="higher")
     if sentences < FEWEST_SENTENCES:
         p_values[:] = 1
     if sentences < 2:
@@ -40,11 +46,11 @@ def corrected_changes(
     ]
 
 
-def _as_student(strays: Floats, sentences: int) -> Floats:
+def _as_student(strays: Floats, sentences: int, freedom: Floats | None) -> Floats:
     """Widen the bootstrap's normal tails to Student's, since the errors are only estimates.
 
     Otherwise few sentences and many heads would give too many findings.
     """
-    freedom = max(sentences - 1, 1)
-    widened: Floats = -stdtrit(freedom, ndtr(-strays)) * np.sqrt(sentences / freedom)
-    return widened
+    most = max(sentences - 1, 1)
+    widened: Floats = -stdtrit(most if freedom is None else freedom, ndtr(-strays))
+    return widened * (sentences / most) ** 0.5

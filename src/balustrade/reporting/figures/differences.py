@@ -1,6 +1,7 @@
 """The figure of the differences between two systems: overall, by layer and by head."""
 
 from collections.abc import Iterator, Sequence
+from textwrap import wrap
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,40 +12,60 @@ from balustrade.protocols.metric import TITLES
 from balustrade.reporting.figures.canvas import BLUE, GREY, PANEL, ROW, Captioned, inches
 from balustrade.results.differences import ComparisonRow
 
-CAPTION = (
-    "Left: the difference overall and for each layer's own trees, with 95% intervals. Right: the "
-    "difference for each head's own trees. Blue intervals and dotted heads have p < 0.05, once the "
-    "number of layers or of heads is allowed for."
-)
-
 
 def changes_figures(rows: Sequence[ComparisonRow]) -> Iterator[Captioned]:
     """Yield a figure for each comparison."""
     for number, row in enumerate(rows, 1):
-        yield f"changes-{number}", changes_figure(row), f"{row.title}. {CAPTION}"
+        yield f"changes-{number}", changes_figure(row), changes_caption(row)
+
+
+def changes_caption(row: ComparisonRow) -> str:
+    parts = [f"{row.title}.", row.conditions, f"Bars are {row.intervals}."]
+    corrected = "layers or heads" if row.by_head else "layers"
+    marks = "Blue bars and dotted heads" if row.by_head else "Blue bars"
+    correction = f", corrected for the number of {corrected}" if row.by_layer else ""
+    return " ".join([*parts, f"{marks} have p < 0.05{correction}."])
 
 
 def changes_figure(row: ComparisonRow) -> Figure:
-    width = max(2.6 * PANEL, inches([row.title]) + 0.3)
-    figure = Figure((width, 1.1 + 1.5 * ROW * (len(row.by_layer) + 1)), layout="constrained")
-    figure.suptitle(row.title, fontsize="medium")
-    panels = figure.subplots(1, 2 if row.by_head else 1, sharey=True, squeeze=False)[0]
+    """The scores are on the left, their difference is beside them, and any heads' on the right."""
+    count = 3 if row.by_head else 2
+    width = max(1.3 * count * PANEL, inches([row.a, row.b]) + 1)
+    title = row.title if inches([row.title]) < width - 0.5 else f"{row.a}\nminus {row.b}"
+    height = 1.8 + 1.5 * ROW * (len(row.by_layer) + 1)
+    caution = wrap(row.caution, int(12 * width))
+    height += ROW * len(caution)
+    figure = Figure((width, height), layout="constrained")
+    figure.suptitle("\n".join([title, *caution]), fontsize="medium")
+    panels = figure.subplots(1, count, sharey=True)
     if row.by_head:
-        _draw_heads(figure, panels[1], row)
-    _draw_layers(panels[0], row)
+        _draw_heads(figure, panels[2], row)
+    _draw_scores(figure, panels[0], row)
+    _draw_differences(panels[1], row)
     return figure
 
 
-def _draw_layers(axes: Axes, row: ComparisonRow) -> None:
+def _draw_scores(figure: Figure, axes: Axes, row: ComparisonRow) -> None:
     changes = [row.overall, *row.by_layer]
+    places, scores = range(len(changes)), 100 * np.array([(each.a, each.b) for each in changes]).T
+    axes.hlines(places, *scores, color=GREY, linewidth=0.8)
+    (b,) = axes.plot(scores[1], places, "o", color="black", markerfacecolor="white", markersize=5)
+    (a,) = axes.plot(scores[0], places, "D", color="black", markersize=3.5)
+    figure.legend([a, b], [row.a, row.b], loc="outside lower left", frameon=False)
+    axes.set_yticks(
+        places, ["all layers" if row.by_layer else "overall", *(c.name for c in row.by_layer)]
+    )
+    axes.set_xlabel(f"{TITLES[row.measure]} (%)")
+    axes.set_ylim(len(changes) - 0.5, -0.5)
+
+
+def _draw_differences(axes: Axes, row: ComparisonRow) -> None:
     axes.axvline(0, color="black", linewidth=0.8)
-    for place, change in enumerate(changes):
+    for place, change in enumerate([row.overall, *row.by_layer]):
         tested, colour = change.difference, BLUE if change.significant else GREY
         axes.plot([100 * tested.low, 100 * tested.high], [place, place], color=colour)
         axes.plot(100 * tested.value, place, "o", color=colour, markersize=4, label=change.name)
-    axes.set_yticks(range(len(changes)), [change.name for change in changes])
     axes.set_xlabel(f"difference in {TITLES[row.measure]} (points)")
-    axes.set_ylim(len(changes) - 0.5, -0.5)
 
 
 def _draw_heads(figure: Figure, axes: Axes, row: ComparisonRow) -> None:

@@ -2,28 +2,38 @@
 
 from collections.abc import Iterator, Sequence
 
-from balustrade.protocols.metric import TITLES
-from balustrade.reporting.tables.columns import INTERVALS, Line, with_intervals
+from balustrade.reporting.tables.columns import Line, with_intervals
 from balustrade.reporting.tables.formats import Table, frame_of
 from balustrade.results.differences import ComparisonRow
 from balustrade.statistics.estimates import Change
 
 KEYS = ["language", "a", "b", "protocol", "method", "level", "name"]
-NOTE = (
-    f"{INTERVALS} p is from the paired bootstrap. A layer's score is that of the trees from its "
-    "heads alone, and its interval and p allow for the number of layers (max-T). The last two "
-    "columns count the heads whose own trees are better or worse in A, with p < 0.05 once the "
-    "number of heads is allowed for."
+LAYERS = (
+    "A layer's score is from its heads alone, and its interval and p are corrected for the number "
+    "of layers (max-T)."
+)
+HEADS = (
+    "The last two columns count the heads whose own trees are better or worse in A, with a "
+    "corrected p < 0.05."
 )
 
 
 def changes_table(rows: Sequence[ComparisonRow]) -> Table:
     frame = frame_of((line for row in rows for line in _lines(row)), KEYS)
-    numbered = list(enumerate(rows, 1))
-    cells = frame_of((line for each in numbered for line in _cells(*each)), ["pair", "heads"])
-    note = " ".join([*(_conditions(*each) for each in numbered), NOTE])
-    title = "The difference between two systems, A and B."
-    return Table(frame, title, cells, 2, note, "The TSV file has each head's difference.")
+    marks = [f"({number})" for number in range(1, len(rows) + 1)]
+    marked = list(zip(marks, rows, strict=True))
+    cells = frame_of((line for each in marked for line in _cells(*each)), ["pair", "heads"])
+    several, by_head = len(rows) != 1, any(row.by_head for row in rows)
+    unused = ["pair"] * (not several) + ["heads better", "heads worse"] * (not by_head)
+    notes = [
+        f"{mark * several} A is {row.a}, and B is {row.b}. {row.conditions}" for mark, row in marked
+    ]
+    notes += dict.fromkeys(f"Brackets hold {row.intervals}." for row in rows)
+    notes += [LAYERS] * any(row.by_layer for row in rows) + [HEADS] * by_head
+    title = "The difference between two systems, A and B." if several else f"{rows[0].title}."
+    more = "The TSV file has each head's difference." if by_head else ""
+    cells = cells.drop(columns=unused, errors="ignore")
+    return Table(frame, title, cells, 1 + several, " ".join(notes).strip(), more)
 
 
 def _lines(row: ComparisonRow) -> Iterator[Line]:
@@ -40,13 +50,15 @@ def _lines(row: ComparisonRow) -> Iterator[Line]:
                 "p_value": change.difference.p_value,
                 "sentences": row.sentences,
                 "skipped": row.skipped,
+                "draws": row.draws,
+                "fitted_on": row.fitted_on,
             }
 
 
-def _cells(number: int, row: ComparisonRow) -> Iterator[Line]:
-    yield {"pair": f"({number})", **_numbers(row.overall, row.by_head)}
+def _cells(mark: str, row: ComparisonRow) -> Iterator[Line]:
+    yield {"pair": mark, **_numbers(row.overall, row.by_head)}
     for layer in row.by_layer:
-        yield {"pair": f"({number})", **_numbers(layer, row.heads_of(layer))}
+        yield {"pair": mark, **_numbers(layer, row.heads_of(layer))}
 
 
 def _numbers(change: Change, heads: Sequence[Change]) -> Line:
@@ -60,8 +72,3 @@ def _numbers(change: Change, heads: Sequence[Change]) -> Line:
         "heads better": str(sum(each.a > each.b for each in changed)) if heads else "n/a",
         "heads worse": str(sum(each.a < each.b for each in changed)) if heads else "n/a",
     }
-
-
-def _conditions(number: int, row: ComparisonRow) -> str:
-    counts = f"{row.sentences} sentences ({row.skipped} skipped)"
-    return f"({number}) {row.title}: {TITLES[row.measure]} on {counts}."
