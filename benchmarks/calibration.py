@@ -11,8 +11,8 @@ from balustrade.statistics.estimates import LEVEL
 from benchmarks.setting import Setting, report
 
 HEADS, KNOWING = 6, 2
-# The numbers of sentences, and of trees in a draw. They give two, three and five draws.
-DESIGNS = (40, 20), (45, 15), (50, 10)
+# The numbers of sentences, and of trees in a draw. They give three, four and five draws.
+DESIGNS = (45, 15), (32, 8), (40, 8)
 STUDIES, STUDIES_WITH_A_LEAD, LEAD = 100, 5, 2.0
 
 

@@ -90,7 +90,7 @@ def test_a_divided_treebank_gives_draws_from_train_and_scores_on_test(pair, writ
     for name, trees in ("a-test", pair[2][:24]), ("b-train", pair[2][24:]):
         folder = write(f"ud/{name}.jsonl", "\n".join(tree.to_json() for tree in trees)).parent
     found = balustrade.compare(*pair[:2], folder)
-    assert (found.sentences, found.skipped, found.fitted_on, len(found.draws)) == (24, 0, 4, 2)
+    assert (found.sentences, found.skipped, found.fitted_on, len(found.draws)) == (24, 0, 2, 4)
     with pytest.raises(BalustradeError, match="no sentence of `train`"):
         balustrade.compare(*(remade(each, range(24), limit=24) for each in pair[:2]), folder)
 
@@ -99,9 +99,9 @@ def test_a_divided_treebank_gives_draws_from_train_and_scores_on_test(pair, writ
 def test_fit_compare_and_the_reports_verdict_agree(pair, tmp_path):
     model, twin, trees = pair
     studies = study_of(MAIN, model, trees), study_of(TWIN, twin, trees)
-    scores, rows = measure_all(studies, tmp_path, first=12, methods=[BALUSTERS])
+    scores, rows = measure_all(studies, tmp_path, first=10, methods=[BALUSTERS])
     verdict = answers(scores, rows.parsers)[0].summary()
-    fitted, compared = balustrade.fit(model, trees, first=12), balustrade.compare(*pair, first=12)
+    fitted, compared = balustrade.fit(model, trees, first=10), balustrade.compare(*pair, first=10)
     assert verdict["protocol"] == fitted.summary()["protocol"] == compared.summary()["protocol"]
     assert verdict["score"] == pytest.approx(fitted.heldout.uas)
     low, high = fitted.heldout.intervals["uas"]
@@ -117,7 +117,7 @@ def test_what_asks_for_no_probes_gets_none(pair, tmp_path):
         assert (found.method, found.a.protocol.name) == ("balusters", "paper")
     with pytest.raises(BalustradeError, match="compares two dumps"):
         balustrade.compare(a, trees, trees, probe=True)
-    with pytest.raises(BalustradeError, match="two draws of one sentence"):
+    with pytest.raises(BalustradeError, match="3 draws of one sentence"):
         balustrade.compare(a, b, trees, skip=2)
     a.save(tmp_path / "small.h5", hardened=True)
     with pytest.raises(BalustradeError, match="give `--no-probe`"):
@@ -126,9 +126,9 @@ def test_what_asks_for_no_probes_gets_none(pair, tmp_path):
 
 def test_the_command_first_says_how_the_dumps_were_made_differently(pair, tmp_path, write):
     origin = {"kind": "pretrained", "name": "bert"}
-    remade(pair[0], range(4), **origin, as_written=True, prefix="x").save(tmp_path / "a.h5")
-    remade(pair[0], range(4), **origin).save(tmp_path / "b.h5")
-    write("trees", "\n".join(tree.to_json() for tree in pair[2][:4]))
+    remade(pair[0], range(6), **origin, as_written=True, prefix="x").save(tmp_path / "a.h5")
+    remade(pair[0], range(6), **origin).save(tmp_path / "b.h5")
+    write("trees", "\n".join(tree.to_json() for tree in pair[2][:6]))
     given = "compare", "a.h5", "b.h5", "--reference", "trees"
     caution = (
         "The dumps differ in spacing (A: as written; B: between words), prefix (A: 'x'; B: none)."
@@ -136,14 +136,14 @@ def test_the_command_first_says_how_the_dumps_were_made_differently(pair, tmp_pa
     assert command(*given, "-o", "out", cwd=tmp_path).stdout.startswith(caution)
     table = " ".join((tmp_path / "out/changes.md").read_text().split())
     assert table.startswith("**bert (a.h5) minus bert (b.h5).**")
-    assert f"{caution} UAS of probes on the attention, on 4 sentences of trees." in table
-    assert "2 disjoint draws of 2 trees" in table
+    assert f"{caution} UAS of probes on the attention, on 6 sentences of trees." in table
+    assert "3 disjoint draws of 2 trees" in table
     printed = json.loads(command(*given, "--json", cwd=tmp_path).stdout)
     assert [*printed["made_differently"]] == ["spacing", "prefix"]
     assert (printed["difference"], printed["p_value"]) == (0, 1)
 
 
-@pytest.mark.parametrize(("draws", "layers"), [(3, 1), (5, 1), (3, 6)])
+@pytest.mark.parametrize(("draws", "layers"), [(3, 1), (5, 1), (5, 6)])
 def test_draws_that_differ_by_chance_alone_seldom_give_a_finding(draws, layers):
     """The draws matter as much as the sentences here, so the bootstrap alone is far too sure."""
     generator, ours, bootstraps = np.random.default_rng(draws), [], []

@@ -43,7 +43,7 @@ def compare(
         Option(help="Two dumps are read by probes, unless a method or another protocol is named."),
     ] = None,
     first: Annotated[
-        int, Option(min=1, help="Fit each probe on this many sentences, or on half of all.")
+        int, Option(min=1, help="Fit each probe on this many sentences, or on a third of all.")
     ] = FITTING_SENTENCES,
     heads: Heads = None,
     method: Method = None,

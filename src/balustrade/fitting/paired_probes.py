@@ -20,7 +20,8 @@ from balustrade.scoring.scorer import Scorer
 from balustrade.scoring.scores import Scores, warn_if_few
 from balustrade.statistics.draws import changes_over_draws
 
-MOST_DRAWS = 5
+# Two draws say too little about their spread for the test to keep its level.
+FEWEST_DRAWS, MOST_DRAWS = 3, 5
 
 
 @dataclass(frozen=True)
@@ -65,13 +66,12 @@ def compare_probes(shared: SharedSentences, first: int, heads: HeadNames | None)
 
 
 def _plan(shared: SharedSentences, first: int) -> _Plan:
-    """There must be two draws at least, so each takes at most half of the sentences."""
     division = shared.division.checked(shared.scorers[0])
     trainable = _shuffled(division.trainable)
-    if (size := min(first, len(trainable) // 2)) < 1:
+    if (size := min(first, len(trainable) // FEWEST_DRAWS)) < 1:
         raise BalustradeError(
             f"`first` is {first}, and there are {len(trainable)} sentences to fit on: "
-            "probes need two draws of one sentence or more"
+            f"probes need {FEWEST_DRAWS} draws of one sentence or more"
         )
     count = min(MOST_DRAWS, len(trainable) // size)
     draws = [trainable[number * size : (number + 1) * size] for number in range(count)]
