@@ -103,7 +103,7 @@ def test_several_seeds_give_their_range_and_the_weakest_verdict(tmp_path):
     ("gains", "said"),
     [
         ({PAPER: 1, WORDS: 1}, r"beats .* \(.* above .*\). Over whole words, .* it leads"),
-        ({PAPER: 1, WORDS: -1}, r"beats .* it does not surely lead \(.* below "),
+        ({PAPER: 1, WORDS: -1}, r"beats .* it has no significant lead \(.* below "),
         ({PAPER: -1}, "does not beat .* It was not scored over whole words"),
     ],
 )

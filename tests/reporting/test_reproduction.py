@@ -44,7 +44,7 @@ def outcome(*heads, count=45):
     return Outcome(findings(scores, [], []), translators=translators)
 
 
-TREES = "that trees from a translator's attention beat its baselines"
+TREES = "that trees from a translator's attention beat balanced trees and an untrained model"
 SELECTING, BALUSTRADES = "that selecting heads improves the trees", "that balustrades are"
 
 

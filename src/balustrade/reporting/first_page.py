@@ -42,7 +42,7 @@ HOW_TO_CUT = (
 PAPERS_TABLES = {
     "bleu": "A translator must score far above a copy of its source.",
     "trees": "Compare each translator with the baselines above it.",
-    "selection": "Addition adds the most helpful head, and ablation removes the least helpful.",
+    "selection": "Step by step, addition adds the best head, and ablation removes the worst.",
     "layers": "The paper takes most heads from its first layer, and then from the last two.",
 }
 PAPERS_FIGURES = {

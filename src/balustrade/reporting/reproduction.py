@@ -48,7 +48,8 @@ class Reproduction:
     def _findings(self) -> Iterator[tuple[str, bool]]:
         """Yield each finding that was tested, with its evidence, and whether it holds."""
         leading = [_leads(_baselines(each, PAPER)) for each in self._tested]
-        yield _by_majority("trees from a translator's attention beat its baselines", leading)
+        trees = "trees from a translator's attention beat balanced trees and an untrained model"
+        yield _by_majority(trees, leading)
         systems = {each.system for each in self._tested}
         gains = [
             row.heldout_f1_gain.is_a_lead
@@ -73,8 +74,8 @@ class Reproduction:
         theirs = [lead for each in self._tested if (lead := _published_lead(each)) is not None]
         beside = f"; in the paper it is {value_range(theirs, '{:+.1f}')}" if theirs else ""
         return (
-            "The paper's baselines are two balanced trees and an untrained translator. The lead "
-            f"over the best of them is {self._leads_under(PAPER)} points of F1{beside}."
+            "The balanced trees and the untrained model are the paper's baselines. The lead over "
+            f"the best of them is {self._leads_under(PAPER)} points of F1{beside}."
         )
 
     def limits(self) -> Iterator[str]:
@@ -92,11 +93,11 @@ class Reproduction:
             return
         leading = sum(_leads(_baselines(each, WORDS)) for each in tested)
         everything = sum(_leads(each.papers_test[WORDS]) for each in tested)
-        yield (
-            f"Over whole words, the lead over the paper's baselines is {self._leads_under(WORDS)} "
-            f"points. It is significant for {_of(leading, len(tested))}, and against every "
-            f"baseline, right-branching trees included, for {everything or 'none'}."
+        said = (
+            f"Scored over whole words, {_of(leading, len(tested))} beat the paper's baselines: the "
+            f"difference from the best of them is {self._leads_under(WORDS)} points."
         )
+        yield said + f" Right-branching trees included, {everything} beat them all." * (leading > 0)
 
     def _stronger(self) -> str:
         """Name the baselines that the paper lacks, where they are above a translator."""

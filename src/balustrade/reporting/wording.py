@@ -248,7 +248,7 @@ def papers_test(answer: Answer) -> Iterator[str]:
     )
     over_words = "It was not scored over whole words"
     if WORDS in tests:
-        lead_or_not = outcome(tests[WORDS], "leads", "does not surely lead")
+        lead_or_not = outcome(tests[WORDS], "leads", "has no significant lead")
         over_words = f"Over whole words, against every baseline, it {lead_or_not}"
     yield (f"By the paper's method, it {by_the_paper}. {over_words}.")
 

@@ -132,13 +132,14 @@ def _patterns(source: ModelAttention, gold: GoldSentence, row: HeadsRow) -> Capt
         seen[each.kind] += 1
     matrices = dict(zip(source.heads, source.matrices(gold.index), strict=True))
     chosen = sorted(ranks, key=ranks.__getitem__)[:PATTERNS]
+    chosen.sort(key=lambda head: ranks[head][1:])
     named = {f"{h}: {own[h].kind.replace('none', 'no pattern')}": matrices[h] for h in chosen}
     bars = (
         "In a balustrade, the upright bars are balusters."
         if seen[BARS]
         else "None is a balustrade."
     )
-    caption = f"The clearest heads of each pattern. {bars} {heatmaps.GREYS}"
+    caption = f"Heads of the patterns that occur in this sentence. {bars} {heatmaps.GREYS}"
     return "patterns", heatmaps.heatmaps(named, leaf_labels(source, gold)), caption
 
 
@@ -169,7 +170,7 @@ def _balustrades(source: ModelAttention, gold: GoldSentence, heads: Sequence[Hea
     tree = Drawing("their tree", spans, crossing(spans, as_spans(gold.reference)))
     named = {str(head): matrices[head] for head in heads}
     caption = (
-        f"The attention of {listed([*named])}, and the tree from it. Each outline is a baluster: "
+        f"The attention of {listed([*named])}, and the tree that it gives. Each outline is a baluster: "
         "neighbouring rows that attend most to the same column, which are read as a phrase."
     )
     if tree.crossing:

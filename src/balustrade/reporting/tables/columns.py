@@ -165,7 +165,10 @@ def _references(rows: Sequence[Measured]) -> str:
     references = dict.fromkeys((row.reference.name, row.reference.kind) for row in rows)
     phrases = not all(map(_is_of_arcs, rows))
     remarks = {"parsed": " (parsed)", "projected": " (phrases projected from arcs)" * phrases}
-    return "; ".join(name + remarks.get(kind, "") for name, kind in references)
+    by_remark: dict[str, list[str]] = {}
+    for name, kind in references:
+        by_remark.setdefault(remarks.get(kind, ""), []).append(name)
+    return "; ".join(" and ".join(names) + remark for remark, names in by_remark.items())
 
 
 def _is_of_arcs(row: Measured) -> bool:

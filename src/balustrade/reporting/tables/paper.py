@@ -208,7 +208,7 @@ def layers_table(selections: Sequence[SelectionRow]) -> Table:
     frame = pd.concat([shares.fillna(0).mean().rename("share"), by_kind], axis=1)
     frame = frame.rename_axis("layer").reset_index()
     title = "Table 4: Each layer's share of the heads that head addition chose."
-    mean = "For the translators it is their mean. " if kinds.count("translators") > 1 else ""
+    mean = "The translators' column is their mean. " if kinds.count("translators") > 1 else ""
     shares = by_kind
     if "translators" in kinds:
         shares = pd.concat([by_kind, pd.Series(published.LAYER_SHARES, name=PUBLISHED)], axis=1)
