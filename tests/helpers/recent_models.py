@@ -22,6 +22,9 @@ _HYBRID |= {f"linear_{part}_head_dim": 8 for part in ("key", "value")}
 _HYBRID |= {f"linear_num_{part}_heads": 2 for part in ("key", "value")}
 _QWEN_PICTURES = {"depth": 3, "num_heads": 2, "patch_size": 2, "num_position_embeddings": 4}
 _QWEN_PICTURES |= dict.fromkeys(["hidden_size", "intermediate_size", "out_hidden_size"], 16)
+_LLAMA_PICTURES = {
+    f"{part}_dim": 16 for part in ("vision_output", "projector_input", "projector_output")
+}
 
 CONFIGS = {
     "llama": lambda: hf.LlamaConfig(**_TEXT),
@@ -29,6 +32,10 @@ CONFIGS = {
         text_config=_TEXT | _WINDOWS | {"query_pre_attn_scalar": 8},
         vision_config=dict(_PICTURES),
         mm_tokens_per_image=4,
+    ),
+    "llama4": lambda: hf.Llama4Config(
+        text_config=_TEXT | {"num_local_experts": 2, "intermediate_size_mlp": 16},
+        vision_config=_PICTURES | _LLAMA_PICTURES,
     ),
     "mistral3": lambda: hf.Mistral3Config(
         text_config=_TEXT | {"model_type": "mistral"},

@@ -131,7 +131,7 @@ def test_heads_are_masked_under_their_true_layer_numbers(family, numbers):
         assert attention_of(reader, IDS)[-1][0, 1, -1].tolist() == pytest.approx([1 / 7] * 7)
     with layers.masked([last], "zero"):
         masked = logits()
-    attention = reader.layers[last.layer - 1].self_attn
+    attention = getattr(reader, "model", reader).layers[last.layer - 1].self_attn
     (attention.out_proj if family == "lfm2" else attention.o_proj).weight.chunk(2, 1)[1].zero_()
     torch.testing.assert_close(logits(), masked)
     assert not torch.allclose(masked, intact, atol=1e-3)

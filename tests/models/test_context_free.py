@@ -18,17 +18,15 @@ from helpers.tiny_models import POSITIONS, SEQUENCE_SIZES, SIZES, save_random
 
 DECODER = SIZES | POSITIONS | {"vocab_size": 340, "num_key_value_heads": 2, "pad_token_id": 1}
 FOUR_LAYERS = DECODER | {"num_hidden_layers": 4}
-EXPERTS = {"num_local_experts": 2, "num_experts_per_tok": 1}
 # These read with GPT-2's tokeniser.
 CONFIGS = {
     "albert": hf.AlbertConfig(**DECODER, embedding_size=8),
     "deberta": hf.DebertaV2Config(**DECODER),
     "distilbert": hf.DistilBertConfig(vocab_size=340, dim=16, n_layers=2, n_heads=2, hidden_dim=16),
     "gpt-neox": hf.GPTNeoXConfig(**DECODER),
-    "gpt-oss": hf.GptOssConfig(**DECODER, **EXPERTS, head_dim=8),
+    "gpt-oss": hf.GptOssConfig(**DECODER, num_local_experts=2, num_experts_per_tok=1, head_dim=8),
     "jamba": hf.JambaConfig(**FOUR_LAYERS, attn_layer_period=2, attn_layer_offset=1, num_experts=1),
     "lfm2": hf.Lfm2Config(**FOUR_LAYERS, layer_types=["conv", "full_attention"] * 2),
-    "llama4": hf.Llama4TextConfig(**DECODER, **EXPERTS, intermediate_size_mlp=16, head_dim=8),
     "m2m": hf.M2M100Config(vocab_size=340, **SEQUENCE_SIZES),
     "modernbert": hf.ModernBertConfig(**DECODER),
     "opt": hf.OPTConfig(**DECODER, ffn_dim=16, word_embed_proj_dim=16),

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import accelerate
 import torch
 import transformers
-from transformers.quantizers import AutoQuantizationConfig
+from transformers.quantizers.auto import AutoQuantizationConfig
 
 from balustrade.attention.settings import ModelSettings
 from balustrade.errors import BalustradeError
@@ -164,7 +164,8 @@ def _dequantising(config: Any) -> dict[str, Any]:
     Without it, transformers fetches a kernel from the hub and runs it, if triton is installed.
     """
     holders = config, config.get_text_config(decoder=True)
-    stored = next(filter(None, (getattr(c, "quantization_config", None) for c in holders)), {})
+    given = [getattr(each, "quantization_config", None) for each in holders]
+    stored = given[0] or given[1] or {}
     if stored.get("quant_method") not in ("mxfp4", "fp8"):
         return {}
     return {"quantization_config": AutoQuantizationConfig.from_dict(stored | {"dequantize": True})}

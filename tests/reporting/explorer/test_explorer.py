@@ -227,7 +227,7 @@ def test_a_heads_card_names_its_score_apart_from_its_class(page, small):
     show(page, *small, heads="L1H1")
     page.select_option("#score", "end")
     lines = page.locator("[data-head=L1H3] div").all_text_contents()
-    assert re.fullmatch(r"end: [\d.]+%", lines[0])
+    assert re.fullmatch(r"score [\d.]+%", lines[0])
     assert lines[1:] == ["class: diagonal"]
 
 

@@ -55,9 +55,9 @@ def test_saving_copying_and_reloading(firefox, tmp_path):
     def save(button, name):
         find(f"#format option:nth-child({1 if name.endswith('png') else 2})").click()
         find(button).click()
-        path = tmp_path / name
-        Wait(firefox, timeout=30).until(lambda _: path.exists() and path.stat().st_size)
-        return path
+        return Wait(firefox, timeout=30).until(
+            lambda _: [path for path in tmp_path.glob(name) if path.stat().st_size]
+        )[0]
 
     dump, trees = small_study(tmp_path)
     explore(dump, tmp_path / "page.html", reference=trees, heads="L1H1")
@@ -70,11 +70,11 @@ def test_saving_copying_and_reloading(firefox, tmp_path):
     find("#search").send_keys(Keys.CONTROL, "v")
     assert find("#search").get_property("value").endswith(f"{trees} --heads L1H1")
 
-    pixels = imread(save("#save-heatmap", "small.sentence1.L1H1.png"))[..., :3]
+    pixels = imread(save("#save-heatmap", "small.sentence1.L1H1.*.png"))[..., :3]
     # Six of the 36 cells are black, and each is 36 pixels wide. The key and letters add a little.
     assert 5 < (pixels.max(axis=-1) == 0).sum() / 36**2 < 12
     texts = {
-        *parse(save("#save-tree", "small.sentence1.balusters.paper.L1H1.trees.svg"))
+        *parse(save("#save-tree", "small.sentence1.balusters.paper.L1H1.trees.*.svg"))
         .getroot()
         .itertext()
     }

@@ -55,7 +55,7 @@ function arrangeHeads() {
   }[view.sort];
   for (const card of [...cards].sort((a, b) => key(a) - key(b))) {
     card.item.hidden = (view.class && card.head.class !== view.class) || 100 * scoreOf(card) < view.least;
-    card.score.textContent = `${titleOf(view.score)}: ${percent(scoreOf(card))}`;
+    card.score.textContent = `${view.score === "own" ? own.title : "score"} ${percent(scoreOf(card))}`;
     byId("heads").append(card.item);
   }
   byId("heads").scrollTop = 0;
