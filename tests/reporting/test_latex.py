@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+import unicodedata
 
 import pandas as pd
 import pytest
@@ -26,7 +27,8 @@ def call(folder, *command):
 def typeset(folder, tables, figures=(), columns="onecolumn"):
     """Set them in an article, where all must fit. Returns its text."""
     lines = [
-        rf"\documentclass[{columns}]{{article}}\usepackage[T1]{{fontenc}}\usepackage{{mathptmx}}",
+        # Every TeX has Computer Modern. That draws `_` as a line, which pdftotext would not see.
+        rf"\documentclass[{columns}]{{article}}\renewcommand\_{{\texttt{{\char95}}}}",
         r"\usepackage{booktabs,graphicx}\begin{document}\setcounter{table}{20}",
         *(rf"See \ref{{tab:{path.stem}}}.\input{{{path.name}}}\clearpage" for path in tables),
         *(rf"\includegraphics[width=3cm]{{{n}.pdf}}\par" for n in range(len(figures))),
@@ -34,14 +36,15 @@ def typeset(folder, tables, figures=(), columns="onecolumn"):
     ]
     for number, path in enumerate(figures):
         shutil.copy(path, folder / f"{number}.pdf")
+        assert "Type 3" not in call(folder, "pdffonts", f"{number}.pdf")
     for path in tables:
         (folder / path.name).write_text(path.read_text())
     (folder / "paper.tex").write_text("\n".join(lines))
     for _ in "labels", "references":
         log = call(folder, "pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex")
     assert not re.findall(r"Overfull.*|Float too large.*|.*undefined.*|.*multiply.*", log)
-    assert "Type 3" not in call(folder, "pdffonts", "paper.pdf")
-    return " ".join(call(folder, "pdftotext", "-layout", "paper.pdf", "-").split())
+    text = call(folder, "pdftotext", "-layout", "paper.pdf", "-")
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 @pytest.mark.parametrize("columns", ["onecolumn", "twocolumn"])

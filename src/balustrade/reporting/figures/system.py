@@ -170,8 +170,8 @@ def _balustrades(source: ModelAttention, gold: GoldSentence, heads: Sequence[Hea
     tree = Drawing("their tree", spans, crossing(spans, as_spans(gold.reference)))
     named = {str(head): matrices[head] for head in heads}
     caption = (
-        f"The attention of {listed([*named])}, and the tree that it gives. Each outline is a baluster: "
-        "neighbouring rows that attend most to the same column, which are read as a phrase."
+        f"The attention of {listed([*named])}, and the tree that it gives. Each outline is a "
+        "baluster: neighbouring rows that attend most to one column. They are read as a phrase."
     )
     if tree.crossing:
         caption += f" {CROSSING.format('reference')}"
