@@ -16,7 +16,7 @@ model:
 
 training:
   epochs: 2
-  muon_rate: 0.01
+  muon_rate: 0.005
   learning_rate: 4.0e-3
 
 # Without the Hugging Face hub, the demo goes on without it.
