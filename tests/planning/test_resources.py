@@ -1,3 +1,4 @@
+import pytest
 import yaml
 
 from balustrade.planning.site import Site
@@ -17,6 +18,15 @@ def test_resources_follow_the_sizes_grow_on_a_retry_and_keep_to_the_sites_limit(
     resources = Site("gpus", "gpu:a100:1", 60).resources(lambda wildcards: large, gpu=True)
     assert (resources["gres"], resources["runtime"](None, 1)) == ("gpu:a100:1", 60)
     assert "gpu" not in resources
+
+
+@pytest.mark.parametrize(
+    ("job", "peak"),
+    [("trees", 372), ("scoring", 304), ("selection", 353), ("analysis", 367), ("fitting", 966)],
+)
+def test_a_small_job_asks_for_a_third_more_than_its_measured_peak_and_snakemakes(job, peak):
+    need = getattr(Sizes(load_config(PAPER), gpu=False), job)()
+    assert 4 / 3 <= need.mem_mb(1) / (peak + 350) < 2
 
 
 def test_the_reproduction_trains_one_translator_on_each_core():

@@ -35,7 +35,12 @@ SMALL_DUMP = 50_000
 # With fewer heads, a search ends in seconds.
 MANY_HEADS = 64
 
-PYTHON_MB, TORCH_MB, CUDA_MB = 400, 800, 3000
+# A job's own process, with its kernels compiled. docs/cluster.md has the measured peaks.
+PYTHON_MB, FITTING_MB, TORCH_MB, CUDA_MB = 400, 700, 850, 3000
+# On a cluster, each job also holds two processes of Snakemake.
+SNAKEMAKE_MB = 350
+# A job asks for a third more than it needs, up to this much. Large needs have margins of their own.
+MOST_SPARE_MB = 1000
 MIN_MINUTES = 10
 TIME_MARGIN = 2
 
@@ -47,7 +52,9 @@ class Need:
     threads: int = 1
 
     def mem_mb(self, attempt: int) -> int:
-        return math.ceil(self.megabytes * _growth(attempt) / 100) * 100
+        needed = self.megabytes + SNAKEMAKE_MB
+        asked = needed + min(needed / 3, MOST_SPARE_MB)
+        return math.ceil(asked * _growth(attempt) / 100) * 100
 
     def minutes(self, attempt: int) -> int:
         return math.ceil((MIN_MINUTES + TIME_MARGIN * self.seconds / 60) * _growth(attempt))
@@ -159,18 +166,21 @@ class Sizes:
         """Return the need of a parser, which may take seconds for a sentence on a CPU."""
         return Need(6000 + self.cuda_mb, 3 * self.config.corpus.evaluation, 2)
 
+    @property
+    def _sentence_mb(self) -> float:
+        """The longest sentence's attention, a copy of some heads, and its charts."""
+        return self.heads * self.config.extraction.max_length**2 * 12 / 1e6
+
     def trees(self) -> Need:
-        extraction = self.config.extraction
-        # The longest sentence's attention, a copy of some heads, and its charts.
-        megabytes = self.heads * extraction.max_length**2 * 12 / 1e6
-        return Need(PYTHON_MB + megabytes, extraction.sentences * self.heads * 200e-6)
+        seconds = self.config.extraction.sentences * self.heads * 200e-6
+        return Need(PYTHON_MB + self._sentence_mb, seconds)
 
     def scoring(self) -> Need:
         """Return the need of a pass with every method, protocol and control, or head by head."""
         trees, analysis = self.trees(), self.config.analysis
         counts = self.config.extraction.sentences * self.heads * 600e-6
         passes = (len(analysis.protocols) + 1) * (len(analysis.controls) + 1)
-        return Need(PYTHON_MB + 3 * trees.megabytes + counts, trees.seconds * passes)
+        return Need(PYTHON_MB + 3 * self._sentence_mb + counts, trees.seconds * passes)
 
     def selection(self) -> Need:
         trees, first = self.trees(), self.config.selection.sentences
@@ -183,7 +193,7 @@ class Sizes:
         trees, first = self.trees(), self.config.fitting.sentences
         cells = first * self.heads * SUBWORDS_PER_SENTENCE**2
         seconds = 10 * trees.seconds + cells * 2e-6 + first * self.heads**2 * 5e-6
-        return Need(3 * trees.megabytes + cells * 14e-6, seconds)
+        return Need(FITTING_MB + 3 * self._sentence_mb + cells * 14e-6, seconds)
 
     def step(self) -> Need:
         """Return the need of dumping and fitting a model and its context-free twin, in turn."""
@@ -195,7 +205,8 @@ class Sizes:
         one, analysis = self.selection(), self.config.analysis
         spans = self.config.selection.sentences * self.heads * SUBWORDS_PER_SENTENCE**2
         runs = (len(analysis.protocols) + 1) * (len(analysis.methods) + 1)
-        return Need(3 * one.megabytes + spans * 8e-6, one.seconds * runs)
+        megabytes = PYTHON_MB + 3 * (one.megabytes - PYTHON_MB) + spans * 8e-6
+        return Need(megabytes, one.seconds * runs)
 
     def _torch(self, megabytes: float, operations: float, launches: float) -> Need:
         if self.gpu:
