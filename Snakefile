@@ -1,5 +1,6 @@
 # From parallel text, or a pretrained model, to tables, figures and a report. See README.md.
 
+import os
 import sys
 import time
 from contextlib import ExitStack
@@ -19,6 +20,7 @@ from balustrade.launch.locks import locked
 from balustrade.launch.plan import Plan
 from balustrade.launch.series import check_series
 from balustrade.launch.slurm import mend_executor
+from balustrade.launch.tethered import TETHERED
 from balustrade.planning.site import Site
 from balustrade.planning.stamps import renew_now
 from balustrade.stages.report import targets
@@ -76,7 +78,10 @@ onstart:
 
 
 onsuccess:
-    print(PLAN.after_touching() if workflow.touch else closing_words(PLAN.base.folder))
+    if workflow.touch:
+        print(PLAN.after_touching())
+    elif TETHERED not in os.environ:
+        print(closing_words(PLAN.base.folder))
 
 
 onerror:

@@ -10,6 +10,9 @@ import threading
 
 from balustrade.garbage_collector import rare_collections
 
+# This variable tells the Snakefile that the program will sum the run up itself.
+TETHERED = "BALUSTRADE_TETHERED"
+
 
 def _die_with_the_parent() -> None:
     os.read(0, 1)
@@ -17,6 +20,7 @@ def _die_with_the_parent() -> None:
 
 
 if __name__ == "__main__":
+    os.environ[TETHERED] = "1"
     threading.Thread(target=_die_with_the_parent, daemon=True).start()
     with rare_collections():
         runpy.run_module("snakemake", run_name="__main__", alter_sys=True)
