@@ -12,7 +12,7 @@ from helpers.paths import ROOT
 from helpers.projects import TWO_LANGUAGES, Project
 
 DAY = 86_400
-READ = "results/tiny/references/treebank/de.jsonl"
+READ, SPLIT = "results/tiny/references/treebank/de.jsonl", "results/tiny/corpus/split.json"
 
 
 def test_dates_ahead_of_the_clock_come_back_in_their_order(write, tmp_path, monkeypatch):
@@ -33,14 +33,15 @@ def test_a_stamp_is_pickled_without_a_path():
 
 
 @pytest.mark.long
-def test_neither_dates_ahead_nor_touch_hide_a_changed_treebank(tmp_path):
+def test_neither_dates_ahead_nor_touch_hide_a_changed_setting_or_treebank(tmp_path):
     project = Project(tmp_path, TWO_LANGUAGES)
-    project.finish(READ)
+    project.finish(READ, SPLIT)
     for path in project.results.rglob("*"):
         os.utime(path, (time.time() + DAY,) * 2)
     (tmp_path / "trees.de").write_text("(S other words)\n")
-    project.finish(READ)
-    assert "other" in (tmp_path / READ).read_text()
+    output = project.finish(READ, SPLIT, changes={"corpus": {"evaluation": 7}})
+    assert "other" in (tmp_path / READ).read_text() and "rule intersect" not in output
+    assert len((project.results / "corpus/eval.de.txt").read_text().splitlines()) == 7
     (tmp_path / "trees.de").write_text("(S third words)\n")
     assert "will still run, with all that follows: read_treebank." in project.finish(
         READ, "--touch"
