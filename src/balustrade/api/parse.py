@@ -148,7 +148,7 @@ def _tree(parser: FittedParser, read: Read, given: Reference) -> Tree:
     leaves = parser.protocol.leaves(sentence, given)
     if not (leaves and all(each.subwords for each, _ in read)):
         return parser.no_tree()
-    if not parser.is_probe and all(_is_causal(attention) for _, attention in read):
+    if not parser.is_probe and all(_is_causal(np.asarray(own)) for _, own in read):
         raise BalustradeError(BLIND_WITHOUT_TREES)
     attention = LeafAttention(read, leaves)
     return parser.as_tree(sentence, leaves, parser.tree_of(attention))

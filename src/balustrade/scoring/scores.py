@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,8 +38,11 @@ class Scores:
     protocol: Protocol
     counts: CountTable
     scored: ScoredSentences
-    found: NDArray[np.bool] | Floats
-    """For each of the reference's labels, whether the tree has its span or arc; or how often."""
+    found: NDArray[Any]
+    """For each of the reference's labels, whether the tree has its span or its arc.
+
+    In a `mean`, this and the counts are fractions.
+    """
     signature: str
     skipped: int = 0
     """The sentences that cannot be scored."""

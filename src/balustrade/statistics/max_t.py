@@ -53,4 +53,5 @@ def _as_student(strays: Floats, sentences: int, freedom: Floats | None) -> Float
     """
     most = max(sentences - 1, 1)
     widened: Floats = -stdtrit(most if freedom is None else freedom, ndtr(-strays))
-    return widened * (sentences / most) ** 0.5
+    widened *= np.sqrt(sentences / most)
+    return widened
