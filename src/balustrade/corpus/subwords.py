@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import sentencepiece
 
@@ -108,7 +108,7 @@ class Subwords:
 def _train(counts: Counter[str], size: int, longest_piece: int | None) -> bytes:
     model = io.BytesIO()
     # The file records each option that is given, and another file would mean training again.
-    limit = {"max_sentencepiece_length": longest_piece or _NO_LIMIT}
+    limit: dict[str, Any] = {"max_sentencepiece_length": longest_piece or _NO_LIMIT}
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=(f" {word}\t{count}" for word, count in counts.items()),
         input_format="tsv",

@@ -64,7 +64,7 @@ def _with_demos_recipe(defaults: Iterable[str]) -> Iterator[str]:
     The demo's vocabularies are the default ones. They stay unset, to shrink for a small corpus.
     """
     demo = yaml.safe_load((_root() / "config/demo.yaml").read_bytes())
-    values = {}
+    values: dict[str, object] = {}
     for line in defaults:
         if not line.startswith(" "):
             values = demo[line[:-1]] if line in ("model:", "training:") else {}

@@ -37,7 +37,7 @@ class Translator:
         """Return a sentence's words in the case that the translator was trained on."""
         if not self.truecasers:
             return words
-        if language not in self.truecasers:
+        if language is None or language not in self.truecasers:
             raise BalustradeError(
                 f"this translator truecases its text: give the `language`, "
                 f"one of {', '.join(self.truecasers)}"
