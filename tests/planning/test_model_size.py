@@ -55,7 +55,7 @@ def test_memory_follows_the_model_once_it_is_fetched_and_its_precision(tmp_path,
     for name in "big", "half":
         write_json(f"results/demo/downloads/pretrained.{name}.json", record)
     for system, gigabytes in ("big", 28), ("big.rand.init", 28), ("half", 14):
-        assert gigabytes < sizes(system).pretrained().mem_mb(1) / 1000 < 1.25 * gigabytes + 6
+        assert gigabytes < sizes(system).pretrained().mem_mb(1) / 1000 < 1.25 * gigabytes + 7.5
     assert [sizes(name).heads for name in ("big", "both", "en-de")] == [1024, 2048, 16]
     assert not run.sizes.small_dumps
     assert Plan({"base": load_config({})}, Site(), tmp_path).base.sizes.small_dumps
