@@ -57,7 +57,8 @@ def test_one_command_answers_and_a_second_model_adds_only_its_own_work(tmp_path,
     assert re.match(r".*bert's attention.* points \[", done.stdout)
     assert "fit parsers: und.bert" in done.stderr
     assert not re.search("rule|select heads|heldout", done.stderr)
-    rest = command("run", "-n", cwd=tmp_path / "my report/work").stdout
+    dry_run = [sys.executable, "-m", "balustrade", "run", "-n"]  # `run` replaces its process
+    rest = subprocess.check_output(dry_run, cwd=tmp_path / "my report/work", text=True)
     assert "select_heads" in rest and "dump_pretrained" not in rest
 
     mine = tmp_path / "my report/files/mine.txt"
