@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from balustrade import evaluate
 from helpers.paths import STORED
 
 
@@ -73,5 +74,7 @@ def test_a_releases_client_gets_the_same_answers(tmp_path, release, part):
         then = corrected(then)
     else:  # it claimed a share of split words for trees that no model had read
         then["baseline"]["split_words"] = then["given"]["split_words"] = None
-        then["evaluate"][0] -= 10  # and it scored a probe on the trees that had fitted it
+        # And it scored a probe on all 44 trees, with the 10 that had fitted it.
+        rest = evaluate(reference=tmp_path / "trees.mrg", baseline="rbranch", skip=10)
+        then["evaluate"] = [34, rest.ceiling]
     assert list(differences(then, json.loads(done.stdout), part)) == []
