@@ -82,8 +82,8 @@ def test_one_command_answers_and_a_second_model_adds_only_its_own_work(tmp_path,
     claims = pd.read_csv(copy / "files/tables/answers.tsv", sep="\t")
     assert claims.groupby("protocol").size().to_dict() == {
         "paper": 2,
-        "standard": 3,  # the causal model gets no parser without trees
-        "dependency": 3,
+        "standard": 4,
+        "dependency": 4,
     }
 
     page.set_viewport_size({"width": 1280, "height": 800})

@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 BALUSTRADES, PATTERNS, BARS = 3, 6, "balustrade"
 # The first page's sentence is among so many first ones, and has so many subwords.
-CANDIDATES, EXAMPLE_LEAVES = 400, range(11, 17)
+CANDIDATES, EXAMPLE_LEAVES = 1000, range(10, 17)
 CROSSING = "Dashed phrases, marked ×, cross a phrase of the {}."
 
 
@@ -97,7 +97,7 @@ def example_figures(
     figures = [_patterns(source, sentence, row), *_trees(source, sentence)]
     if heads := [each.head for each in _clearest(source, sentence)]:
         name, figure, caption = _balustrades(source, sentence, heads)
-        chosen = "The sentence and the heads were chosen for their clear balusters."
+        chosen = "This sentence and these heads were chosen for their unusually clear balusters."
         figures.append((name, figure, f"{caption} {chosen}"))
     for name, figure, caption in figures:
         yield f"example.{name}", _titled(figure, reader_title(row.system), number, caption), caption
@@ -110,7 +110,9 @@ def _in_sentence(source: ModelAttention, gold: GoldSentence) -> list[HeadPattern
 
 
 def _clarity(head: HeadPatterns) -> float:
-    return head.measures["peakedness"] * (head.measures["balustrade"] if head.kind == BARS else 1)
+    """A balustrade is clearer the more rows its balusters cover, and the more of them it has."""
+    sharp, covered = head.measures["peakedness"], head.measures["balustrade"]
+    return sharp * covered**2 / head.measures["baluster_length"] if head.kind == BARS else sharp
 
 
 def _clearest(source: ModelAttention, gold: GoldSentence) -> list[HeadPatterns]:
@@ -133,7 +135,7 @@ def _patterns(source: ModelAttention, gold: GoldSentence, row: HeadsRow) -> Capt
     matrices = dict(zip(source.heads, source.matrices(gold.index), strict=True))
     chosen = sorted(ranks, key=ranks.__getitem__)[:PATTERNS]
     chosen.sort(key=lambda head: ranks[head][1:])
-    named = {f"{h}: {own[h].kind.replace('none', 'no pattern')}": matrices[h] for h in chosen}
+    named = {f"{h}: {own[h].kind.replace('none', 'other')}": matrices[h] for h in chosen}
     bars = (
         "In a balustrade, the upright bars are balusters."
         if seen[BARS]
