@@ -101,11 +101,12 @@ def select_heads(
     division = Division.of(scorer)
     first, rest = division.first(settings.sentences)
     chosen, curve = find_heads(scorer, first, parser, direction, settings)
+    heldout = scorer.score_and_test(rest, [chosen])[chosen] if rest else None
     selection = Selection(
         ChosenHeads(chosen.heads or (), first),
         settings.objective_under(scorer.protocol),
         replace(scorer.score(first, [chosen])[chosen], skipped=division.skipped),
-        division.counted(scorer.score_and_test(rest, [chosen])[chosen]) if rest else None,
+        heldout and replace(heldout, left_out=len(division.sentences) - len(rest)),
         [(str(head), value) for head, value in curve],
     )
 
