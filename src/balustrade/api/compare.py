@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from balustrade.api.arguments import Dumps, Trees, open_attention
+from balustrade.api.arguments import Dumps, Trees, as_path, open_attention
 from balustrade.api.given import given_trees, held, is_attention
 from balustrade.api.parsers import (
     GivenMethod,
@@ -92,5 +92,7 @@ def compare(
     if output is not None:
         from balustrade.reporting.difference_files import write_changes  # loads matplotlib
 
-        write_changes(output, comparison_row(comparison, references.name))
+        write_changes(
+            output, comparison_row(comparison, references.name if as_path(reference) else "")
+        )
     return comparison

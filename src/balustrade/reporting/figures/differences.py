@@ -51,10 +51,8 @@ def _draw_scores(figure: Figure, axes: Axes, row: ComparisonRow) -> None:
     axes.hlines(places, *scores, color=GREY, linewidth=0.8)
     (b,) = axes.plot(scores[1], places, "o", color="black", markerfacecolor="white", markersize=5)
     (a,) = axes.plot(scores[0], places, "D", color="black", markersize=3.5)
-    figure.legend([a, b], [row.a, row.b], loc="outside lower left", frameon=False)
-    axes.set_yticks(
-        places, ["all layers" if row.by_layer else "overall", *(c.name for c in row.by_layer)]
-    )
+    figure.legend([a, b], [f"A: {row.a}", f"B: {row.b}"], loc="outside lower left", frameon=False)
+    axes.set_yticks(places, [each.name for each in changes])
     axes.set_xlabel(f"{TITLES[row.measure]} (%)")
     axes.set_ylim(len(changes) - 0.5, -0.5)
 
