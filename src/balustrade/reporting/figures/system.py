@@ -3,8 +3,10 @@
 import logging
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -104,15 +106,22 @@ def example_figures(
 
 
 def _in_sentence(source: ModelAttention, gold: GoldSentence) -> list[HeadPatterns]:
-    """Return each head's class and measures in this one sentence."""
+    """Return each head's class and measures in this one sentence, with one more measure.
+
+    `one_column` is the share of the rows that peak in the head's favourite column.
+    """
     read = source.sentence(gold.index), source.attention(gold.index)
-    return Patterns.of([read], source.layer_numbers).heads()
+    heads = Patterns.of([read], source.layer_numbers).heads()
+    peaks = read[1].argmax(axis=-1).reshape(len(heads), -1)
+    shares = (np.bincount(columns).max() / len(columns) for columns in peaks)
+    pairs = zip(heads, shares, strict=True)
+    return [replace(each, measures=each.measures | {"one_column": share}) for each, share in pairs]
 
 
 def _clarity(head: HeadPatterns) -> float:
-    """A balustrade is clearer the more rows its balusters cover, and the more of them it has."""
-    sharp, covered = head.measures["peakedness"], head.measures["balustrade"]
-    return sharp * covered**2 / head.measures["baluster_length"] if head.kind == BARS else sharp
+    """A clear balustrade is sharp, and has most rows in balusters, in several columns."""
+    sharp, covered, alike = (head.measures[k] for k in ("peakedness", "balustrade", "one_column"))
+    return sharp * covered * (1 - alike) ** 2 if head.kind == BARS else sharp
 
 
 def _clearest(source: ModelAttention, gold: GoldSentence) -> list[HeadPatterns]:
