@@ -97,7 +97,7 @@ def _encode(folder: Path) -> None:
 
 
 def streaming(setting: Setting) -> None:
-    """The golden sentences, repeated, through an untrained encoder of the demo's shape."""
+    """The golden sentences, repeated, through an untrained encoder of the default shape."""
     from balustrade.nmt.model import seeded_transformer
     from balustrade.nmt.translator import Translator
     from benchmarks.translators import preset

@@ -158,7 +158,7 @@ def training(setting: Setting) -> None:
     corpus = Corpus.read(files, files, 64)
     if setting.device == "cuda":
         return _on_gpu(corpus)
-    # The workflow gives the demo's model one core, and a large model all that there are.
+    # The workflow gives the default model one core, and a large model all that there are.
     for name, threads, steps in (("config", 1, 40), ("paper", setting.cores, 3)):
         torch.set_num_threads(threads)
         for precision in ["float32"] + ["bfloat16"] * cpu_has_bfloat16():
@@ -239,10 +239,10 @@ def learning(setting: Setting) -> None:
     corpus = Corpus.read(*files, None)
     sources = corpus.development.source
     torch.set_num_threads(1)
-    shape, (_, demo, vocabulary) = MULTI30K_MODEL, preset("config")
+    shape, (_, default, vocabulary) = MULTI30K_MODEL, preset("config")
     title, times = f"Time to BLEU {GOAL} on Multi30k en-de, 1 thread", {}
     for name, changes in (("ours", MUON), ("ours with JoeyNMT's recipe", ADAM)):
-        recipe = replace(demo, max_length=64, **changes)
+        recipe = replace(default, max_length=64, **changes)
         steps = round(recipe.epochs * len(epoch_batches(corpus.training, recipe, 0)))
         model = seeded_transformer(shape, vocabulary, recipe.seed)
         ours = Ours(model, recipe, corpus.training, steps)

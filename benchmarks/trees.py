@@ -93,7 +93,7 @@ def search(setting: Setting) -> None:
 def scoring(setting: Setting) -> None:
     inputs = Inputs.make(setting, 10)
     program = [sys.executable, "-m", "balustrade", "evaluate", str(inputs.folder / "dump.h5")]
-    program += ["--reference", str(inputs.folder / "reference.mrg"), "--json"]
+    program += ["--reference", str(inputs.folder / "reference.mrg"), "--json", "--no-versus"]
     seconds, scores = median_of(7, lambda: json.loads(subprocess.check_output(program)))
     title, ours = f"Extracting and scoring {inputs.sentences} sentences", f"ours {seconds:.2f} s"
     if missing := _missing(setting):
