@@ -77,7 +77,7 @@ def test_mirrored_matrices_give_the_mirrored_tree(method, heads, kind):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_tie_goes_to_the_split_nearest_the_middle(method):
-    assert trees_of(np.eye(4)[None], method=method) == [[(0, 1), (0, 3), (2, 3)]]
+    assert trees_of(np.full((1, 4, 4), 0.25), method=method) == [[(0, 1), (0, 3), (2, 3)]]
 
 
 @pytest.mark.parametrize("method", BUILT_IN.values(), ids=BUILT_IN)

@@ -234,7 +234,7 @@ def test_a_parser_gives_the_heads_with_its_largest_weights(tmp_path, write):
         ({"precision": "bfloat16"}, "a loaded model has its"),
         ({"model": TRANSLATOR}, "give a `text` and its `target`"),
         (
-            {"model": TRANSLATOR, "target": "pairs"},
+            {"model": TRANSLATOR, "target": "two"},
             "text has 1 sentences, but its translation .* 2",
         ),
         ({"model": TRANSLATOR, "target": "text", "revision": "x"}, "takes no revision"),
@@ -244,6 +244,7 @@ def test_a_parser_gives_the_heads_with_its_largest_weights(tmp_path, write):
 def test_bad_input_is_refused(changes, message, write, monkeypatch):
     monkeypatch.chdir(write("text", "a b a").parent)
     write("empty", "\n")
+    write("two", "a\nb\n")
     write("pairs", blimp([("a", "b")]) + '{"sentence_good": "a"}')
     with pytest.raises(BalustradeError, match=message):
         ablate(**{"model": echo_model(), "heads": "L1H1", "text": "text"} | changes)

@@ -146,7 +146,7 @@ def test_the_command_prints_the_numbers_and_draws_them(tmp_path, write):
     assert ({*found["relations"]}, {*found["lengths"]}) == ({"subject", "idle"}, {"4"})
     assert (tmp_path / "cuts.png").read_bytes().startswith(b"\x89PNG")
     with style():
-        assert "all arcs (62)" in assert_legible("cuts", cuts_figure("toy", expected))
+        assert "all cut arcs (62)" in assert_legible("cuts", cuts_figure("toy", expected))
     assert f"arcs cut      {found['masked']:.3f}" in str(expected)
     assert ablate(agreement_model(0), arcs=trees, limit=33, seed=2).matched != expected.matched
 

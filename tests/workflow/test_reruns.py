@@ -31,7 +31,7 @@ def test_comments_threads_memory_and_devices_rerun_nothing(finished, checkout):
 
 def test_selection_sentences_rerun_selection_and_what_shows_it(finished):
     planned = finished.planned(changes={"selection": {"sentences": 5}})
-    assert rules(planned) == SELECTING | GATHERING - {"summary"}
+    assert rules(planned) == SELECTING | GATHERING
 
 
 @pytest.mark.parametrize(

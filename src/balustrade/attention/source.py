@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
@@ -126,11 +127,10 @@ class ModelAttention(AttentionSource):
 
     @cached_property
     def causal(self) -> bool:
-        """Whether no position attends to a later one, in the first sentence that could show it."""
-        for index in range(len(self)):
-            if len(self.sentence(index).subwords) > 2:
-                return not np.triu(self.attention(index), 1).any()
-        return False
+        """Whether no position attends to a later one, in the first sentences that could show it."""
+        long_enough = (i for i in range(len(self)) if len(self.sentence(i).subwords) > 2)
+        first = [*islice(long_enough, 10)]
+        return bool(first) and not any(np.triu(self.attention(i), 1).any() for i in first)
 
     @cached_property
     def mean_by_distance(self) -> Attention:

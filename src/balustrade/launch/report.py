@@ -108,7 +108,7 @@ def report(
             "sample": reference is not None,
             "as_written": as_written,
         },
-        "analysis": {"methods": [], "protocols": [], "controls": []},
+        "analysis": {"methods": [], "protocols": [], "controls": ["random"]},
         "selection": {"pretrained": False},
         "figures": {"method": "balusters", "protocol": "paper"},
         "fitting": {"curve": [17]},
