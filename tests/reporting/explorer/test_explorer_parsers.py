@@ -70,7 +70,7 @@ def test_any_method_under_any_protocol(page, study, method, protocol):
     options = {"method": method, "protocol": protocol}
     show(page, *study, **options)
     page.click("[data-head=L1H4] button")
-    sets = {"all": None, "alone": "L1H4", "selected": select(*study, **options).heads}
+    sets = {"all": None, "alone": "L1H4", "selected": [*select(*study, **options).heads]}
     for button, heads in sets.items():
         page.click(f"#{button}")
         scores = evaluate(*study, heads=heads, versus=True, **options)
