@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from types import SimpleNamespace
 from unittest.mock import MagicMock
@@ -62,8 +63,9 @@ def watched(executor, rounds, **resources):
         return [job async for job in executor.check_active_jobs(jobs)]
 
     jobs = [SimpleNamespace(external_jobid="7", job=SimpleNamespace(resources=resources), aux={})]
-    for _ in range(rounds):
-        jobs = asyncio.run(check(jobs))
+    with ThreadPoolExecutor(1) as thread:  # after a browser's test, this one has an event loop
+        for _ in range(rounds):
+            jobs = thread.submit(asyncio.run, check(jobs)).result()
     return bool(jobs)
 
 
