@@ -47,7 +47,7 @@ model:
   width: 96
   feed_forward: 192
   dropout: 0.0
-  initial_weights: torch  # or neural-monkey, as the authors had
+  initial_weights: torch  # torch, or neural-monkey as the authors had
   attention_biases: true
 
 training:

@@ -47,7 +47,7 @@ def test_a_tiny_experiment_runs_to_its_report(programs, tmp_path):
     for each in TINY, ONE_TREEBANK:
         update_config(config, each)
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
-    assert "Table 2" in call(programs / "balustrade", "run", cwd=folder)
+    assert "paper's lead" in call(programs / "balustrade", "run", cwd=folder)
     assert "de-en" in set(project.table("trees")["system"])
     assert "explorers/de/de-en.html" in (project.results / "report/index.html").read_text()
     assert "Nothing to be done" in call(programs / "balustrade", "run", cwd=folder)

@@ -31,7 +31,8 @@ log = logging.getLogger(__name__)
 
 BALUSTRADES, PATTERNS, BARS = 3, 6, "balustrade"
 # The first page's sentence is among so many first ones, and has so many subwords.
-CANDIDATES, EXAMPLE_LEAVES = 1000, range(10, 17)
+# With 16 leaves, the two balanced trees of Figure 2 would be the same.
+CANDIDATES, EXAMPLE_LEAVES = 1000, range(10, 16)
 CROSSING = "Dashed phrases, marked ×, cross a phrase of the {}."
 
 

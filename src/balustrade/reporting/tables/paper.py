@@ -151,10 +151,10 @@ def selection_table(selections: Sequence[SelectionRow]) -> Table:
         "system": ("system", "{}"),
         "direction": ("search", "{}"),
         "head_count": ("heads", "{}"),
-        "precision_gain": ("precision", "{:+.2f}"),
-        "recall_gain": ("recall", "{:+.2f}"),
-        "f1_gain": ("F1", "{:+.2f}"),
-        "heldout_f1_gain": ("held-out F1", "{:+.2f}"),
+        "precision_gain": ("precision", "{:+z.2f}"),
+        "recall_gain": ("recall", "{:+z.2f}"),
+        "f1_gain": ("F1", "{:+z.2f}"),
+        "heldout_f1_gain": ("held-out F1", "{:+z.2f}"),
     }
     named = frame.assign(system=[reader_title(row.system) for row in selections])
     named["direction"] = named["direction"].map({"add": "addition", "remove": "ablation"})
@@ -173,7 +173,7 @@ def _chosen_on(selections: Sequence[SelectionRow]) -> str:
 
 def _published_gains(row: SelectionRow) -> Line:
     theirs = published.GAINS.get(row.system.name, ()) if row.direction == "add" else ()
-    return _published(theirs, "{:+.2f}")
+    return _published(theirs, "{:+z.2f}")
 
 
 def _gains(row: SelectionRow) -> Line:
