@@ -12,7 +12,7 @@ from snakemake.utils import min_version
 
 from balustrade.config.demo import demo_config
 from balustrade.config.loading import load_configs
-from balustrade.errors import BalustradeError
+from balustrade.support.errors import BalustradeError
 from balustrade.jobs.logs import closing_words, failures
 from balustrade.jobs.provenance import config_name
 from balustrade.jobs.running import RUNS, announce_plan

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 import balustrade
+from balustrade.scoring.bootstrap import LEVEL
 from balustrade.scoring.comparison import Comparison
-from balustrade.statistics.estimates import LEVEL
 from benchmarks.setting import Setting, report
 
 HEADS, KNOWING = 6, 2

@@ -13,13 +13,12 @@ import numpy as np
 import pytest
 import torch
 
-from balustrade.corpus.ids import Sentences
-from balustrade.corpus.subwords import EOS
-from balustrade.devices import claim_device
-from balustrade.errors import BalustradeError
+from balustrade.corpus.subwords import EOS, Sentences
 from balustrade.nmt.batches import Bitext
 from balustrade.nmt.model import seeded_transformer
 from balustrade.nmt.step import Trainer
+from balustrade.support.devices import claim_device
+from balustrade.support.errors import BalustradeError
 from benchmarks.setting import ROOT, report
 from benchmarks.translators import Ours, preset
 

@@ -11,13 +11,12 @@ from typing import Any, Self
 import numpy as np
 import torch
 
-from balustrade.corpus.ids import Sentences
-from balustrade.corpus.subwords import EOS, PAD, UNK, VERSION_ID
-from balustrade.files import write_json, write_lines
+from balustrade.corpus.subwords import EOS, PAD, UNK, VERSION_ID, Sentences
 from balustrade.nmt.batches import Bitext, epoch_batches
 from balustrade.nmt.model import Transformer
 from balustrade.nmt.settings import Recipe
 from balustrade.nmt.step import rate_share
+from balustrade.support.files import write_json, write_lines
 from benchmarks.setting import MissingError, Setting
 
 # Our names for the weights, and JoeyNMT's.

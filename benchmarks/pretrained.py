@@ -16,9 +16,9 @@ import transformers
 
 import balustrade
 from balustrade.config.keys import Config
-from balustrade.corpus.nltk_data import fetch_dataset
-from balustrade.devices import torch_threads
-from balustrade.files import write_lines
+from balustrade.corpus.datasets import fetch_dataset
+from balustrade.support.devices import torch_threads
+from balustrade.support.files import write_lines
 from benchmarks import plain_loop
 from benchmarks.setting import Setting, report
 

@@ -13,14 +13,18 @@ import numpy as np
 import balustrade
 from balustrade.attention.dump import Dump
 from balustrade.attention.dump_writer import write_dump
-from balustrade.corpus.ids import Sentences
-from balustrade.corpus.parallel import read_parallel, read_rows, write_intersection
-from balustrade.corpus.split import SplitSettings, split_files
-from balustrade.corpus.subwords import Subwords
+from balustrade.corpus.parallel import (
+    SplitSettings,
+    read_parallel,
+    read_rows,
+    split_files,
+    write_intersection,
+)
+from balustrade.corpus.subwords import Sentences, Subwords
 from balustrade.corpus.tokenise import tokenise
-from balustrade.files import write_lines
-from balustrade.readers.treebank import Treebank
-from balustrade.text import read_lines
+from balustrade.support.files import write_lines
+from balustrade.support.text import read_lines
+from balustrade.treebanks.reading import Treebank
 from benchmarks.setting import Setting, report, timed
 
 Stage = Callable[[Path], object]

@@ -10,7 +10,7 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
 from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
 
-from balustrade.text import read_lines
+from balustrade.support.text import read_lines
 
 VOCABULARY, BATCH, LENGTH = 4000, 48, 64
 SAVED = [8, 16, 32, 64, 128, 256, 512, 1024]

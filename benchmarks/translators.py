@@ -12,18 +12,17 @@ import torch
 import yaml
 
 from balustrade.config.loading import BASE, load_configs
-from balustrade.corpus.ids import Sentences
-from balustrade.corpus.subwords import EOS, Subwords
+from balustrade.corpus.subwords import EOS, Sentences, Subwords
 from balustrade.corpus.tokenise import detokenise, tokenise
-from balustrade.devices import torch_threads
 from balustrade.nmt.batches import Bitext, epoch_batches
-from balustrade.nmt.decoding import translate
-from balustrade.nmt.loop import batch_stream, keep_freed_memory
 from balustrade.nmt.model import Transformer, seeded_transformer
 from balustrade.nmt.settings import Architecture, Recipe
 from balustrade.nmt.step import Trainer, cpu_has_bfloat16
+from balustrade.nmt.training import batch_stream, keep_freed_memory
+from balustrade.nmt.translator import translate
 from balustrade.scoring.bleu import bleu
-from balustrade.text import read_lines
+from balustrade.support.devices import torch_threads
+from balustrade.support.text import read_lines
 from benchmarks.joeynmt_client import Joey
 from benchmarks.setting import ROOT, MissingError, Setting, median_of, report, require_equal, timed
 

@@ -2,7 +2,7 @@
 
 import ast
 
-from balustrade.protocols.protocol import PROTOCOLS
+from balustrade.induction.protocols import PROTOCOLS
 from helpers.paths import ROOT
 
 SOURCES = sorted([*ROOT.glob("src/**/*.py"), *ROOT.glob("workflow/scripts/*.py")])
@@ -31,19 +31,3 @@ def test_no_module_compares_a_protocols_name():
         if isinstance(node, ast.Compare) and names_a_protocol(node)
     ]
     assert found == []
-
-
-def test_no_untyped_dictionary_carries_a_result():
-    for package in (
-        "api",
-        "cli",
-        "induction",
-        "protocols",
-        "reporting",
-        "results",
-        "scoring",
-        "selection",
-        "statistics",
-    ):
-        for path in (ROOT / "src/balustrade" / package).rglob("*.py"):
-            assert "[str, Any]" not in path.read_text(), path

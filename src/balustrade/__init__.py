@@ -17,12 +17,12 @@ if TYPE_CHECKING:
     from balustrade.api.imports import import_arrays, import_attention, open_dump
     from balustrade.api.parse import parse
     from balustrade.api.translate import translate
-    from balustrade.errors import BalustradeError
     from balustrade.induction.methods import Method
+    from balustrade.induction.protocols import Protocol
     from balustrade.launch.packaged import snakefile
     from balustrade.launch.report import report
-    from balustrade.protocols.protocol import Protocol
-    from balustrade.readers.treebank import read_trees
+    from balustrade.support.errors import BalustradeError
+    from balustrade.treebanks.reading import read_trees
 
 __version__ = "0.1.0"
 __all__ = [
@@ -48,9 +48,9 @@ __all__ = [
 ]
 
 _MODULES = {
-    "BalustradeError": "errors",
+    "BalustradeError": "support.errors",
     "Method": "induction.methods",
-    "Protocol": "protocols.protocol",
+    "Protocol": "induction.protocols",
     "ablate": "api.ablate",
     "attend": "api.attend",
     "compare": "api.compare",
@@ -62,7 +62,7 @@ _MODULES = {
     "import_attention": "api.imports",
     "open_dump": "api.imports",
     "parse": "api.parse",
-    "read_trees": "readers.treebank",
+    "read_trees": "treebanks.reading",
     "report": "launch.report",
     "select": "api.analyse",
     "snakefile": "launch.packaged",

@@ -6,12 +6,18 @@ from hypothesis import strategies as st
 from sacremoses import MosesTokenizer
 
 from balustrade import BalustradeError
-from balustrade.corpus.comtrans import read_comtrans
-from balustrade.corpus.parallel import Parallel, intersect, read_parallel, write_intersection
-from balustrade.corpus.split import SplitSettings, split
+from balustrade.corpus.datasets import read_comtrans
+from balustrade.corpus.parallel import (
+    Parallel,
+    SplitSettings,
+    intersect,
+    read_parallel,
+    split,
+    write_intersection,
+)
 from balustrade.corpus.subwords import EOS, VERSION_ID, Subwords
 from balustrade.corpus.tokenise import detokenise, tokenise
-from balustrade.files import read_json
+from balustrade.support.files import read_json
 from helpers.examples import toy_sentences
 
 TEXT = [side for texts, _ in toy_sentences(200, 0) for side in texts]

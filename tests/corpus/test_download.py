@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from balustrade import BalustradeError
-from balustrade.corpus import catalogue, nltk_data
+from balustrade.corpus import catalogue, datasets
 
 TREE = b"(S a b)\n"
 
@@ -41,7 +41,7 @@ def fetch(server, tmp_path, monkeypatch):
     def run():
         output = tmp_path / "output"
         downloads = {"nltk_url": server.url, "conda_channel": f"{server.url}/c"}
-        nltk_data.fetch_dataset("toy", output, {"cache": tmp_path / "cache", **downloads})
+        datasets.fetch_dataset("toy", output, {"cache": tmp_path / "cache", **downloads})
         return {path.name: path.read_bytes() for path in output.iterdir()}
 
     return run

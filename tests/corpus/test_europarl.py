@@ -1,7 +1,7 @@
 import pytest
 
 from balustrade import BalustradeError
-from balustrade.corpus.europarl import read_europarl, unpack_europarl
+from balustrade.corpus.datasets import read_europarl, unpack_europarl
 from balustrade.corpus.parallel import intersect
 from helpers.examples import write_archive
 

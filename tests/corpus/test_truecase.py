@@ -6,7 +6,7 @@ from balustrade.corpus.subwords import Subwords
 from balustrade.corpus.tokenise import tokenise
 from balustrade.corpus.truecase import Truecaser, recase
 from balustrade.nmt.translator import Translator
-from balustrade.text import read_lines
+from balustrade.support.text import read_lines
 from helpers.paths import STORED
 
 TEXT = ["The dog sees the US .", "Anna asks us , and us alone .", "Dogs like Anna : The end"]

@@ -12,7 +12,7 @@ import pytest
 import balustrade
 from balustrade.attention.dump_writer import write_dump
 from balustrade.attention.source import Sentence
-from balustrade.syntax.escapes import format_brackets
+from balustrade.treebanks.display import format_brackets
 
 KINDS = ["soft", "peaked", "tied"]
 

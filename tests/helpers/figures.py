@@ -7,7 +7,7 @@ import pytest
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 
-from balustrade.reporting.figures import canvas
+from balustrade.reporting import canvas
 
 
 def labels(figure):

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from balustrade.attention.memory import AttentionInMemory
+from balustrade.attention.dump_writer import AttentionInMemory
 from balustrade.attention.source import Sentence
-from balustrade.syntax.arcs import Arcs
-from balustrade.syntax.reference import Reference
+from balustrade.treebanks.reference import Arcs, Reference
 from helpers.examples import random_tree
 
 LAYERS, HEADS = 2, 3

@@ -5,13 +5,12 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from balustrade.corpus.ids import Sentences
-from balustrade.corpus.subwords import EOS
+from balustrade.corpus.subwords import EOS, Sentences
 from balustrade.nmt.batches import Bitext
-from balustrade.nmt.decoding import translate
-from balustrade.nmt.loop import train
 from balustrade.nmt.model import seeded_transformer
 from balustrade.nmt.settings import Architecture, Recipe
+from balustrade.nmt.training import train
+from balustrade.nmt.translator import translate
 
 VOCABULARY = 15
 SHAPE = Architecture(

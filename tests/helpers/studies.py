@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from balustrade.induction.methods import BALUSTERS, CHART, COHESION
-from balustrade.protocols.protocol import DEPENDENCY, PAPER, STANDARD, WORDS
-from balustrade.results.answers import answers
-from balustrade.results.fitted import FittedRows, FittingSettings, fit_system
-from balustrade.results.study import Study
-from balustrade.results.subjects import ReferenceSet, Skipped, System
-from balustrade.syntax.reference import References
+from balustrade.induction.protocols import DEPENDENCY, PAPER, STANDARD, WORDS
+from balustrade.study.answers import answers
+from balustrade.study.fitted import FittedRows, FittingSettings, fit_system
+from balustrade.study.measuring import Study
+from balustrade.study.subjects import ReferenceSet, Skipped, System
+from balustrade.treebanks.reference import References
 
 METHODS = BALUSTERS, CHART, COHESION
 MAIN = System("en", "model", "main", "model", "twin", ("model",), True)

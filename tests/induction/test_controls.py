@@ -10,7 +10,7 @@ from balustrade.attention.source import Sentence
 from balustrade.induction.controls import CONTROLS, Original
 from balustrade.induction.methods import COHESION
 from balustrade.induction.parser import Parser
-from balustrade.protocols.protocol import STANDARD
+from balustrade.induction.protocols import STANDARD
 from helpers.planted import in_memory, planted
 
 STEPS = np.arange(6) - np.arange(6)[:, None]

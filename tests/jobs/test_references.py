@@ -4,8 +4,8 @@ from statistics import mean
 import pytest
 
 from balustrade.jobs.references import choose_references, share_in_corpus
-from balustrade.results.subjects import Skipped
-from balustrade.syntax.reference import Reference
+from balustrade.study.subjects import Skipped
+from balustrade.treebanks.reference import Reference
 
 WORDS = [[], ["the"] * 4, ["le", "le"], ["the"] * 3, ["the"], ["der"]]
 REFERENCES = [Reference.of(words, []) for words in WORDS]

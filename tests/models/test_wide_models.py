@@ -6,7 +6,7 @@ import torch
 import transformers as hf
 
 from balustrade import attend
-from balustrade.models import onednn
+from balustrade.models import precision
 from helpers.language_models import language_model
 
 WIDE = {
@@ -18,7 +18,7 @@ WIDE = {
 @pytest.mark.parametrize("packed_mb", [0, 1, 400])
 @pytest.mark.parametrize("family", WIDE)
 def test_the_attention_is_that_of_transformers(family, packed_mb, monkeypatch):
-    monkeypatch.setattr("balustrade.models.onednn.PACKED_MB", packed_mb)
+    monkeypatch.setattr("balustrade.models.precision.PACKED_MB", packed_mb)
     tiny, tokeniser = language_model(family)
     tiny.config.update(WIDE[family])
     model = hf.AutoModel.from_config(tiny.config, attn_implementation="eager").eval()
@@ -43,7 +43,7 @@ def test_a_torch_without_those_private_operations_does_the_work_itself(monkeypat
     model = hf.AutoModel.from_config(tiny.config), tokeniser
     expected = attend(model, sentences=["the cat"]).attention(0)
     monkeypatch.setattr(torch.ops, "mkldnn", object())
-    monkeypatch.setattr(onednn, "_onednn_works", onednn._onednn_works.__wrapped__)
+    monkeypatch.setattr(precision, "_onednn_works", precision._onednn_works.__wrapped__)
     np.testing.assert_allclose(
         attend(model, sentences=["the cat"]).attention(0), expected, atol=1e-5
     )

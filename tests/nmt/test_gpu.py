@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 import torch
 
-from balustrade.devices import claim_device
-from balustrade.nmt.decoding import translate
 from balustrade.nmt.model import seeded_transformer
 from balustrade.nmt.step import Trainer
+from balustrade.nmt.translator import translate
+from balustrade.support.devices import claim_device
 from helpers.overflow import LAYERS, check_that_an_overflow_skips_the_step
 from helpers.resumable import fit
 from helpers.reversal import (

@@ -5,7 +5,6 @@ import pytest
 import torch
 
 from balustrade.corpus.subwords import BOS, EOS
-from balustrade.nmt.decoding import NEVER_WRITTEN, translate
 from balustrade.nmt.model import (
     PaddedAttention,
     real_keys,
@@ -13,6 +12,7 @@ from balustrade.nmt.model import (
     shift_right,
     sinusoids,
 )
+from balustrade.nmt.translator import NEVER_WRITTEN, translate
 from helpers.reversal import (
     SHAPE,
     UNSEEN,

@@ -10,7 +10,7 @@ import pytest
 import torch
 
 from balustrade import BalustradeError
-from balustrade.nmt import keys
+from balustrade.nmt import settings
 from balustrade.nmt.checkpoints import Checkpoints
 from helpers.paths import TESTS
 from helpers.resumable import fit, outcome
@@ -72,7 +72,7 @@ def test_only_an_unchanged_run_resumes(tmp_path, caplog, change):
 
 def test_another_training_version_starts_afresh(tmp_path, caplog, monkeypatch):
     fit(tmp_path, epochs=1)
-    monkeypatch.setattr(keys, "TRAINING_VERSION", keys.TRAINING_VERSION + 1)
+    monkeypatch.setattr(settings, "TRAINING_VERSION", settings.TRAINING_VERSION + 1)
     with caplog.at_level(logging.INFO):
         fit(tmp_path, epochs=1)
     assert "starting afresh" in caplog.text

@@ -6,13 +6,13 @@ import torch
 
 from balustrade import BalustradeError
 from balustrade.nmt.batches import Bitext, epoch_batches
-from balustrade.nmt.decoding import translate
-from balustrade.nmt.loop import train
 from balustrade.nmt.model import (
     seeded_transformer,
 )
-from balustrade.nmt.muon import orthogonalise
+from balustrade.nmt.optimisers import orthogonalise
 from balustrade.nmt.step import clip_gradients, rate_share
+from balustrade.nmt.training import train
+from balustrade.nmt.translator import translate
 from helpers.reversal import (
     RECIPE,
     SHAPE,

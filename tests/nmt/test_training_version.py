@@ -12,10 +12,9 @@ import pytest
 import torch
 import yaml
 
-from balustrade.nmt.keys import TRAINING_VERSION
-from balustrade.nmt.loop import train
 from balustrade.nmt.model import seeded_transformer
-from balustrade.nmt.training import train_translator
+from balustrade.nmt.settings import TRAINING_VERSION
+from balustrade.nmt.training import train, train_translator
 from helpers.paths import STORED
 from helpers.projects import load_config
 from helpers.reversal import RECIPE, SHAPE, UNSEEN, VOCABULARY, reversal

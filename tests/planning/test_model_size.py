@@ -5,12 +5,12 @@ import json
 import pytest
 import transformers
 
-from balustrade.files import write_json
 from balustrade.launch.plan import Plan
 from balustrade.planning.model_files import Place
 from balustrade.planning.model_size import LARGE, ModelSize, model_size
 from balustrade.planning.site import Site
 from balustrade.stages.trees import sizes_for
+from balustrade.support.files import write_json
 from helpers import tiny_models
 from helpers.projects import load_config
 

@@ -16,7 +16,7 @@ from balustrade.nmt.checkpoints import Checkpoints
 from balustrade.nmt.model import Transformer
 from balustrade.nmt.step import Trainer
 from balustrade.nmt.translator import Translator
-from balustrade.syntax.reference import Reference
+from balustrade.treebanks.reference import Reference
 from helpers.paths import STORED
 from helpers.reversal import RECIPE, UNSEEN, VOCABULARY, reversal
 

@@ -7,17 +7,25 @@ import numpy as np
 import pytest
 
 import balustrade
-from balustrade.protocols.protocol import PAPER, STANDARD, WORDS
-from balustrade.reporting.figures.answer import answer_figures
-from balustrade.reporting.figures.fitted import fitted_figures
+from balustrade.induction.protocols import PAPER, STANDARD, WORDS
+from balustrade.reporting.answers import (
+    answer_figures,
+    answers_table,
+    constructions_table,
+    probe_layers_table,
+    verdicts_table,
+)
+from balustrade.reporting.fitted import (
+    fitted_figures,
+    parsers_table,
+    relations_table,
+    transfer_table,
+)
+from balustrade.reporting.methods import scores_table
 from balustrade.reporting.summary import Outcome, summarise
-from balustrade.reporting.tables.answers import answers_table, verdicts_table
-from balustrade.reporting.tables.fitted import parsers_table, relations_table, transfer_table
-from balustrade.reporting.tables.methods import scores_table
-from balustrade.reporting.tables.probes import constructions_table, probe_layers_table
-from balustrade.results.findings import findings, verdicts_by_language
-from balustrade.results.fitted import FittedRows, FittingSettings, carry_over, fit_system
-from balustrade.results.rivals import MethodJudge
+from balustrade.study.answers import findings, verdicts_by_language
+from balustrade.study.fitted import FittedRows, FittingSettings, carry_over, fit_system
+from balustrade.study.rivals import MethodJudge
 from helpers.planted import ARC_HEAD, PHRASE_HEAD, planted
 from helpers.studies import CONTEXT_FREE, MAIN, TWIN, measure_all, study_of
 

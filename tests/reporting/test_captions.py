@@ -8,14 +8,14 @@ import pytest
 
 from balustrade import import_arrays
 from balustrade.induction.methods import BALUSTERS, COHESION
+from balustrade.induction.protocols import DEPENDENCY, PAPER, STANDARD
 from balustrade.jobs.tables import TABLES
-from balustrade.protocols.protocol import DEPENDENCY, PAPER, STANDARD
 from balustrade.reporting import wording
-from balustrade.reporting.figures.answer import answer_figures
-from balustrade.results.findings import Gap, findings
-from balustrade.results.layers import describe_heads
-from balustrade.selection.heads import SearchSettings
-from balustrade.statistics.estimates import Estimate
+from balustrade.reporting.answers import answer_figures
+from balustrade.scoring.bootstrap import Estimate
+from balustrade.scoring.selection import SearchSettings
+from balustrade.study.answers import Gap, findings
+from balustrade.study.measuring import describe_heads
 from helpers.planted import planted
 from helpers.studies import CONTEXT_FREE, MAIN, TWIN, measure_all, study_of
 

@@ -6,15 +6,14 @@ import pytest
 
 from balustrade import import_arrays
 from balustrade.attention.dump import Dump
-from balustrade.protocols.protocol import PAPER
-from balustrade.reporting.figures import canvas
-from balustrade.reporting.figures.overview import overview_figures
-from balustrade.reporting.figures.system import sentence_figures, system_figures
-from balustrade.reporting.figures.trees import Drawing, two_trees
-from balustrade.results.rows import HeadsRow, ScoreRow, SelectionRow, Variant
-from balustrade.results.storage import read_records
+from balustrade.induction.protocols import PAPER
+from balustrade.reporting import canvas
+from balustrade.reporting.drawing import Drawing, two_trees
+from balustrade.reporting.overview import overview_figures
+from balustrade.reporting.system import sentence_figures, system_figures
 from balustrade.scoring.gold import GoldSentence
-from balustrade.syntax.reference import Reference
+from balustrade.study.rows import HeadsRow, ScoreRow, SelectionRow, Variant, read_records
+from balustrade.treebanks.reference import Reference
 from helpers.examples import random_attention, random_tree
 from helpers.figures import assert_legible
 from helpers.projects import PAIRS

@@ -9,7 +9,7 @@ import unicodedata
 import pandas as pd
 import pytest
 
-from balustrade.reporting.tables.formats import Table
+from balustrade.reporting.tables import Table
 from helpers.commands import command
 from helpers.examples import lacking, subword_study
 

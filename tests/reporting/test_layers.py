@@ -8,17 +8,14 @@ from balustrade import evaluate, import_arrays
 from balustrade.attention.heads import all_heads
 from balustrade.induction.baselines import BASELINES
 from balustrade.induction.methods import BALUSTERS, COHESION, DISTANCE
-from balustrade.protocols.protocol import PAPER, STANDARD, WORDS
-from balustrade.readers.in_memory import held_references
-from balustrade.reporting.figures import canvas
-from balustrade.reporting.figures.featured import featured_figures
-from balustrade.reporting.figures.system import system_figures
-from balustrade.reporting.tables import heads, layers, paper
-from balustrade.results.layers import describe_heads
-from balustrade.results.study import Study
-from balustrade.results.subjects import ReferenceSet, Skipped, System
-from balustrade.selection.heads import SearchSettings
-from balustrade.syntax.reference import References
+from balustrade.induction.protocols import PAPER, STANDARD, WORDS
+from balustrade.reporting import canvas, layers, paper
+from balustrade.reporting.system import featured_figures, system_figures
+from balustrade.scoring.selection import SearchSettings
+from balustrade.study.measuring import Study, describe_heads
+from balustrade.study.subjects import ReferenceSet, Skipped, System
+from balustrade.treebanks.reading import held_references
+from balustrade.treebanks.reference import References
 from helpers.examples import random_attention
 from helpers.figures import assert_legible
 
@@ -64,19 +61,19 @@ def test_the_papers_own_way_is_not_shown_twice(hybrid):
     row = describe_heads(hybrid, BALUSTERS, PAPER)
     assert len(row.profiles) == 1
     assert layers.layer_scores_table([row], []).cells.shape == (2, 5)
-    assert heads.heads_table([row]).cells.shape == (3, 8)
+    assert layers.heads_table([row]).cells.shape == (3, 8)
 
 
 def test_tables_have_both_methods_the_true_layers_and_the_chosen_heads(hybrid):
     row = describe_heads(hybrid, COHESION, STANDARD)
     (held,) = hybrid.heldout([STANDARD], [COHESION], SEARCH)
-    table = heads.heads_table([row])
+    table = layers.heads_table([row])
     best, f1 = row.profiles[1].best_head()
     assert table.frame["featured_f1"].max() == 100 * f1.value
     shown = table.cells.set_index("head")["F1, cohesion, standard"]
     assert shown[str(best)] == f"{100 * f1.value:.1f}%"
     assert table.frame["layer"].tolist() == [3, 3, 3, 6, 6, 6]
-    assert heads.classes_table([row]).frame["layer"].tolist() == ["3", "6", "all"]
+    assert layers.classes_table([row]).frame["layer"].tolist() == ["3", "6", "all"]
     shares = paper.layers_table([hybrid.selection("add", SEARCH, False)]).frame
     assert (shares["layer"].tolist(), shares["share"].sum()) == ([3, 6], pytest.approx(100))
 

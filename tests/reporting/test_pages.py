@@ -8,13 +8,13 @@ import pytest
 from bs4 import BeautifulSoup
 from PIL import Image
 
+from balustrade.induction.protocols import STANDARD
 from balustrade.jobs.tables import TABLES, write_tables
-from balustrade.protocols.protocol import STANDARD
-from balustrade.reporting.figures.answer import answer_figures
-from balustrade.reporting.figures.canvas import DPI, FONT_SIZE, write_figures
+from balustrade.reporting.answers import answer_figures
+from balustrade.reporting.canvas import DPI, FONT_SIZE, write_figures
 from balustrade.reporting.report import Contents, write_report
 from balustrade.reporting.summary import Outcome
-from balustrade.results.findings import findings
+from balustrade.study.answers import findings
 from helpers.pages import broken_links
 from helpers.planted import planted
 from helpers.studies import CONTEXT_FREE, MAIN, TWIN, measure_all, study_of

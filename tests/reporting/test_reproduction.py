@@ -7,17 +7,17 @@ import pytest
 
 from balustrade import import_arrays
 from balustrade.induction.methods import BALUSTERS
-from balustrade.protocols.protocol import PAPER, WORDS
-from balustrade.readers.in_memory import held_references
-from balustrade.reporting.figures import canvas
-from balustrade.reporting.figures.answer import answer_figures
-from balustrade.reporting.figures.system import example_figures
+from balustrade.induction.protocols import PAPER, WORDS
+from balustrade.reporting import canvas
+from balustrade.reporting.answers import answer_figures
+from balustrade.reporting.reproduction import Translators
 from balustrade.reporting.summary import Outcome, in_brief, summarise
-from balustrade.reporting.translators import Translators
-from balustrade.results.findings import findings
-from balustrade.results.layers import describe_heads
-from balustrade.results.subjects import System
-from balustrade.selection.heads import SearchSettings
+from balustrade.reporting.system import example_figures
+from balustrade.scoring.selection import SearchSettings
+from balustrade.study.answers import findings
+from balustrade.study.measuring import describe_heads
+from balustrade.study.subjects import System
+from balustrade.treebanks.reading import held_references
 from helpers.figures import assert_legible
 from helpers.studies import study_of
 

@@ -10,15 +10,15 @@ from balustrade import import_arrays
 from balustrade.config.keys import Config
 from balustrade.config.systems import systems
 from balustrade.induction.methods import BALUSTERS
-from balustrade.protocols.protocol import PAPER, STANDARD
-from balustrade.readers.in_memory import held_references
-from balustrade.reporting.tables import methods as comparisons
-from balustrade.reporting.tables import paper
-from balustrade.results.storage import read_records, write_records
-from balustrade.results.study import Study
-from balustrade.results.subjects import ReferenceSet, Skipped, System
-from balustrade.selection.heads import SearchSettings
-from balustrade.syntax.reference import References
+from balustrade.induction.protocols import PAPER, STANDARD
+from balustrade.reporting import methods as comparisons
+from balustrade.reporting import paper
+from balustrade.scoring.selection import SearchSettings
+from balustrade.study.measuring import Study
+from balustrade.study.rows import read_records, write_records
+from balustrade.study.subjects import ReferenceSet, Skipped, System
+from balustrade.treebanks.reading import held_references
+from balustrade.treebanks.reference import References
 
 # No baseline gives this tree. Of its phrases that are the first or last child of another, `d e`
 # and `c d e` are the last, and `a b` is the first.

@@ -5,9 +5,9 @@ import pytest
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
-from balustrade.reporting.figures import fonts
-from balustrade.reporting.figures.canvas import write_figures
-from balustrade.reporting.tables.formats import Table
+from balustrade.reporting import canvas
+from balustrade.reporting.canvas import write_figures
+from balustrade.reporting.tables import Table
 
 
 def test_no_name_becomes_a_formula_and_numbers_stay_numbers(tmp_path):
@@ -31,7 +31,7 @@ def draw(tmp_path, monkeypatch):
     """Draws a figure for each word, on a machine that has only matplotlib's own fonts."""
     own = [font for font in fontManager.ttflist if "mpl-data" in font.fname]
     monkeypatch.setattr(fontManager, "ttflist", own)
-    fonts._search.cache_clear()
+    canvas._search.cache_clear()
 
     def figure(word):
         drawn = Figure((1, 1))
@@ -44,7 +44,7 @@ def draw(tmp_path, monkeypatch):
         return [each.axes[0].get_xticklabels()[0].get_fontfamily() for _, each, _ in figures]
 
     yield run
-    fonts._search.cache_clear()
+    canvas._search.cache_clear()
 
 
 def test_the_scripts_that_no_font_has_get_one_warning(draw, caplog):

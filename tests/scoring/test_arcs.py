@@ -9,7 +9,7 @@ from udtools import udeval
 import balustrade
 from balustrade import BalustradeError
 from balustrade.induction.leaf_attention import SentenceAttention
-from balustrade.protocols.protocol import DEPENDENCY
+from balustrade.induction.protocols import DEPENDENCY
 from helpers.planted import ARC_HEAD, dependency_tree, in_memory, planted
 from helpers.tiny_models import build
 

@@ -7,11 +7,10 @@ import pandas as pd
 import pytest
 
 from balustrade import BalustradeError, compare, evaluate, extract, import_arrays
-from balustrade.reporting.figures.differences import changes_figure
-from balustrade.reporting.tables.differences import changes_table
-from balustrade.results.differences import comparison_row
-from balustrade.statistics import bootstrap
-from balustrade.statistics.max_t import corrected_changes
+from balustrade.reporting.differences import changes_figure, changes_table
+from balustrade.scoring import bootstrap
+from balustrade.scoring.significance import corrected_changes
+from balustrade.study.differences import comparison_row
 from helpers.commands import command
 from helpers.examples import random_attention, subword_study
 

@@ -11,10 +11,10 @@ from udtools import udeval
 
 import balustrade
 from balustrade.attention.dump import Dump
-from balustrade.fitting.arcs import ArcFeatures
-from balustrade.fitting.parser import FittedOn
 from balustrade.induction.leaf_attention import SentenceAttention
-from balustrade.protocols.protocol import DEPENDENCY
+from balustrade.induction.protocols import DEPENDENCY
+from balustrade.probes.arcs import ArcFeatures
+from balustrade.probes.parser import FittedOn
 from helpers.commands import command
 from helpers.examples import random_attention
 from helpers.tiny_models import build

@@ -7,13 +7,12 @@ import pytest
 
 from balustrade import BalustradeError, evaluate, fit, select
 from balustrade.attention.dump import Dump
-from balustrade.attention.memory import AttentionInMemory
-from balustrade.protocols.protocol import STANDARD
-from balustrade.readers.treebank import read_trees
-from balustrade.scoring.counts import SentenceCounts
-from balustrade.scoring.scored import ScoredSentences
+from balustrade.attention.dump_writer import AttentionInMemory
+from balustrade.induction.protocols import STANDARD
+from balustrade.scoring.counts import ScoredSentences, SentenceCounts
 from balustrade.scoring.scores import Scores
-from balustrade.syntax.escapes import format_brackets
+from balustrade.treebanks.display import format_brackets
+from balustrade.treebanks.reading import read_trees
 from helpers.examples import all_trees, random_study, random_tree, spans_of, subword_study
 
 FLAT, RIGHT = "(X {} b c d)", "(X {} (X b (X c d)))"

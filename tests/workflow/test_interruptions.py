@@ -43,7 +43,7 @@ def test_no_record_vouches_for_code_that_was_edited_while_its_job_ran(copied, ch
     line = copied.command(TREES, root=checkout["root"])
     with subprocess.Popen(line, cwd=copied.folder, env=os.environ | checkout["environment"]) as run:
         wait_for(lambda: (copied.folder / "started").exists() or run.poll() is not None, 300)
-        code = checkout["root"] / "src/balustrade/parsers/command.py"
+        code = checkout["root"] / "src/balustrade/treebanks/command_parser.py"
         code.write_text(code.read_text())  # as if it was edited, and the edit taken back
         (copied.folder / "go").touch()
     assert run.returncode == 0

@@ -9,7 +9,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from balustrade.files import sha256
+from balustrade.support.files import sha256
 from helpers.cluster import wait_for
 from helpers.projects import HARDENED, ONE_TREEBANK, TABLES, Project
 

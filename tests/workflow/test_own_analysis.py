@@ -6,9 +6,8 @@ import shutil
 import pytest
 
 from balustrade import evaluate, select
-from balustrade.reporting.figures.overview import overview_figures
-from balustrade.results.rows import ScoreRow
-from balustrade.results.storage import read_records
+from balustrade.reporting.overview import overview_figures
+from balustrade.study.rows import ScoreRow, read_records
 from helpers import own_analysis
 from helpers.projects import TWO_LANGUAGES, Project
 

@@ -11,15 +11,14 @@ import stanza
 import yaml
 
 from balustrade import attend, select
-from balustrade.corpus.ids import Sentences
-from balustrade.corpus.subwords import Subwords
-from balustrade.files import sha256
+from balustrade.corpus.subwords import Sentences, Subwords
 from balustrade.nmt.batches import Bitext
-from balustrade.nmt.loop import train
 from balustrade.nmt.model import seeded_transformer
 from balustrade.nmt.settings import Architecture
+from balustrade.nmt.training import train
 from balustrade.nmt.translator import Translator
-from balustrade.text import read_lines
+from balustrade.support.files import sha256
+from balustrade.support.text import read_lines
 from helpers.examples import write_archive
 from helpers.paths import ROOT
 from helpers.projects import PAIRS, Project

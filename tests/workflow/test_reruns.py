@@ -47,7 +47,7 @@ def test_other_references_rerun_no_training(finished, entry, reading):
 
 
 def test_the_extractors_code_reruns_no_dump(finished, checkout):
-    for name in "induction/kernels/chart.py", "induction/equations.py", "induction/methods.py":
+    for name in "induction/chart_kernels.py", "induction/equations.py", "induction/methods.py":
         edit(checkout, name)
     assert rules(finished.planned(**checkout)) - {"bleu"} == READING | GATHERING
 
@@ -59,7 +59,7 @@ def test_the_models_definition_reruns_what_runs_the_model_but_no_training(finish
 
 
 def test_another_training_version_trains_again(finished, checkout):
-    edit(checkout, "nmt/keys.py", "TRAINING_VERSION = ", "TRAINING_VERSION = 1 + ")
+    edit(checkout, "nmt/settings.py", "TRAINING_VERSION = ", "TRAINING_VERSION = 1 + ")
     assert {"train.en-de", "train.de-en"} < {*finished.planned(**checkout)}
 
 

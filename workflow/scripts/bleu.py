@@ -1,8 +1,7 @@
 from balustrade.jobs.running import running
-from balustrade.results.rows import BleuRow
-from balustrade.results.storage import write_records
 from balustrade.scoring.bleu import bleu
-from balustrade.text import read_lines
+from balustrade.study.rows import BleuRow, write_records
+from balustrade.support.text import read_lines
 
 with running(snakemake):
     files = snakemake.input

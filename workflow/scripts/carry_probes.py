@@ -1,9 +1,8 @@
+from balustrade.induction.protocols import find_protocol
 from balustrade.jobs.running import running
 from balustrade.jobs.studies import open_study
-from balustrade.protocols.protocol import find_protocol
-from balustrade.results.fitted import carry_over
-from balustrade.results.rows import ParserRow
-from balustrade.results.storage import read_records, write_records
+from balustrade.study.fitted import carry_over
+from balustrade.study.rows import ParserRow, read_records, write_records
 
 with running(snakemake), open_study(snakemake) as study:
     settings, files = snakemake.params.settings, snakemake.input

@@ -1,10 +1,10 @@
-from balustrade.files import read_json, write_lines
 from balustrade.jobs.references import choose_references, model_lengths, share_in_corpus
 from balustrade.jobs.running import running
-from balustrade.readers.treebank import Treebank
-from balustrade.results.storage import write_records
-from balustrade.results.subjects import ReferenceSet
-from balustrade.text import read_lines
+from balustrade.study.rows import write_records
+from balustrade.study.subjects import ReferenceSet
+from balustrade.support.files import read_json, write_lines
+from balustrade.support.text import read_lines
+from balustrade.treebanks.reading import Treebank
 
 with running(snakemake):
     files, settings = snakemake.input, snakemake.params.settings

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 from balustrade.api.compare import compare
 from balustrade.jobs.running import running
-from balustrade.results.differences import ComparisonRow, comparison_row
-from balustrade.results.storage import read_records, write_records
-from balustrade.results.subjects import ReferenceSet
+from balustrade.study.differences import ComparisonRow, comparison_row
+from balustrade.study.rows import read_records, write_records
+from balustrade.study.subjects import ReferenceSet
 
 with running(snakemake):
     files, names, options = snakemake.input, snakemake.wildcards, snakemake.params.settings

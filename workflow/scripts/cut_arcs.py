@@ -1,7 +1,7 @@
 from balustrade.jobs.masking import cut_share
 from balustrade.jobs.running import running
-from balustrade.results.storage import write_records
-from balustrade.results.trials import CutRow
+from balustrade.study.rows import write_records
+from balustrade.study.trials import CutRow
 
 with running(snakemake):
     write_records(snakemake.output[0], CutRow, cut_share(snakemake))

@@ -1,4 +1,4 @@
-from balustrade.corpus.nltk_data import fetch_dataset
+from balustrade.corpus.datasets import fetch_dataset
 from balustrade.jobs.running import machine_setting, running
 
 with running(snakemake):

@@ -1,7 +1,6 @@
-from balustrade.corpus.ids import Sentences
-from balustrade.corpus.subwords import Subwords
+from balustrade.corpus.subwords import Sentences, Subwords
 from balustrade.jobs.running import running
-from balustrade.text import read_lines
+from balustrade.support.text import read_lines
 
 with running(snakemake):
     subwords = Subwords.load(snakemake.input.subwords)

@@ -1,16 +1,15 @@
 from pathlib import Path
 
-from balustrade.files import write_lines
-from balustrade.fitting.stored import read_parser
 from balustrade.induction.methods import find_method
 from balustrade.induction.parser import Parser
+from balustrade.induction.protocols import find_protocol
 from balustrade.jobs.running import running
 from balustrade.jobs.studies import open_study
-from balustrade.protocols.protocol import find_protocol
-from balustrade.reporting.explorer.study import study_explorer
-from balustrade.results.rows import HeadsRow, ScoreRow, SelectionRow
-from balustrade.results.storage import read_records
-from balustrade.selection.heads import SearchSettings
+from balustrade.probes.stored import read_parser
+from balustrade.reporting.explorer.page import study_explorer
+from balustrade.scoring.selection import SearchSettings
+from balustrade.study.rows import HeadsRow, ScoreRow, SelectionRow, read_records
+from balustrade.support.files import write_lines
 
 with running(snakemake), open_study(snakemake) as study:
     files, settings = snakemake.input, snakemake.params.settings

@@ -1,7 +1,7 @@
 from balustrade.attention.dump import Dump
-from balustrade.files import atomic_text
 from balustrade.induction.parser import Parser
 from balustrade.jobs.running import running
+from balustrade.support.files import atomic_text
 
 with (
     running(snakemake),

@@ -1,7 +1,7 @@
 from balustrade.corpus.download import cache_folder
-from balustrade.files import write_json
 from balustrade.jobs.running import machine_setting, running
-from balustrade.parsers.stanza_parser import fetch_models
+from balustrade.support.files import write_json
+from balustrade.treebanks.stanza_parser import fetch_models
 
 with running(snakemake):
     cache = cache_folder(machine_setting(snakemake, "downloads")["cache"])

@@ -2,11 +2,9 @@ from itertools import chain
 
 from balustrade.jobs.running import running
 from balustrade.jobs.studies import open_study
-from balustrade.reporting.figures.canvas import write_figures
-from balustrade.reporting.figures.featured import featured_figures
-from balustrade.reporting.figures.system import example_figures, system_figures
-from balustrade.results.rows import HeadsRow, ScoreRow, SelectionRow
-from balustrade.results.storage import read_records
+from balustrade.reporting.canvas import write_figures
+from balustrade.reporting.system import example_figures, featured_figures, system_figures
+from balustrade.study.rows import HeadsRow, ScoreRow, SelectionRow, read_records
 
 with running(snakemake), open_study(snakemake) as study:
     files, settings = snakemake.input, snakemake.params.settings

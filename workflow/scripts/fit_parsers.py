@@ -1,9 +1,8 @@
+from balustrade.induction.protocols import find_protocol
 from balustrade.jobs.running import running
 from balustrade.jobs.studies import open_study
-from balustrade.protocols.protocol import find_protocol
-from balustrade.results.fitted import FittingSettings, fit_system
-from balustrade.results.rows import ArcHeadsRow, ParserRow, ProbeRow
-from balustrade.results.storage import write_records
+from balustrade.study.fitted import FittingSettings, fit_system
+from balustrade.study.rows import ArcHeadsRow, ParserRow, ProbeRow, write_records
 
 with running(snakemake), open_study(snakemake) as study:
     settings, output = snakemake.params.settings, snakemake.output

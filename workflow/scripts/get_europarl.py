@@ -1,5 +1,5 @@
+from balustrade.corpus.datasets import download_europarl, unpack_europarl
 from balustrade.corpus.download import cache_folder
-from balustrade.corpus.europarl import download_europarl, unpack_europarl
 from balustrade.jobs.running import machine_setting, running
 
 with running(snakemake):

@@ -1,5 +1,4 @@
-from balustrade.corpus.comtrans import read_comtrans
-from balustrade.corpus.europarl import read_europarl
+from balustrade.corpus.datasets import read_comtrans, read_europarl
 from balustrade.corpus.parallel import read_parallel, write_intersection
 from balustrade.jobs.running import running
 

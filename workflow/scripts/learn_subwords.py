@@ -1,6 +1,6 @@
 from balustrade.corpus.subwords import Subwords
 from balustrade.jobs.running import running
-from balustrade.text import read_lines
+from balustrade.support.text import read_lines
 
 with running(snakemake):
     lines = (line for path in snakemake.input.words for line in read_lines(path))

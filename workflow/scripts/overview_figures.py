@@ -6,15 +6,15 @@ import pandas as pd
 
 from balustrade.jobs.result_rows import read_results
 from balustrade.jobs.running import running
-from balustrade.reporting.figures.answer import answer_figures
-from balustrade.reporting.figures.canvas import write_figures
-from balustrade.reporting.figures.cuts import cuts_figures
-from balustrade.reporting.figures.differences import changes_figures
-from balustrade.reporting.figures.fitted import fitted_figures
-from balustrade.reporting.figures.masking import masking_figures
-from balustrade.reporting.figures.overview import overview_figures
-from balustrade.reporting.figures.series import series_figures
-from balustrade.results.findings import findings
+from balustrade.reporting.answers import answer_figures
+from balustrade.reporting.canvas import write_figures
+from balustrade.reporting.cuts import cuts_figures
+from balustrade.reporting.differences import changes_figures
+from balustrade.reporting.fitted import fitted_figures
+from balustrade.reporting.masking import masking_figures
+from balustrade.reporting.overview import overview_figures
+from balustrade.reporting.series import series_figures
+from balustrade.study.answers import findings
 
 with running(snakemake):
     rows = cache(partial(read_results, snakemake))

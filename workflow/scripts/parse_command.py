@@ -1,7 +1,7 @@
-from balustrade.files import write_json, write_lines
 from balustrade.jobs.running import running
-from balustrade.parsers.command import parse_with_command
-from balustrade.text import read_lines
+from balustrade.support.files import write_json, write_lines
+from balustrade.support.text import read_lines
+from balustrade.treebanks.command_parser import parse_with_command
 
 with running(snakemake):
     settings = snakemake.params.settings

@@ -1,8 +1,8 @@
-from balustrade.devices import claim_device
-from balustrade.files import read_json, write_json, write_lines
 from balustrade.jobs.running import machine_setting, running
-from balustrade.parsers.stanza_parser import describe, parse_with_stanza
-from balustrade.text import read_lines
+from balustrade.support.devices import claim_device
+from balustrade.support.files import read_json, write_json, write_lines
+from balustrade.support.text import read_lines
+from balustrade.treebanks.stanza_parser import describe, parse_with_stanza
 
 with (
     running(snakemake),

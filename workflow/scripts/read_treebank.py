@@ -1,6 +1,6 @@
-from balustrade.files import write_json, write_lines
 from balustrade.jobs.running import running
-from balustrade.readers.treebank import Treebank
+from balustrade.support.files import write_json, write_lines
+from balustrade.treebanks.reading import Treebank
 
 with running(snakemake):
     settings = snakemake.params.settings

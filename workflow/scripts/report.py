@@ -2,8 +2,8 @@ from pathlib import Path
 
 from balustrade.jobs.result_rows import read_outcome
 from balustrade.jobs.running import running
-from balustrade.readers.treebank import Treebank
 from balustrade.reporting.report import Contents, remove_others, write_report
+from balustrade.treebanks.reading import Treebank
 
 with running(snakemake):
     results, settings = Path(snakemake.output[0]).parents[1], snakemake.params.settings

@@ -1,9 +1,8 @@
 from balustrade.induction.methods import find_method
+from balustrade.induction.protocols import find_protocol
 from balustrade.jobs.running import running
 from balustrade.jobs.studies import open_study
-from balustrade.protocols.protocol import find_protocol
-from balustrade.results.rows import ScoreRow
-from balustrade.results.storage import write_records
+from balustrade.study.rows import ScoreRow, write_records
 
 with running(snakemake), open_study(snakemake) as study:
     settings = snakemake.params.settings

@@ -1,8 +1,7 @@
 from balustrade.jobs.running import running
 from balustrade.jobs.studies import open_study
-from balustrade.results.rows import SelectionRow
-from balustrade.results.storage import write_records
-from balustrade.selection.heads import SearchSettings
+from balustrade.scoring.selection import SearchSettings
+from balustrade.study.rows import SelectionRow, write_records
 
 with running(snakemake), open_study(snakemake) as study:
     settings = snakemake.params.settings

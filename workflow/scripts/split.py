@@ -1,4 +1,4 @@
-from balustrade.corpus.split import split_files
+from balustrade.corpus.parallel import split_files
 from balustrade.jobs.running import running
 
 with running(snakemake):

@@ -1,8 +1,8 @@
-from balustrade.files import write_json, write_lines
 from balustrade.jobs.result_rows import read_outcome
 from balustrade.jobs.running import running
 from balustrade.reporting.summary import in_brief, summarise
-from balustrade.results.findings import verdicts_by_language
+from balustrade.study.answers import verdicts_by_language
+from balustrade.support.files import write_json, write_lines
 
 with running(snakemake):
     outcome = read_outcome(snakemake)

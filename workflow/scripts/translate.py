@@ -1,10 +1,9 @@
-from balustrade.corpus.ids import Sentences
+from balustrade.corpus.subwords import Sentences
 from balustrade.corpus.tokenise import detokenise
-from balustrade.devices import claim_device
-from balustrade.files import write_lines
 from balustrade.jobs.running import machine_setting, running
-from balustrade.nmt.decoding import translate
-from balustrade.nmt.translator import Translator
+from balustrade.nmt.translator import Translator, translate
+from balustrade.support.devices import claim_device
+from balustrade.support.files import write_lines
 
 with (
     running(snakemake),

@@ -1,7 +1,7 @@
 from balustrade.config.keys import Config
-from balustrade.files import write_lines
 from balustrade.jobs.running import RUNS, running
 from balustrade.jobs.treebanks import treebank_sentences
+from balustrade.support.files import write_lines
 
 with running(snakemake):
     configs = map(Config.model_validate, snakemake.config[RUNS].values())

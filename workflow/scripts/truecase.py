@@ -1,7 +1,7 @@
 from balustrade.corpus.truecase import Truecaser
-from balustrade.files import write_lines
 from balustrade.jobs.running import running
-from balustrade.text import read_lines
+from balustrade.support.files import write_lines
+from balustrade.support.text import read_lines
 
 with running(snakemake):
     truecaser = Truecaser.learn(read_lines(snakemake.input.training))

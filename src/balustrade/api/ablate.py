@@ -9,19 +9,14 @@ from tqdm import tqdm
 from balustrade.api.arguments import Trees, as_path, open_references
 from balustrade.attention.heads import HeadNames
 from balustrade.attention.settings import Identity, ModelSettings
-from balustrade.errors import BalustradeError
-from balustrade.files import StrPath, refuse_to_overwrite
-from balustrade.fitting.stored import read_parser
-from balustrade.limits import MAX_LENGTH
-from balustrade.masking.cuts import Cuts
-from balustrade.masking.cutting import Cutting
-from balustrade.masking.effects import Ablation, Mask
-from balustrade.masking.material import of_text, of_trees, sentences_in
-from balustrade.masking.pairs import BAD, GOOD, read_pairs
-from balustrade.masking.selections import read_selection
-from balustrade.masking.tasks import open_task
-from balustrade.masking.trials import Design, Trials
+from balustrade.interventions.cuts import Cuts
+from balustrade.interventions.effects import Ablation, Mask, read_selection
+from balustrade.interventions.material import BAD, GOOD, of_text, of_trees, read_pairs, sentences_in
+from balustrade.interventions.trials import Cutting, Design, Trials, open_task
 from balustrade.models.loading import GivenModel
+from balustrade.probes.stored import read_parser
+from balustrade.support.errors import MAX_LENGTH, BalustradeError
+from balustrade.support.files import StrPath, refuse_to_overwrite
 
 # So many of a parser's heads are masked, unless `top` is given.
 STRONGEST_HEADS = 8
@@ -100,9 +95,9 @@ def ablate(
     if limit is not None and limit < 1:
         raise BalustradeError(f"`limit` is {limit}; give 1 or more")
     if output is not None:
-        from balustrade.reporting import masking_files  # loads matplotlib
+        from balustrade.reporting import masking  # loads matplotlib
 
-        masking_files.picture_format(output)
+        masking.picture_format(output)
         inputs = as_path(model), as_path(arcs), selection, parser, text, target, pairs, tokeniser
         refuse_to_overwrite(output, *inputs)
     design = None
@@ -141,7 +136,7 @@ def ablate(
     with open_task(model, settings, material, device, threads, model_check(parser)) as task:
         result = _masked(Trials(task, design)) if design else _cut(Cutting(task, seed))
     if output is not None:
-        masking_files.write_picture(output, result)
+        masking.write_picture(output, result)
     return result
 
 

@@ -4,29 +4,29 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from balustrade.api.arguments import Dumps, Trees, open_attention, open_references
-from balustrade.api.given import given_trees, held
-from balustrade.api.parsers import (
+from balustrade.api.arguments import (
+    Dumps,
     GivenMethod,
     GivenParser,
     GivenProtocol,
     ParserOptions,
+    Trees,
+    given_trees,
+    held,
+    open_attention,
+    open_references,
     trees_seen,
 )
 from balustrade.attention.heads import HeadNames
-from balustrade.errors import BalustradeError, check_choice
-from balustrade.fitting.parser import FittedParser
-from balustrade.induction.parser import AnyParser, Baseline
-from balustrade.induction.tree import Tree
-from balustrade.limits import MAX_LENGTH, SELECTION_SENTENCES
-from balustrade.scoring.division import Division, after
+from balustrade.induction.parser import AnyParser, Baseline, Tree
+from balustrade.probes.parser import FittedParser
+from balustrade.scoring.comparison import Side
 from balustrade.scoring.given import WordsAlone
-from balustrade.scoring.pairing import Pairing
-from balustrade.scoring.scorer import Scorer
+from balustrade.scoring.gold import Pairing
+from balustrade.scoring.scorer import Division, Scorer, after
 from balustrade.scoring.scores import Scores
-from balustrade.scoring.sides import Side
-from balustrade.selection.heads import DIRECTIONS, SearchSettings, Selection, select_heads
-from balustrade.selection.stability import Draws
+from balustrade.scoring.selection import DIRECTIONS, Draws, SearchSettings, Selection, select_heads
+from balustrade.support.errors import MAX_LENGTH, SELECTION_SENTENCES, BalustradeError, check_choice
 
 log = logging.getLogger(__name__)
 

@@ -7,16 +7,15 @@ from typing import TypedDict, Unpack, overload
 from tqdm import tqdm
 
 from balustrade.api.arguments import Trees, as_path, keep_attention, open_references
-from balustrade.attention.memory import AttentionInMemory
+from balustrade.attention.dump_writer import AttentionInMemory
 from balustrade.attention.settings import ModelSettings
 from balustrade.corpus.sentences import read_sentences as read_text
 from balustrade.corpus.tokenise import words_of_each
-from balustrade.errors import BalustradeError
-from balustrade.files import StrPath, refuse_to_overwrite
-from balustrade.limits import MAX_LENGTH
 from balustrade.models.loading import GivenModel, open_model
 from balustrade.models.spacing import text_of, warn_of_our_spaces, with_texts
-from balustrade.syntax.reference import Reference
+from balustrade.support.errors import MAX_LENGTH, BalustradeError
+from balustrade.support.files import StrPath, refuse_to_overwrite
+from balustrade.treebanks.reference import Reference
 
 GivenSentences = Iterable[str | Sequence[str]]
 

@@ -5,27 +5,30 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from balustrade.api.arguments import Dumps, Trees, as_path, open_attention
-from balustrade.api.given import given_trees, held, is_attention
-from balustrade.api.parsers import (
+from balustrade.api.arguments import (
+    Dumps,
     GivenMethod,
     GivenProtocol,
     ParserOptions,
+    Trees,
+    as_path,
+    given_trees,
+    held,
+    is_attention,
+    open_attention,
     protocol_over_words,
     protocol_to_fit,
     trees_seen,
 )
 from balustrade.attention.heads import HeadNames
-from balustrade.errors import BalustradeError
-from balustrade.files import STANDARD_STREAM, StrPath
-from balustrade.fitting.paired_probes import compare_probes
-from balustrade.fitting.parser import FEATURES
-from balustrade.limits import FITTING_SENTENCES, MAX_LENGTH
-from balustrade.protocols.protocol import PAPER, find_protocol
-from balustrade.results.differences import comparison_row
-from balustrade.scoring.comparison import Comparison, SharedSentences, compare_sides
+from balustrade.induction.protocols import PAPER, find_protocol
+from balustrade.probes.paired_probes import compare_probes
+from balustrade.probes.parser import FEATURES
+from balustrade.scoring.comparison import Comparison, SharedSentences, Side, compare_sides
 from balustrade.scoring.scorer import Scorer
-from balustrade.scoring.sides import Side
+from balustrade.study.differences import comparison_row
+from balustrade.support.errors import FITTING_SENTENCES, MAX_LENGTH, BalustradeError
+from balustrade.support.files import STANDARD_STREAM, StrPath
 
 
 def compare(
@@ -90,7 +93,7 @@ def compare(
         else:
             comparison = compare_sides(side(a), side(b), skip, seen)
     if output is not None:
-        from balustrade.reporting.difference_files import write_changes  # loads matplotlib
+        from balustrade.reporting.differences import write_changes  # loads matplotlib
 
         write_changes(
             output, comparison_row(comparison, references.name if as_path(reference) else "")

@@ -3,28 +3,35 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from balustrade.api.arguments import OneModel, Trees, as_path, open_attention, open_references
-from balustrade.api.parsers import (
+from balustrade.api.arguments import (
     GivenMethod,
     GivenParser,
     GivenProtocol,
+    OneModel,
     ParserOptions,
+    Trees,
+    as_path,
+    open_attention,
+    open_references,
     trees_seen,
 )
 from balustrade.attention.heads import HeadNames, choose_heads
 from balustrade.attention.source import ModelAttention
-from balustrade.errors import BalustradeError
-from balustrade.files import StrPath, refuse_to_overwrite, write_lines
-from balustrade.fitting.parser import FittedParser
 from balustrade.induction.parser import Parser
-from balustrade.limits import EXPLORER_SENTENCES, MAX_LENGTH, SELECTION_SENTENCES
-from balustrade.reporting.explorer.command import extract_command, file_argument
-from balustrade.reporting.explorer.page import Explorer, render
+from balustrade.probes.parser import FittedParser
+from balustrade.reporting.explorer.page import Explorer, extract_command, file_argument, render
 from balustrade.reporting.explorer.parsers import ShownFitted, ShownMethod, ShownParser
 from balustrade.reporting.explorer.sentences import ProtocolSentences
 from balustrade.scoring.patterns import Patterns
 from balustrade.scoring.scorer import Scorer
-from balustrade.selection.heads import SearchSettings
+from balustrade.scoring.selection import SearchSettings
+from balustrade.support.errors import (
+    EXPLORER_SENTENCES,
+    MAX_LENGTH,
+    SELECTION_SENTENCES,
+    BalustradeError,
+)
+from balustrade.support.files import StrPath, refuse_to_overwrite, write_lines
 
 
 def explore(

@@ -1,16 +1,21 @@
 """Fits a parser to a model's attention."""
 
-from balustrade.api.arguments import Dumps, Trees, as_path, open_attention
-from balustrade.api.given import held
-from balustrade.api.parsers import GivenProtocol, protocol_to_fit
+from balustrade.api.arguments import (
+    Dumps,
+    GivenProtocol,
+    Trees,
+    as_path,
+    held,
+    open_attention,
+    protocol_to_fit,
+)
 from balustrade.attention.heads import HeadNames, choose_heads
-from balustrade.errors import BalustradeError
-from balustrade.files import StrPath, refuse_to_overwrite
-from balustrade.fitting.fitter import Fit, Fitter, fit_and_score
-from balustrade.fitting.parser import BLIND_WITHOUT_TREES
-from balustrade.limits import FITTING_SENTENCES, MAX_LENGTH
+from balustrade.probes.fitter import Fit, Fitter, fit_and_score
+from balustrade.probes.parser import BLIND_WITHOUT_TREES
 from balustrade.scoring.scorer import Scorer
-from balustrade.selection.stability import Draws
+from balustrade.scoring.selection import Draws
+from balustrade.support.errors import FITTING_SENTENCES, MAX_LENGTH, BalustradeError
+from balustrade.support.files import StrPath, refuse_to_overwrite
 
 
 def fit(

@@ -5,12 +5,10 @@ from pathlib import Path
 from typing import Any, overload
 
 from balustrade.api.arguments import keep_attention
-from balustrade.attention.arrays import read_arrays
+from balustrade.attention.arrays import read_arrays, read_npz
 from balustrade.attention.dump import Dump
-from balustrade.attention.dump_writer import write_dump
-from balustrade.attention.memory import AttentionInMemory
-from balustrade.attention.npz import read_npz
-from balustrade.files import StrPath, refuse_to_overwrite
+from balustrade.attention.dump_writer import AttentionInMemory, write_dump
+from balustrade.support.files import StrPath, refuse_to_overwrite
 
 Tokens = Iterable[str | Sequence[str]]
 

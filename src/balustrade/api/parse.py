@@ -10,23 +10,20 @@ from pathlib import Path
 
 import numpy as np
 
-from balustrade.api.arguments import Trees, as_path
+from balustrade.api.arguments import GivenParser, Trees, as_path, fitted_parser
 from balustrade.api.attend import GivenSentences, given_sentences
-from balustrade.api.parsers import GivenParser, fitted_parser
 from balustrade.attention.settings import Identity
 from balustrade.attention.source import Attention
-from balustrade.corpus.edges import split_edges
 from balustrade.corpus.languages import language_name, language_named
-from balustrade.corpus.tokenise import words_of
-from balustrade.errors import BalustradeError
-from balustrade.files import StrPath
-from balustrade.fitting.parser import BLIND_WITHOUT_TREES, FittedParser
+from balustrade.corpus.tokenise import split_edges, words_of
 from balustrade.induction.leaf_attention import LeafAttention, Read
-from balustrade.induction.tree import Tree
-from balustrade.limits import MAX_LENGTH
+from balustrade.induction.parser import Tree
 from balustrade.models.loading import GivenModel, open_model
 from balustrade.models.spacing import text_of, with_texts
-from balustrade.syntax.reference import Reference
+from balustrade.probes.parser import BLIND_WITHOUT_TREES, FittedParser
+from balustrade.support.errors import MAX_LENGTH, BalustradeError
+from balustrade.support.files import StrPath
+from balustrade.treebanks.reference import Reference
 
 log = logging.getLogger(__name__)
 

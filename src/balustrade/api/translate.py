@@ -3,15 +3,14 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from balustrade.corpus.ids import Sentences
+from balustrade.corpus.subwords import Sentences
 from balustrade.corpus.tokenise import detokenise, tokenise
-from balustrade.devices import claim_device
-from balustrade.errors import BalustradeError
-from balustrade.files import StrPath
-from balustrade.limits import MAX_LENGTH
-from balustrade.nmt import decoding
 from balustrade.nmt.translator import Translator
-from balustrade.threads import thread_count
+from balustrade.nmt.translator import translate as decode_greedily
+from balustrade.support.devices import claim_device
+from balustrade.support.errors import MAX_LENGTH, BalustradeError
+from balustrade.support.files import StrPath
+from balustrade.support.threads import thread_count
 
 LINES_AT_ONCE = 2000
 
@@ -34,5 +33,5 @@ def translate(
         while part := list(islice(remaining, LINES_AT_ONCE)):
             words = (translator.truecase(tokenise(line, source).split(), source) for line in part)
             ids = Sentences.of(map(subwords.encode, words))
-            for translation in decoding.translate(translator.model, ids, max_length):
+            for translation in decode_greedily(translator.model, ids, max_length):
                 yield detokenise(translator.decode(translation), target)

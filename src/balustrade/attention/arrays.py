@@ -1,27 +1,80 @@
-"""Attention that a user holds as arrays: the authors' logits, or transformers' own output."""
+"""Attention that a user holds as arrays: transformers' output, or the authors' .npz files."""
 
 import logging
+import lzma
+import tokenize
+import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from balustrade.attention.conventions import Convention, guess_convention, split_lines
-from balustrade.attention.pieces import DECODED, SCHEMES, Pieces
-from balustrade.attention.probabilities import (
-    Look,
-    Values,
-    look_of,
-    narrow,
-    renormalised,
-    softmax,
+from balustrade.attention.pieces import (
+    DECODED,
+    SCHEMES,
+    Convention,
+    Pieces,
+    guess_convention,
+    split_lines,
 )
 from balustrade.attention.source import Attention, Sentence
-from balustrade.errors import BalustradeError, check_choice
-from balustrade.limits import array_problem
+from balustrade.support.errors import BalustradeError, array_problem, cause, check_choice
+from balustrade.support.files import StrPath
+from balustrade.support.text import read_lines
 
 log = logging.getLogger(__name__)
+
+Values = NDArray[np.float64]
+Look = Literal["distributions", "sliced", "distorted", "small logits", "logits"]
+
+# Wide enough for probabilities that were rounded to 16 bits.
+ROW_SUM_TOLERANCE = 0.01
+# Dropout leaves the mean of the rows' sums near 1.
+DROPOUT_TOLERANCE = 0.2
+
+
+def look_of(values: Values) -> Look:
+    """Return what a sentence's values look like.
+
+    `sliced` are probabilities that have lost columns. `distorted` ones went through dropout, or
+    were transposed. `small logits` lie between 0 and 1, but sum to too much for any of those.
+    """
+    if values.min() < 0 or not values.any():
+        return "logits"
+    sums = values.sum(-1)
+    if np.abs(sums - 1).max() <= ROW_SUM_TOLERANCE:
+        return "distributions"
+    if sums.max() <= 1 + ROW_SUM_TOLERANCE:
+        return "sliced"
+    if sums.mean() <= 1 + DROPOUT_TOLERANCE:
+        return "distorted"
+    return "small logits" if values.max() <= 1 + ROW_SUM_TOLERANCE else "logits"
+
+
+def softmax(logits: Values) -> Values:
+    powers: Values = np.exp(logits - logits.max(-1, keepdims=True))
+    powers /= powers.sum(-1, keepdims=True)
+    return powers
+
+
+def renormalised(weights: Values) -> Values:
+    """Make each row sum to 1. A row with nothing left attends to itself."""
+    filled: Values = weights + (weights.sum(-1, keepdims=True) == 0) * np.eye(weights.shape[-1])
+    filled /= filled.sum(-1, keepdims=True)
+    return filled
+
+
+def narrow(probabilities: Values) -> Attention:
+    """Round to float32 without giving a row a second maximum, which would be a new baluster."""
+    rounded = probabilities.astype(np.float32)
+    lower = probabilities < probabilities.max(-1, keepdims=True)
+    false_ties = lower & (rounded == rounded.max(-1, keepdims=True))
+    rounded[false_ties] = np.nextafter(rounded[false_ties], np.float32(0))
+    return rounded
+
 
 # An array, after what error messages call it.
 Named = tuple[str, NDArray[Any]]
@@ -173,3 +226,57 @@ class _Converter:
     def _agree(self, trait: str, value: str) -> None:
         if self._traits.setdefault(trait, value) != value:
             raise BalustradeError(f"has {value}, but those before have {self._traits[trait]}")
+
+
+_UNREADABLE = (
+    *(OSError, ValueError, EOFError, RuntimeError, SyntaxError, TypeError),
+    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, tokenize.TokenError),
+)
+
+
+def read_npz(
+    archive: StrPath, tokens: StrPath, encoding: str, subwords: str = "auto", values: str = "auto"
+) -> Iterator[tuple[Sentence, Attention]]:
+    """Yield each sentence with its probabilities."""
+    text = list(read_lines(tokens, encoding))
+    try:
+        lines = split_lines(text, subwords)
+    except BalustradeError as error:
+        raise BalustradeError(f"{tokens}, from line 1 on: {error}") from None
+    while lines and not lines[-1]:
+        lines.pop()
+    if [] in lines:
+        raise BalustradeError(f"{tokens}, line {lines.index([]) + 1}: has no subwords")
+    try:
+        members = zipfile.ZipFile(archive)
+    except _UNREADABLE as error:
+        raise BalustradeError(f"{archive}: cannot be read as .npz: {cause(error)}") from None
+
+    def arrays() -> Iterator[Named]:
+        for index in range(len(lines)):
+            where = f"{archive}, arr_{index} ({tokens}, line {index + 1})"
+            yield where, _load(members, f"arr_{index}.npy", where)
+
+    with members:
+        if (count := len(members.namelist())) != len(lines):
+            raise BalustradeError(
+                f"{archive} has {count} arrays, but {tokens} has {len(lines)} sentences"
+            )
+        yield from convert(arrays(), lines, subwords, values)
+
+
+def _load(members: zipfile.ZipFile, name: str, where: str) -> NDArray[Any]:
+    """Load one array. Its header is checked first, so a small archive cannot ask for a vast one."""
+    try:
+        with members.open(name) as file:
+            if npy.read_magic(file) == (1, 0):
+                shape, _, dtype = npy.read_array_header_1_0(file)
+            else:
+                shape, _, dtype = npy.read_array_header_2_0(file)
+            shape = checked_shape(shape, dtype, where)
+            file.seek(0)
+            return npy.read_array(file, allow_pickle=False).reshape(shape)
+    except KeyError:
+        raise BalustradeError(f"{where}: is missing; name the arrays arr_0, arr_1, ...") from None
+    except _UNREADABLE as error:
+        raise BalustradeError(f"{where}: is damaged ({error})") from None

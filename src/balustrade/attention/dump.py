@@ -1,7 +1,10 @@
 """Reads an attention dump: an HDF5 file with each sentence's words, subwords and attention."""
 
+import io
 import json
+import struct
 import weakref
+import zlib
 from contextlib import ExitStack
 from functools import lru_cache
 from pathlib import Path
@@ -11,14 +14,71 @@ import h5py
 import numpy as np
 from pydantic import TypeAdapter
 
-from balustrade.attention import dump_format
-from balustrade.attention.dump_format import FORMAT, MAXIMUM, VERSION, checksum
-from balustrade.attention.heaps import HeapCheckingFile
 from balustrade.attention.source import Attention, ModelAttention, RowMaxima, Sentence
-from balustrade.errors import BalustradeError, check_version
-from balustrade.files import StrPath
-from balustrade.limits import array_problem
-from balustrade.syntax.writing import Verbatim
+from balustrade.support.errors import BalustradeError, array_problem, check_version
+from balustrade.support.files import StrPath
+from balustrade.treebanks.reference import Verbatim
+
+FORMAT = "balustrade-attention"
+VERSION = 3
+# One of the row maxima that a small dump keeps.
+MAXIMUM = np.dtype([("cell", "<u4"), ("peak", "<f4")])
+
+_METADATA_CACHE_BYTES = 1 << 18
+
+
+def checksum(index: int, content: Any) -> int:
+    """Return the CRC-32 of a sentence's bytes. It starts from the sentence's number."""
+    return zlib.crc32(content, index + 1)
+
+
+def header_checksum(attributes: Any, sentences: int) -> int:
+    values = [attributes[name] for name in ("layers", "heads", "hardened", "source")]
+    return checksum(sentences, " ".join(map(str, values)).encode())
+
+
+def limit_cache(file: h5py.File) -> None:
+    """Stop HDF5 from keeping about 5 KB for each sentence that it has seen."""
+    cache = file.id.get_mdc_config()
+    cache.set_initial_size = True
+    cache.min_size = cache.initial_size = cache.max_size = _METADATA_CACHE_BYTES
+    file.id.set_mdc_config(cache)
+
+
+_SIGNATURE = b"GCOL\x01"
+# A heap's header ends in its size. An entry's starts with its number, and ends in its size.
+_HEADER = struct.Struct("<H6xQ")
+
+
+class HeapCheckingFile(io.FileIO):
+    """A file for h5py to read, which refuses a damaged heap before HDF5 sees it."""
+
+    def readinto(self, buffer: Any) -> int:
+        start = self.tell()
+        count = super().readinto(buffer) or 0
+        if bytes(buffer[: len(_SIGNATURE)]) == _SIGNATURE:
+            self._check_heap(start)
+            self.seek(start + count)
+        return count
+
+    def _check_heap(self, start: int) -> None:
+        """Walk over the entries as HDF5 will: each must lead to a later one."""
+        end = start + self._header(start)[1]
+        place = start + _HEADER.size
+        while place + _HEADER.size <= end:
+            number, size = self._header(place)
+            # Entry 0 is the free space, and its size includes its header. Others are padded to 8.
+            step = size if number == 0 else _HEADER.size + (size + 7) // 8 * 8
+            if not 0 < step <= end - place:
+                raise ValueError("its text is damaged")
+            place += step
+
+    def _header(self, place: int) -> tuple[int, int]:
+        self.seek(place)
+        if len(header := self.read(_HEADER.size)) < _HEADER.size:
+            raise ValueError("its text is cut off")
+        return _HEADER.unpack(header)
+
 
 _BLOCK = 128
 _VERBATIM = TypeAdapter(Verbatim)
@@ -42,8 +102,8 @@ class Dump(ModelAttention):
             # The arrays need no heap, and are read directly. Cluster file systems often lack
             # locks, and a dump never changes once it has its name.
             direct = opened.enter_context(h5py.File(path, "r", locking=False))
-            dump_format.limit_cache(self._file)
-            dump_format.limit_cache(direct)
+            limit_cache(self._file)
+            limit_cache(direct)
             attributes = self._file.attrs
             if attributes.get("format") != FORMAT:
                 raise ValueError("an HDF5 file of another kind")
@@ -77,7 +137,7 @@ class Dump(ModelAttention):
     def _read_checksums(self) -> Any:
         """Return sentences x 2: the checksums of each sentence's record and of its attention."""
         attributes = self._file.attrs
-        if attributes["checksum"] != dump_format.header_checksum(attributes, self._count):
+        if attributes["checksum"] != header_checksum(attributes, self._count):
             raise ValueError("its description does not match its checksum")
         return self._file["checksums"][: self._count]
 

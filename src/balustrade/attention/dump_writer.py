@@ -1,4 +1,4 @@
-"""Writes an attention dump, in the memory of a few sentences."""
+"""Writes an attention dump, or holds the same attention in memory."""
 
 import io
 import json
@@ -9,12 +9,17 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from balustrade.attention import dump_format
-from balustrade.attention.dump_format import checksum
-from balustrade.attention.source import Attention, RowMaxima, Sentence
-from balustrade.errors import BalustradeError, cause
-from balustrade.files import StrPath, atomic_file
-from balustrade.limits import array_problem
+from balustrade.attention.dump import (
+    FORMAT,
+    MAXIMUM,
+    VERSION,
+    checksum,
+    header_checksum,
+    limit_cache,
+)
+from balustrade.attention.source import Attention, ModelAttention, RowMaxima, Sentence
+from balustrade.support.errors import BalustradeError, array_problem, cause
+from balustrade.support.files import StrPath, atomic_file
 
 
 def write_dump(
@@ -27,7 +32,7 @@ def write_dump(
     with atomic_file(path) as temporary, _ShieldedFile(temporary, "w+") as disk:
         # From this version on, HDF5's own structures have checksums too.
         with h5py.File(disk, "w", libver=("v110", "v110")) as file:
-            dump_format.limit_cache(file)
+            limit_cache(file)
             group = file.create_group("attention")
             records = file.create_dataset("sentences", (0,), h5py.string_dtype(), maxshape=(None,))
             checksums, shape = [], None
@@ -46,10 +51,10 @@ def write_dump(
             if not shape:
                 raise BalustradeError(f"{path}: there are no sentences to write")
             file["checksums"] = np.array(checksums, "<u4")
-            file.attrs.update(format=dump_format.FORMAT, version=dump_format.VERSION)
+            file.attrs.update(format=FORMAT, version=VERSION)
             file.attrs.update(layers=shape[0], heads=shape[1], hardened=hardened)
             file.attrs["source"] = json.dumps(origin)
-            file.attrs["checksum"] = dump_format.header_checksum(file.attrs, len(checksums))
+            file.attrs["checksum"] = header_checksum(file.attrs, len(checksums))
         disk.check(path)
     return len(checksums)
 
@@ -65,7 +70,7 @@ def _record(sentence: Sentence) -> bytes:
 
 def _maxima(attention: Attention) -> NDArray[Any]:
     maxima = RowMaxima.of(attention)
-    return np.rec.fromarrays([maxima.cells, maxima.peaks], dtype=dump_format.MAXIMUM)
+    return np.rec.fromarrays([maxima.cells, maxima.peaks], dtype=MAXIMUM)
 
 
 class _ShieldedFile(io.FileIO):
@@ -94,3 +99,32 @@ class _ShieldedFile(io.FileIO):
         """Raise the failure, if there was one."""
         if self._error:
             raise BalustradeError(f"{path}: cannot be written: {cause(self._error)}")
+
+
+class AttentionInMemory(ModelAttention):
+    def __init__(
+        self, sentences: Iterable[tuple[Sentence, Attention]], origin: dict[str, object]
+    ) -> None:
+        self._read = [(each, np.ascontiguousarray(own, np.float32)) for each, own in sentences]
+        shapes = [attention.shape for sentence, attention in self._read if sentence.subwords]
+        if not shapes:
+            raise BalustradeError("there are no sentences to keep")
+        title = str(origin.get("name") or "attention")
+        super().__init__(title, shapes[0][0], shapes[0][1], origin, maxima_only=False)
+
+    def __len__(self) -> int:
+        return len(self._read)
+
+    def __repr__(self) -> str:
+        shape = f"{self.layers} layers of {self.per_layer} heads"
+        return f"<{self.title}: {len(self)} sentences, {shape}>"
+
+    def sentence(self, index: int) -> Sentence:
+        return self._read[index][0]
+
+    def stored(self, index: int) -> Attention:
+        return self._read[index][1]
+
+    def save(self, path: StrPath, *, hardened: bool = False) -> None:
+        """Write it as a dump."""
+        write_dump(path, self._read, self.origin, hardened)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from balustrade.errors import BalustradeError
+from balustrade.support.errors import BalustradeError
 
 # Names and patterns, or one string of them with commas between.
 HeadNames = str | Iterable["str | Head"]

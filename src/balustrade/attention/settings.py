@@ -7,7 +7,7 @@ from typing import Literal, Self, get_args
 
 from pydantic import TypeAdapter
 
-from balustrade.errors import check_choice
+from balustrade.support.errors import check_choice
 
 Precision = Literal["float32", "bfloat16", "float16"]
 

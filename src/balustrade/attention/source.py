@@ -1,10 +1,11 @@
-"""Sentences with their attention, wherever it is kept: in a dump, in memory, or in a pool."""
+"""A source of attention: sentences with their matrices, in a dump, in memory or in a pool."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
+from pathlib import PurePath
 from typing import Any, Self
 
 import numpy as np
@@ -12,8 +13,8 @@ from numpy.typing import NDArray
 
 from balustrade.attention.heads import Head, HeadNames, all_heads, choose_heads
 from balustrade.attention.settings import Identity
-from balustrade.errors import BalustradeError
-from balustrade.syntax.writing import Verbatim
+from balustrade.support.errors import BalustradeError
+from balustrade.treebanks.reference import Verbatim
 
 EOS_TEXT = "EOS"
 
@@ -170,3 +171,93 @@ class ModelAttention(AttentionSource):
         if heads is None:
             return matrices
         return matrices[self.indices(choose_heads(self.heads, heads))]
+
+
+def contrasting_names(a: AttentionSource, b: AttentionSource) -> tuple[str, str]:
+    """Return the models' names; with those of their files, if the two would be the same."""
+    first, second = (" + ".join(map(_name, each.members)) for each in (a, b))
+    if first != second:
+        return first, second
+    files = PurePath(a.title).name, PurePath(b.title).name
+    marks = next(pair for pair in (files, (a.title, b.title), "AB") if pair[0] != pair[1])
+    return f"{first} ({marks[0]})", f"{second} ({marks[1]})"
+
+
+def _name(member: ModelAttention) -> str:
+    """Trees and imported attention go by their files."""
+    identity = member.identity
+    return identity.title if member.heads and (identity.name or identity.model) else member.title
+
+
+def made_differently(a: AttentionSource, b: AttentionSource) -> dict[str, tuple[str, str]]:
+    """Return each setting that both record and that differs, with its two values."""
+    if not (a.heads and b.heads):  # a file of trees
+        return {}
+    ours, theirs = _settings(a), _settings(b)
+    return {key: (own, theirs[key]) for key, own in ours.items() if theirs.get(key, own) != own}
+
+
+def _settings(source: AttentionSource) -> dict[str, str]:
+    found: dict[str, list[str]] = {}
+    for member in source.members:
+        own = member.identity.reading if member.origin.get("kind") == "pretrained" else {}
+        if own.get("sink") == "no" and not (member.maxima_only or member.causal):
+            del own["sink"]  # an encoder never has one
+        own["punctuation"] = "stripped" if member.stripped else "read"
+        own["shape"] = f"{member.layers} x {member.per_layer} heads"
+        for key, value in own.items():
+            found.setdefault(key, []).append(value)
+    return {key: " + ".join(dict.fromkeys(values)) for key, values in found.items()}
+
+
+class Pool(AttentionSource):
+    def __init__(self, members: Sequence[ModelAttention]) -> None:
+        first = members[0]
+        for other in members[1:]:
+            if len(other) != len(first):
+                raise BalustradeError(
+                    f"dumps to pool must have the same sentences, but {first.title} has "
+                    f"{len(first)} and {other.title} has {len(other)}"
+                )
+        self._members = members
+        self.title = ", ".join(member.title for member in members)
+        self.heads = []
+        for member, name in zip(members, _distinct_names(members), strict=True):
+            self.heads += all_heads(member.layer_numbers, member.per_layer, name)
+
+    @property
+    def members(self) -> Sequence[ModelAttention]:
+        return self._members
+
+    def __len__(self) -> int:
+        return len(self._members[0])
+
+    def sentences(self, index: int, same_subwords: bool = False) -> list[Sentence]:
+        sentences = [member.sentence(index) for member in self._members]
+        first = sentences[0]
+        for member, other in zip(self._members[1:], sentences[1:], strict=True):
+            where = f"{self._members[0].title} and {member.title}, sentence {index + 1}"
+            if other.words != first.words:
+                raise BalustradeError(
+                    f"{where}: dumps to pool must have the same words\n"
+                    f"  {' '.join(first.words)}\n  {' '.join(other.words)}"
+                )
+            if same_subwords and other.word_of != first.word_of:
+                raise BalustradeError(
+                    f"{where}: the subwords differ, and they are this protocol's leaves. "
+                    "Pool these dumps under `words` or `standard`."
+                )
+        return sentences
+
+
+def _distinct_names(members: Sequence[ModelAttention]) -> list[str]:
+    """Return the models' names if they differ; else their files' names, paths or numbers."""
+    for candidates in (
+        [str(member.origin.get("name") or member.short_title) for member in members],
+        [member.short_title for member in members],
+        [member.title for member in members],
+    ):
+        names = [name.replace(",", "_") for name in candidates]
+        if len({name.upper() for name in names}) == len(names):
+            return names
+    return [f"{name}.{number}" for number, name in enumerate(names, 1)]

@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 import balustrade
-from balustrade.cli import analysis, compare, explore, fitting, masking, sources, workflow
-from balustrade.errors import BalustradeError, cause
-from balustrade.garbage_collector import rare_collections
+from balustrade.cli import analysis, compare, fitting, masking, sources, workflow
+from balustrade.support.errors import BalustradeError, cause
+from balustrade.support.garbage_collector import rare_collections
 
 app = typer.Typer(
     add_completion=False,
@@ -34,7 +34,7 @@ app.command()(compare.compare)
 app.command()(fitting.fit)
 app.command()(fitting.parse)
 app.command()(masking.ablate)
-app.command()(explore.explore)
+app.command()(analysis.explore)
 app.command()(sources.translate)
 
 

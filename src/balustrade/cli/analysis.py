@@ -1,6 +1,7 @@
 """The commands that read dumps."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ from typer import Argument, Option
 
 import balustrade
 from balustrade.cli.options import (
+    REFERENCE_HELP,
     Control,
     Dumps,
     Encoding,
@@ -18,6 +20,7 @@ from balustrade.cli.options import (
     MaxLength,
     Method,
     OtherWeights,
+    Output,
     ParserFile,
     Protocol,
     Reference,
@@ -29,7 +32,7 @@ from balustrade.cli.options import (
     print_lines,
     print_trees,
 )
-from balustrade.limits import MAX_LENGTH, SELECTION_SENTENCES
+from balustrade.support.errors import EXPLORER_SENTENCES, MAX_LENGTH, SELECTION_SENTENCES
 
 
 def extract(
@@ -124,7 +127,7 @@ def evaluate(
         encoding=encoding,
         threads=threads,
     )
-    from balustrade.cli.describing import describe, latex_table  # loads numba
+    from balustrade.cli.options import describe, latex_table  # loads numba
 
     lines = [latex_table({"score": scores})] if latex else describe(scores, details)
     print_lines([json.dumps(scores.summary())] if as_json else lines)
@@ -170,8 +173,43 @@ def select(
         encoding=encoding,
         threads=threads,
     )
-    from balustrade.cli.describing import describe_selection, latex_table  # loads numba
+    from balustrade.cli.options import describe_selection, latex_table  # loads numba
 
     scored = {"chose the heads": selection.selected_on, "held out": selection.heldout}
     lines = [latex_table(scored)] if latex else describe_selection(selection)
     print_lines([json.dumps(selection.summary())] if as_json else lines)
+
+
+def explore(
+    dump: Annotated[Path, Argument(help="An attention dump (HDF5).")],
+    output: Output,
+    reference: Annotated[Path | None, Option(help=REFERENCE_HELP)] = None,
+    heads: Annotated[
+        str | None, Option(help="The selected set; by default, the one that addition finds.")
+    ] = None,
+    method: Method = None,
+    protocol: Protocol = None,
+    parser: ParserFile = None,
+    sentences: Annotated[int, Option(min=1, help="Show the first so many.")] = EXPLORER_SENTENCES,
+    max_length: MaxLength = MAX_LENGTH,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+) -> None:
+    """Write a page that shows the heads, their balusters and the trees, with no network.
+
+    Example: balustrade explore dump.h5 --reference trees.mrg -o page.html
+    """
+    balustrade.explore(
+        dump,
+        output,
+        reference=reference,
+        heads=heads,
+        method=method,
+        protocol=protocol,
+        parser=parser,
+        sentences=sentences,
+        max_length=max_length,
+        encoding=encoding,
+        threads=threads,
+    )
+    print(f"wrote {output}", file=sys.stderr)

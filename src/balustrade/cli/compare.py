@@ -20,11 +20,11 @@ from balustrade.cli.options import (
     Threads,
     print_lines,
 )
-from balustrade.limits import FITTING_SENTENCES, MAX_LENGTH
+from balustrade.support.errors import FITTING_SENTENCES, MAX_LENGTH
 
 if TYPE_CHECKING:
+    from balustrade.scoring.bootstrap import Change
     from balustrade.scoring.comparison import Comparison
-    from balustrade.statistics.estimates import Change
 
 SIDE_HELP = "An attention dump, or a file of any parser's trees."
 SHOWN_HEADS = 10
@@ -84,8 +84,8 @@ def compare(
 
 
 def _describe(comparison: "Comparison") -> Iterator[str]:
-    from balustrade.cli.describing import line  # loads numba
-    from balustrade.protocols.metric import TITLES
+    from balustrade.cli.options import line  # loads numba
+    from balustrade.induction.protocols import TITLES
 
     protocol = comparison.a.protocol
     main = TITLES[protocol.headline]

@@ -30,9 +30,9 @@ from balustrade.cli.options import (
     print_lines,
     print_trees,
 )
-from balustrade.files import is_standard_output
-from balustrade.limits import FITTING_SENTENCES, MAX_LENGTH
-from balustrade.text import STANDARD_INPUT
+from balustrade.support.errors import FITTING_SENTENCES, MAX_LENGTH
+from balustrade.support.files import is_standard_output
+from balustrade.support.text import STANDARD_INPUT
 
 
 def fit(
@@ -63,7 +63,7 @@ def fit(
 
     Example: balustrade fit dump.h5 --reference trees.mrg --first 200 -o parser.json
     """
-    from balustrade.cli.describing import describe, latex_table  # loads numba
+    from balustrade.cli.options import describe, latex_table  # loads numba
 
     result = balustrade.fit(
         dumps,

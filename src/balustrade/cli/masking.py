@@ -8,8 +8,8 @@ from typer import Option
 
 import balustrade
 from balustrade.cli.options import Device, Encoding, Json, MaxLength, Threads, print_lines
-from balustrade.files import is_standard_output
-from balustrade.limits import MAX_LENGTH
+from balustrade.support.errors import MAX_LENGTH
+from balustrade.support.files import is_standard_output
 
 
 def ablate(

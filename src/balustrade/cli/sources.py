@@ -22,8 +22,8 @@ from balustrade.cli.options import (
     print_lines,
 )
 from balustrade.corpus.sentences import read_sentences
-from balustrade.limits import MAX_LENGTH
-from balustrade.text import STANDARD_INPUT
+from balustrade.support.errors import MAX_LENGTH
+from balustrade.support.text import STANDARD_INPUT
 
 
 def attend(

@@ -10,7 +10,7 @@ from typer import Option
 
 import balustrade
 from balustrade.cli.options import AsWritten, Device, Encoding, Json, Threads
-from balustrade.limits import REPORT_SENTENCES
+from balustrade.support.errors import REPORT_SENTENCES
 
 
 def report(
@@ -91,8 +91,8 @@ def run() -> None:
     """
     from platformdirs import user_cache_path
 
-    from balustrade.files import require_cache
     from balustrade.launch.packaged import snakemake_command
+    from balustrade.support.files import require_cache
 
     require_cache(user_cache_path("snakemake"), "the variable XDG_CACHE_HOME")
     # Typer's own list of the arguments would lack a `--`.

@@ -13,8 +13,8 @@ from balustrade.config.system_checks import comparison_problems, masking_problem
 from balustrade.config.systems import fitted_protocols, own_folder, pretrained_models, systems
 from balustrade.config.values import NAME
 from balustrade.corpus.catalogue import DATASETS, NLTK_PREFIX
-from balustrade.errors import BalustradeError
-from balustrade.readers.treebank import Treebank
+from balustrade.support.errors import BalustradeError
+from balustrade.treebanks.reading import Treebank
 
 # Every config inherits references for these, whichever languages it has.
 DEMO_LANGUAGES = ("en", "de", "fr")

@@ -5,9 +5,9 @@ from itertools import islice
 
 from balustrade.config.keys import Config
 from balustrade.config.sources import corpus_files, reference_sources
+from balustrade.corpus.languages import LINES_CHECKED, unspaced_problem
 from balustrade.corpus.parallel import read_side
-from balustrade.corpus.unspaced import LINES_CHECKED, unspaced_problem
-from balustrade.errors import BalustradeError
+from balustrade.support.errors import BalustradeError
 
 
 def unspaced_corpora(config: Config) -> Iterator[str]:

@@ -6,8 +6,8 @@ from balustrade.config.keys import Config, ReferenceEntry
 from balustrade.config.sources import ReferenceSource, arc_sources, reference_sources
 from balustrade.config.systems import pretrained_models
 from balustrade.corpus.catalogue import NLTK_PREFIX, WITH_ARCS
-from balustrade.errors import BalustradeError
-from balustrade.readers.treebank import read_trees
+from balustrade.support.errors import BalustradeError
+from balustrade.treebanks.reading import read_trees
 
 
 def cut_source(config: Config, language: str) -> ReferenceSource:

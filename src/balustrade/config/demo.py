@@ -9,7 +9,7 @@ import yaml
 
 from balustrade.config.keys import Config
 from balustrade.config.loading import read_defaults
-from balustrade.files import StrPath
+from balustrade.support.files import StrPath
 
 log = logging.getLogger(__name__)
 

@@ -31,14 +31,19 @@ from balustrade.config.values import (
     VocabularySize,
     among,
 )
-from balustrade.fitting.kinds import FittedProtocol
 from balustrade.induction.controls import CONTROLS
 from balustrade.induction.methods import METHODS
-from balustrade.limits import EXPLORER_SENTENCES, FITTING_SENTENCES, MAX_LENGTH, SELECTION_SENTENCES
-from balustrade.masking.effects import Mask
+from balustrade.induction.protocols import PROTOCOLS
+from balustrade.interventions.effects import Mask
 from balustrade.nmt import settings
 from balustrade.nmt.settings import Architecture, Recipe
-from balustrade.protocols.protocol import PROTOCOLS
+from balustrade.probes.kinds import FittedProtocol
+from balustrade.support.errors import (
+    EXPLORER_SENTENCES,
+    FITTING_SENTENCES,
+    MAX_LENGTH,
+    SELECTION_SENTENCES,
+)
 
 # For an entry in which a key that is left out means something other than its default.
 _ONLY_WHAT_WAS_GIVEN = PlainSerializer(lambda entry: entry.model_dump(exclude_unset=True))

@@ -13,8 +13,8 @@ from pydantic_core import ErrorDetails
 from balustrade.config.checks import problems_between_keys
 from balustrade.config.keys import Config
 from balustrade.config.values import Section
-from balustrade.errors import BalustradeError
-from balustrade.files import StrPath
+from balustrade.support.errors import BalustradeError
+from balustrade.support.files import StrPath
 
 log = logging.getLogger(__name__)
 

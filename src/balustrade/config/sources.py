@@ -5,8 +5,8 @@ from pathlib import Path
 
 from balustrade.config.keys import Config, ReferenceEntry
 from balustrade.corpus.catalogue import DATASETS, NLTK_PREFIX
-from balustrade.parsers.stanza_index import INDEX, read_index, stanza_code
-from balustrade.readers.treebank import treebank_files
+from balustrade.treebanks.reading import treebank_files
+from balustrade.treebanks.stanza_index import INDEX, read_index, stanza_code
 
 # Other languages get a dependency parser unless the config says otherwise.
 CONSTITUENCY_LANGUAGES = ("en", "de")

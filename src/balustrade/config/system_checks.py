@@ -7,8 +7,8 @@ from balustrade.config.cut_sources import cut_problems
 from balustrade.config.keys import Config
 from balustrade.config.sources import reference_sources
 from balustrade.config.systems import pretrained_models, systems
-from balustrade.errors import BalustradeError
-from balustrade.masking.pair_files import pair_files
+from balustrade.interventions.material import pair_files
+from balustrade.support.errors import BalustradeError
 
 
 def masking_problems(config: Config) -> Iterator[str]:

@@ -8,8 +8,8 @@ from pathlib import Path
 from balustrade.config.keys import Config, StepEntry
 from balustrade.induction.controls import CONTROLS
 from balustrade.induction.methods import BALUSTERS, Method
-from balustrade.protocols.protocol import PAPER, Protocol
-from balustrade.results.subjects import TWINS, Role, System
+from balustrade.induction.protocols import PAPER, Protocol
+from balustrade.study.subjects import TWINS, Role, System
 
 UNTRAINED = "rand.init"
 

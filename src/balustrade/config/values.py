@@ -21,9 +21,9 @@ from pydantic import (
 )
 
 from balustrade.attention import heads
-from balustrade.errors import BalustradeError
 from balustrade.induction.methods import Method, find_method
-from balustrade.protocols.protocol import Protocol, find_protocol
+from balustrade.induction.protocols import Protocol, find_protocol
+from balustrade.support.errors import BalustradeError
 
 Item = TypeVar("Item")
 

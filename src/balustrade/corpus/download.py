@@ -12,8 +12,8 @@ from pathlib import Path
 import platformdirs
 import requests
 
-from balustrade.errors import BalustradeError
-from balustrade.files import StrPath, file_lock, require_cache, writing
+from balustrade.support.errors import BalustradeError
+from balustrade.support.files import StrPath, file_lock, require_cache, writing
 
 log = logging.getLogger(__name__)
 

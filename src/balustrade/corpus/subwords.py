@@ -1,18 +1,21 @@
-"""One BPE vocabulary for all languages. A word's pieces always spell the word."""
+"""Learns a BPE vocabulary, and stores sentences as subword ids."""
 
 import io
 import logging
 import re
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import sentencepiece
+from numpy.typing import NDArray
 
-from balustrade.errors import BalustradeError, cause, check_version
-from balustrade.files import StrPath, atomic
+from balustrade.support.errors import BalustradeError, cause, check_version
+from balustrade.support.files import StrPath, atomic
 
 log = logging.getLogger(__name__)
 
@@ -131,3 +134,36 @@ def _train(counts: Counter[str], size: int, longest_piece: int | None) -> bytes:
         **({} if longest_piece == LONGEST_PIECE else limit),
     )
     return model.getvalue()
+
+
+class Sentences:
+    def __init__(self, ids: NDArray[np.int32]) -> None:
+        self.ids = ids
+        ends = np.flatnonzero(ids == EOS) + 1
+        self.lengths = np.diff(ends, prepend=0)
+        self._starts = ends - self.lengths
+
+    @classmethod
+    def of(cls, sentences: Iterable[Sequence[int]]) -> Self:
+        ids = array("i")
+        for sentence in sentences:
+            ids.extend(sentence)
+        return cls(np.frombuffer(ids, np.int32))
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        return cls(np.asarray(np.load(path, mmap_mode="r")))
+
+    def save(self, path: StrPath) -> None:
+        with atomic(path) as temporary, temporary.open("wb") as file:
+            np.save(file, self.ids)
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def padded(self, indices: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Return the chosen sentences as rows, filled up with PAD."""
+        lengths = self.lengths[indices, None]
+        steps = np.arange(lengths.max())
+        positions = self._starts[indices, None] + np.minimum(steps, lengths - 1)
+        return np.where(steps < lengths, self.ids[positions], PAD).astype(np.int64)

@@ -1,4 +1,4 @@
-"""Words: Moses's rules, with the Penn Treebank's clitics for English.
+"""Splits text into words, by Moses's rules, with the Penn Treebank's clitics for English.
 
 sacremoses has a Penn mode, but it crashes in 0.2.0 and mangles slashes before that.
 """
@@ -10,9 +10,8 @@ from functools import cache, lru_cache
 from itertools import chain, islice
 from typing import Any
 
-from balustrade.corpus.languages import base_language
-from balustrade.corpus.unspaced import LINES_CHECKED, unspaced_problem
-from balustrade.errors import BalustradeError
+from balustrade.corpus.languages import LINES_CHECKED, base_language, unspaced_problem
+from balustrade.support.errors import BalustradeError
 
 _LATIN = re.compile("[A-Za-zÀ-ÖØ-öø-ÿ]+")
 _CURLY_APOSTROPHE = re.compile(r"(?<=\w)’(?=\w)")
@@ -135,3 +134,19 @@ def words_of_each(
     if problem := unspaced_problem(lines):
         raise BalustradeError(f"{name}, from line 1 on, {problem}")
     return (words_of(sentence, language) for sentence in chain(first, rest))
+
+
+_WORD = re.compile(r"([(\[\"“„«¿¡]*)(.*?)([)\]\"”»,;:!?…。।]*)", re.DOTALL)
+# A full stop may belong to an abbreviation, so it comes off only at the sentence's end.
+_LAST_WORD = re.compile(r"([(\[\"“„«¿¡]*)(.*?)([)\]\"”»,;:!?…。।.]*)", re.DOTALL)
+
+
+def split_edges(words: Sequence[str]) -> list[str]:
+    """Return `(yes,` as three words. A treebank's words, such as `n't` and `U.S.`, stay whole."""
+    found: list[str] = []
+    for number, word in enumerate(words, 1):
+        match = (_LAST_WORD if number == len(words) else _WORD).fullmatch(word)
+        assert match is not None
+        before, core, after = match.groups()
+        found += [*before, core, *after] if any(map(str.isalnum, core)) else [word]
+    return found

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Self
 
-from balustrade.files import StrPath, write_lines
-from balustrade.text import read_lines
+from balustrade.support.files import StrPath, write_lines
+from balustrade.support.text import read_lines
 
 _SENTENCE_ENDS = frozenset(".:?!")
 # A sentence's first word may come after these.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import groupby
 
-from balustrade.spans import Span
+from balustrade.treebanks.reference import Span
 
 
 def lbal(size: int) -> list[Span]:

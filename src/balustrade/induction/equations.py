@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from balustrade.spans import Span
+from balustrade.treebanks.reference import Span
 
 Matrix = NDArray[np.floating]
 

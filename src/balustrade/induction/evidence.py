@@ -7,15 +7,14 @@ from typing import Self
 import numpy as np
 
 from balustrade.attention.source import RowMaxima
-from balustrade.errors import BalustradeError
-from balustrade.induction import definitions, methods
+from balustrade.induction import chart_kernels, kernels, methods
+from balustrade.induction.chart_kernels import Cells, Floats, Integers
 from balustrade.induction.equations import consistent
-from balustrade.induction.kernels import balusters, chart, distances, spanning
-from balustrade.induction.kernels.chart import Cells, Floats, Integers
-from balustrade.induction.kernels.cohesion import cohesion
+from balustrade.induction.kernels import cohesion
 from balustrade.induction.leaf_attention import LeafAttention
 from balustrade.induction.methods import Method
-from balustrade.spans import Span
+from balustrade.support.errors import BalustradeError
+from balustrade.treebanks.reference import Span
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,8 @@ class PackedEvidence:
     """Span scores as the kernels take them.
 
     Head h gives `weights[i]` to `cells[i]`, for i from `offsets[h]` up to `offsets[h + 1]`. With no
-    `cells`, each head has a weight for every cell in turn. See `chart.parse` for `mode` and `side`.
+    `cells`, each head has a weight for every cell in turn. See `chart_kernels.parse`
+    for `mode` and `side`.
     """
 
     size: int
@@ -43,7 +43,7 @@ class PackedEvidence:
         """Return the sorted spans of the tree that these heads give, or that all give."""
         chosen = np.arange(len(self.offsets) - 1) if heads is None else np.array(sorted(heads))
         arrays = self.offsets, self.cells, self.weights
-        return chart.best_tree(self.size, self.mode, self.side, *arrays, chosen)
+        return chart_kernels.best_tree(self.size, self.mode, self.side, *arrays, chosen)
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class ArcEvidence:
     def tree(self, heads: Sequence[int] | None = None) -> Integers:
         """Return each word's head, in the heaviest spanning tree of these heads or of all."""
         total = (self.weights if heads is None else self.weights[sorted(heads)]).sum(axis=0)
-        return spanning.rooted_at_centroid(spanning.spanning_tree(total), total.sum(axis=0))
+        return kernels.rooted_at_centroid(kernels.spanning_tree(total), total.sum(axis=0))
 
     def among(self, words: Integers) -> "ArcEvidence":
         """Return the edges between these words alone."""
@@ -97,7 +97,7 @@ def gather_evidence(method: Method, attention: LeafAttention) -> Evidence:
     by_length = [scores.diagonal(width, 1, 2) for width in range(attention.size)]
     weights = np.concatenate(by_length, axis=1)
     weights[:, : attention.size] = 0  # every tree has every leaf
-    return PackedEvidence.dense(attention, chart.SPANS, np.ascontiguousarray(weights))
+    return PackedEvidence.dense(attention, chart_kernels.SPANS, np.ascontiguousarray(weights))
 
 
 def _span_scores(method: Method, attention: LeafAttention) -> Floats:
@@ -122,13 +122,15 @@ def _balusters(attention: LeafAttention) -> PackedEvidence:
             row, column = np.divmod(part.cells, size)
             kept = row.astype(np.int32), column.astype(np.int32), part.peaks.astype(np.float64)
         else:
-            kept = balusters.harden(part.ravel(), size)
+            kept = kernels.harden(part.ravel(), size)
         rows.append(kept[0] + heads * size)
         columns.append(kept[1])
         peaks.append(kept[2])
         heads += len(part)
     joined = np.concatenate(rows), np.concatenate(columns), np.concatenate(peaks)
-    return PackedEvidence(size, chart.BALUSTERS, 0, *balusters.balusters(*joined, heads, size))
+    return PackedEvidence(
+        size, chart_kernels.BALUSTERS, 0, *kernels.balusters(*joined, heads, size)
+    )
 
 
 def _gaps(attention: LeafAttention) -> Floats:
@@ -137,26 +139,26 @@ def _gaps(attention: LeafAttention) -> Floats:
 
 
 def _distance(attention: LeafAttention) -> PackedEvidence:
-    return PackedEvidence.dense(attention, chart.GAPS, _gaps(attention))
+    return PackedEvidence.dense(attention, chart_kernels.GAPS, _gaps(attention))
 
 
 def _chart(attention: LeafAttention) -> PackedEvidence:
-    return PackedEvidence.dense(attention, chart.SPANS, -attention.costs)
+    return PackedEvidence.dense(attention, chart_kernels.SPANS, -attention.costs)
 
 
 def _vote(attention: LeafAttention) -> PackedEvidence:
     weights = -attention.costs
-    distances.add_votes(weights, _gaps(attention), attention.side(), definitions.VOTE)
-    return PackedEvidence.dense(attention, chart.SPANS, weights)
+    kernels.add_votes(weights, _gaps(attention), attention.side(), methods.VOTE_WEIGHT)
+    return PackedEvidence.dense(attention, chart_kernels.SPANS, weights)
 
 
 def _cohesion(attention: LeafAttention) -> PackedEvidence:
     weights = np.concatenate([cohesion(np.asarray(part)) for part in attention.parts])
-    return PackedEvidence.dense(attention, chart.SPANS, weights)
+    return PackedEvidence.dense(attention, chart_kernels.SPANS, weights)
 
 
 def _spanning(attention: LeafAttention) -> ArcEvidence:
-    return ArcEvidence(definitions.edge_scores(attention.matrices()))
+    return ArcEvidence(methods.edge_scores(attention.matrices()))
 
 
 _KERNELS: dict[Method, Callable[[LeafAttention], Evidence]] = {

@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from balustrade.attention.source import Attention, AttentionSource, RowMaxima, Sentence
+from balustrade.induction.chart_kernels import Floats
 from balustrade.induction.controls import CONTROLS, Original
-from balustrade.induction.kernels.chart import Floats
-from balustrade.induction.kernels.distances import hellinger, inside_means
-from balustrade.induction.kernels.merging import merge
-from balustrade.protocols.leaves import Leaves
+from balustrade.induction.kernels import hellinger, inside_means, merge
+from balustrade.induction.protocols import Leaves
 
 # A sentence and its attention, from each member of a source.
 Read = Sequence[tuple[Sentence, Attention | RowMaxima]]

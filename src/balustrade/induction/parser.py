@@ -1,27 +1,97 @@
-"""What gives a sentence its tree: a method on some heads, or a baseline."""
+"""A parser gives a sentence its tree: by a method on some heads, or as a baseline."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import ClassVar, Self
 
 import numpy as np
 
 from balustrade.attention.heads import Head, short_names
 from balustrade.attention.source import AttentionSource, Sentence
-from balustrade.errors import BalustradeError, check_choice
 from balustrade.induction.baselines import BASELINES, CHAINS, baseline_spans, chain_heads
+from balustrade.induction.chart_kernels import Integers
 from balustrade.induction.controls import CONTROLS
 from balustrade.induction.evidence import ArcEvidence, Evidence, gather_evidence
-from balustrade.induction.kernels.chart import Integers
 from balustrade.induction.leaf_attention import SentenceAttention
 from balustrade.induction.methods import BALUSTERS, COHESION, Method
-from balustrade.induction.tree import DependencyTree, Tree
-from balustrade.protocols.leaves import Leaves
-from balustrade.protocols.protocol import PAPER, Protocol
-from balustrade.spans import Span
-from balustrade.syntax.reference import Reference
-from balustrade.threads import ordered_map
+from balustrade.induction.protocols import PAPER, Leaves, Protocol
+from balustrade.support.errors import BalustradeError, check_choice
+from balustrade.support.threads import ordered_map
+from balustrade.treebanks.display import Displayed
+from balustrade.treebanks.reference import NO_SPACE, ROOT, Reference, Span, Verbatim, top_down
+
+
+@dataclass(frozen=True)
+class Tree(Displayed):
+    """A binary tree: its leaves, and its spans of two leaves or more in sorted order."""
+
+    tokens: list[str]
+    spans: list[Span]
+
+    def leaves_and_phrases(self) -> tuple[list[str], list[tuple[int, int, str]]]:
+        return self.tokens, [(first, last, "X") for first, last in self.spans]
+
+    def to_json(self) -> str:
+        return json.dumps({"tokens": self.tokens, "spans": self.spans}, ensure_ascii=False)
+
+    def to_conllu(self, sent_id: object = 1) -> str:
+        raise BalustradeError("CoNLL-U holds arcs, and these are phrases: use `dependency`")
+
+
+@dataclass(frozen=True)
+class DependencyTree(Tree):
+    """A tree with one root. Its `spans` are those of the subtrees that have no gap."""
+
+    heads: list[int]
+    """As in CoNLL: words count from 1, and the root's head is 0."""
+    surface: list[tuple[str, int]]
+    """Each word that the model read, and how many of `tokens` it is: `du` is two."""
+    verbatim: Verbatim | None = field(default=None, compare=False, repr=False)
+    """What a reference in CoNLL-U says of the sentence."""
+
+    @classmethod
+    def of(cls, sentence: Sentence, leaves: Leaves, heads: list[int]) -> Self:
+        surface = [(sentence.words[word], len([*own])) for word, own in groupby(leaves.word_of)]
+        return cls(leaves.tokens, _unbroken_subtrees(heads), heads, surface, leaves.verbatim)
+
+    def to_json(self) -> str:
+        record = {"tokens": self.tokens, "spans": self.spans, "heads": self.heads}
+        return json.dumps(record, ensure_ascii=False)
+
+    def to_conllu(self, sent_id: object = 1) -> str:
+        """Return the sentence's lines, each with its end. A skipped one is a comment alone."""
+        if not self.tokens:
+            return "# skipped\n"
+        written = self.verbatim or self._own_writing()
+        lines = [f"# sent_id = {written.sent_id or sent_id}", f"# text = {written.text}"]
+        for label, form, space in written.rows:
+            analysis = "_\t_\t_\t_\t_"
+            if label.isdecimal():
+                head = self.heads[int(label) - 1]
+                analysis = f"X\t_\t_\t{head}\t{'root' if head == ROOT else 'dep'}"
+            lines.append(f"{label}\t{form}\t_\t{analysis}\t_\t{'_' if space else NO_SPACE}")
+        return "\n".join(lines) + "\n"
+
+    def _own_writing(self) -> Verbatim:
+        rows, done = [], 0
+        for form, count in self.surface:
+            if count > 1:
+                rows.append((f"{done + 1}-{done + count}", form, True))
+            rows += [(str(i + 1), self.tokens[i], True) for i in range(done, done + count)]
+            done += count
+        return Verbatim(None, " ".join(form for form, _ in self.surface), rows)
+
+
+def _unbroken_subtrees(heads: list[int]) -> list[Span]:
+    below = {word: [word - 1] for word in range(1, len(heads) + 1)}
+    for word in reversed(top_down(heads)):
+        if heads[word - 1] != ROOT:
+            below[heads[word - 1]] += below[word]
+    spans = ((min(own), max(own), len(own)) for own in below.values())
+    return sorted((first, last) for first, last, size in spans if 1 < size == last - first + 1)
 
 
 class AnyParser(ABC):

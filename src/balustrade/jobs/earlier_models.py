@@ -19,12 +19,12 @@ import yaml
 
 from balustrade.config.keys import Config
 from balustrade.config.sources import corpus_files
-from balustrade.files import atomic, read_json
 from balustrade.jobs.provenance import config_name
 from balustrade.jobs.records import Record, as_recorded, read_record
 from balustrade.jobs.running import RUNS, machine_setting
 from balustrade.nmt.settings import LATER_RECIPE
 from balustrade.planning.checksums import content_of
+from balustrade.support.files import atomic, read_json
 
 # Those keys of a config that decide the training text.
 _TEXT_KEYS = {"corpus", "languages", "seed"}

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from balustrade.errors import BalustradeError, cause
-from balustrade.files import StrPath
 from balustrade.jobs.provenance import mixed_file
+from balustrade.support.errors import BalustradeError, cause
+from balustrade.support.files import StrPath
 
 ERROR = "error: "
 # The file in a results folder with what a run prints at its end.

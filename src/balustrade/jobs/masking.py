@@ -6,16 +6,13 @@ from typing import Any
 from balustrade.api.ablate import head_names, model_check
 from balustrade.attention.settings import ModelSettings
 from balustrade.corpus.tokenise import detokenise
+from balustrade.interventions.material import Material, clean, of_text, of_trees, read_pairs
+from balustrade.interventions.trials import Cutting, Design, Trials, open_task
 from balustrade.jobs.running import machine_setting
-from balustrade.masking.cutting import Cutting
-from balustrade.masking.material import Material, clean, of_text, of_trees
-from balustrade.masking.pairs import read_pairs
-from balustrade.masking.tasks import open_task
-from balustrade.masking.trials import Design, Trials
 from balustrade.planning.model_files import PretrainedFiles
-from balustrade.readers.treebank import read_trees
-from balustrade.results.trials import CutRow, TrialRow
-from balustrade.text import read_lines
+from balustrade.study.trials import CutRow, TrialRow
+from balustrade.support.text import read_lines
+from balustrade.treebanks.reading import read_trees
 
 
 def run_share(job: Any) -> list[TrialRow]:

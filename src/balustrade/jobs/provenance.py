@@ -9,9 +9,9 @@ from typing import Any
 
 import yaml
 
-from balustrade.files import StrPath, read_json, write_json, write_lines
 from balustrade.jobs.records import Record, read_record
 from balustrade.planning.stamps import stamp_file
+from balustrade.support.files import StrPath, read_json, write_json, write_lines
 
 SUMMARY = "config.yaml", "seeds.json", "versions.json", "inputs.json"
 _MIXED_WORDS = [

@@ -8,9 +8,9 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
-from balustrade.errors import BalustradeError
-from balustrade.files import StrPath, read_json, write_json
 from balustrade.planning.checksums import Content
+from balustrade.support.errors import BalustradeError
+from balustrade.support.files import StrPath, read_json, write_json
 
 FORMAT = "balustrade-job"
 VERSION = 1

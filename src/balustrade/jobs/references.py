@@ -5,16 +5,14 @@ import logging
 import random
 from collections.abc import Callable, Iterable, Sequence
 
-from balustrade.corpus.split import sentence_key
+from balustrade.corpus.parallel import sentence_key
 from balustrade.corpus.subwords import Subwords
 from balustrade.corpus.truecase import Truecaser
-from balustrade.errors import BalustradeError
-from balustrade.files import StrPath
-from balustrade.limits import FITTING_SENTENCES
 from balustrade.planning.model_files import PretrainedFiles
-from balustrade.results.subjects import Skipped
-from balustrade.syntax.parts import TRAIN, heldout_part
-from balustrade.syntax.reference import Reference
+from balustrade.study.subjects import Skipped
+from balustrade.support.errors import FITTING_SENTENCES, BalustradeError
+from balustrade.support.files import StrPath
+from balustrade.treebanks.reference import TRAIN, Reference, heldout_part
 
 log = logging.getLogger(__name__)
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from balustrade.corpus.subwords import Subwords
-from balustrade.files import read_json
+from balustrade.reporting.reproduction import Translators
 from balustrade.reporting.summary import Outcome
-from balustrade.reporting.translators import Translators
-from balustrade.results.differences import ComparisonRow
-from balustrade.results.findings import findings
-from balustrade.results.rows import (
+from balustrade.study.answers import findings
+from balustrade.study.differences import ComparisonRow
+from balustrade.study.rows import (
     ArcHeadsRow,
     BleuRow,
     HeadsRow,
@@ -19,10 +18,11 @@ from balustrade.results.rows import (
     ScoreRow,
     SelectionRow,
     Variant,
+    read_records,
 )
-from balustrade.results.series import StepRow, all_series
-from balustrade.results.storage import read_records
-from balustrade.results.trials import CutRow, TrialRow, cuts_by_system
+from balustrade.study.series import StepRow, all_series
+from balustrade.study.trials import CutRow, TrialRow, cuts_by_system
+from balustrade.support.files import read_json
 
 # The results that a table or a figure may ask for: one of these, or `variants`.
 ResultKind = str

@@ -12,15 +12,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from balustrade.errors import BalustradeError, NoTwinError
-from balustrade.files import StrPath, file_lock
-from balustrade.garbage_collector import rare_collections
 from balustrade.jobs import provenance
 from balustrade.jobs.logs import logged
 from balustrade.jobs.records import Record, as_recorded, record_file
 from balustrade.planning.checksums import content_of
 from balustrade.planning.fingerprint import PACKAGE
 from balustrade.planning.stamps import NOW, Stamp
+from balustrade.support.errors import BalustradeError, NoTwinError
+from balustrade.support.files import StrPath, file_lock
+from balustrade.support.garbage_collector import rare_collections
 
 log = logging.getLogger(__name__)
 

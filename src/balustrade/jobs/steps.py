@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from balustrade.api.attend import attend
-from balustrade.errors import NoTwinError
+from balustrade.induction.protocols import find_protocol
 from balustrade.jobs.running import machine_setting
 from balustrade.jobs.studies import open_dumps
-from balustrade.protocols.protocol import find_protocol
-from balustrade.results.fitted import FittedRows, FittedStudy, FittingSettings
-from balustrade.results.series import StepRow
-from balustrade.results.subjects import TWINS, System
+from balustrade.study.fitted import FittedRows, FittedStudy, FittingSettings
+from balustrade.study.series import StepRow
+from balustrade.study.subjects import TWINS, System
+from balustrade.support.errors import NoTwinError
 
 log = logging.getLogger(__name__)
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from balustrade.api.arguments import open_attention
-from balustrade.errors import NoTwinError
-from balustrade.readers.treebank import Treebank
-from balustrade.results.storage import read_records
-from balustrade.results.study import Study
-from balustrade.results.subjects import ReferenceSet, System
-from balustrade.syntax.reference import References
+from balustrade.study.measuring import Study
+from balustrade.study.rows import read_records
+from balustrade.study.subjects import ReferenceSet, System
+from balustrade.support.errors import NoTwinError
+from balustrade.treebanks.reading import Treebank
+from balustrade.treebanks.reference import References
 
 
 def open_study(job: Any) -> AbstractContextManager[Study]:

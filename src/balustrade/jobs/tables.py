@@ -7,22 +7,20 @@ from pathlib import Path
 from balustrade.config.keys import Config
 from balustrade.config.systems import fitted_protocols, has_series, pretrained_models
 from balustrade.jobs.result_rows import ResultKind
-from balustrade.reporting.tables import (
+from balustrade.reporting import (
     answers,
     cuts,
     fitted,
-    heads,
     layers,
     masking,
+    overview,
     paper,
-    probes,
     series,
     sweep,
-    training,
 )
-from balustrade.reporting.tables import differences as changes
-from balustrade.reporting.tables import methods as comparisons
-from balustrade.reporting.tables.formats import Table
+from balustrade.reporting import differences as changes
+from balustrade.reporting import methods as comparisons
+from balustrade.reporting.tables import Table
 
 
 @dataclass(frozen=True)
@@ -73,8 +71,8 @@ def _has_transfer(config: Config) -> bool:
 
 TABLES = {
     "verdicts": TablePlan(answers.verdicts_table, ["scores", "fitted"]),
-    "probe_layers": TablePlan(probes.probe_layers_table, ["probes"], _has_fitting),
-    "constructions": TablePlan(probes.constructions_table, ["fitted", "probes"], _has_fitting),
+    "probe_layers": TablePlan(answers.probe_layers_table, ["probes"], _has_fitting),
+    "constructions": TablePlan(answers.constructions_table, ["fitted", "probes"], _has_fitting),
     "cuts": TablePlan(cuts.cuts_table, ["cuts"], lambda config: bool(config.masking.cuts)),
     "series": TablePlan(series.series_table, ["fitted", "probes", "steps"], has_series),
     "answers": TablePlan(answers.answers_table, ["scores", "fitted"]),
@@ -95,14 +93,14 @@ TABLES = {
     "branching": TablePlan(comparisons.branching_table, ["scores"]),
     "labels": TablePlan(comparisons.labels_table, ["scores"]),
     "lengths": TablePlan(comparisons.lengths_table, ["scores"]),
-    "heads": TablePlan(heads.heads_table, ["heads"], _has_full_dumps),
+    "heads": TablePlan(layers.heads_table, ["heads"], _has_full_dumps),
     "layer_scores": TablePlan(layers.layer_scores_table, ["heads", "heldout"], _has_full_dumps),
-    "classes": TablePlan(heads.classes_table, ["heads"], _has_full_dumps),
+    "classes": TablePlan(layers.classes_table, ["heads"], _has_full_dumps),
     "changes": TablePlan(changes.changes_table, ["comparisons"], _has_comparisons),
     "masking": TablePlan(masking.masking_table, ["trials"], _has_masking),
-    "seeds": TablePlan(training.seeds_table, ["scores"], _has_seeds),
+    "seeds": TablePlan(overview.seeds_table, ["scores"], _has_seeds),
     "learning": TablePlan(
-        training.learning_table, ["scores", "heads", "snapshot_bleu"], _has_snapshots
+        overview.learning_table, ["scores", "heads", "snapshot_bleu"], _has_snapshots
     ),
 }
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from balustrade.devices import claim_device
 from balustrade.jobs.running import machine_setting
 from balustrade.nmt.training import train_translator
+from balustrade.support.devices import claim_device
 
 
 def train(job: Any, folder: Path) -> None:

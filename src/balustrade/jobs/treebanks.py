@@ -6,8 +6,8 @@ from pathlib import Path
 
 from balustrade.config.keys import Config
 from balustrade.config.sources import reference_sources
-from balustrade.corpus.nltk_data import fetch_dataset
-from balustrade.readers.treebank import Treebank
+from balustrade.corpus.datasets import fetch_dataset
+from balustrade.treebanks.reading import Treebank
 
 
 def treebank_sentences(configs: Iterable[Config]) -> Iterator[str]:

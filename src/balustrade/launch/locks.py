@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from balustrade.errors import BalustradeError
-from balustrade.files import file_lock
+from balustrade.support.errors import BalustradeError
+from balustrade.support.files import file_lock
 
 log = logging.getLogger(__name__)
 

@@ -7,9 +7,9 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from balustrade.errors import BalustradeError
-from balustrade.files import StrPath
-from balustrade.results.series import in_training_order
+from balustrade.study.series import in_training_order
+from balustrade.support.errors import BalustradeError
+from balustrade.support.files import StrPath
 
 Entry = dict[str, Any]
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import yaml
 
-from balustrade.errors import BalustradeError, check_choice
-from balustrade.files import write_lines
 from balustrade.planning.fingerprint import PACKAGE
-from balustrade.text import read_lines
+from balustrade.support.errors import BalustradeError, check_choice
+from balustrade.support.files import write_lines
+from balustrade.support.text import read_lines
 
 CONFIG = Path("config.yaml")
 PROFILE = Path("profiles/slurm/config.yaml")

@@ -15,8 +15,6 @@ import yaml
 from markdown_it import MarkdownIt
 
 from balustrade.config.loading import load_configs
-from balustrade.errors import BalustradeError
-from balustrade.files import StrPath, atomic, read_json, write_json, write_lines
 from balustrade.jobs.logs import ERROR, failures
 from balustrade.jobs.provenance import sum_up
 from balustrade.launch.locks import locked
@@ -24,19 +22,19 @@ from balustrade.launch.models import anywhere, model_entries
 from balustrade.launch.packaged import snakefile
 from balustrade.launch.room import check_room
 from balustrade.launch.series import check_series
-from balustrade.limits import REPORT_SENTENCES
 from balustrade.planning.checksums import files_in
 from balustrade.planning.runs import Run, plan_runs
 from balustrade.reporting.names import FIRST_PAGE, SECOND_PAGE, UNDETERMINED
-from balustrade.results.rows import ParserRow, ProbeRow
-from balustrade.results.series import StepRow, all_series
-from balustrade.results.storage import read_records
-from balustrade.results.verdicts import VerdictSummary
 from balustrade.stages.fitting import fitted_files
 from balustrade.stages.references import chosen
 from balustrade.stages.report import provenance, targets
 from balustrade.stages.series import step_rows
-from balustrade.threads import thread_count
+from balustrade.study.rows import ParserRow, ProbeRow, read_records
+from balustrade.study.series import StepRow, all_series
+from balustrade.study.verdicts import VerdictSummary
+from balustrade.support.errors import REPORT_SENTENCES, BalustradeError
+from balustrade.support.files import StrPath, atomic, read_json, write_json, write_lines
+from balustrade.support.threads import thread_count
 
 NAME, WORK, PUBLISHED, LOG = "report", "work", "published.json", "snakemake.log"
 # So many lines of Snakemake's own log stand in for the cause, if no job has logged one.

@@ -4,10 +4,10 @@ import shutil
 import sys
 from pathlib import Path
 
-from balustrade.errors import BalustradeError
 from balustrade.planning.needs import needs_of
 from balustrade.planning.runs import Run
 from balustrade.stages.trees import attention
+from balustrade.support.errors import BalustradeError
 
 
 def check_room(run: Run, work: Path, cores: int) -> None:

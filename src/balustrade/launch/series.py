@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import Any
 
 from balustrade.config.systems import Pretrained
-from balustrade.errors import BalustradeError
-from balustrade.files import read_json
-from balustrade.results.series import in_training_order
+from balustrade.study.series import in_training_order
+from balustrade.support.errors import BalustradeError
+from balustrade.support.files import read_json
 
 # The keys of config.json that no training changes, as the families spell them.
 _ARCHITECTURE = re.compile(

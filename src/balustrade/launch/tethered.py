@@ -8,7 +8,7 @@ import runpy
 import signal
 import threading
 
-from balustrade.garbage_collector import rare_collections
+from balustrade.support.garbage_collector import rare_collections
 
 # This variable tells the Snakefile that the program will sum the run up itself.
 TETHERED = "BALUSTRADE_TETHERED"

@@ -9,7 +9,7 @@ import numpy as np
 from torch import Tensor, nn
 
 from balustrade.attention.source import Attention
-from balustrade.errors import NoTwinError
+from balustrade.support.errors import NoTwinError
 
 
 class ContextFree:

@@ -5,8 +5,8 @@ from pathlib import Path
 from huggingface_hub import constants, snapshot_download
 from huggingface_hub.errors import GatedRepoError
 
-from balustrade.errors import BalustradeError, first_line
-from balustrade.files import sha256
+from balustrade.support.errors import BalustradeError, first_line
+from balustrade.support.files import sha256
 
 _DESCRIPTIONS = ["*.json", "*.txt", "*.model", "*.spm", "*.codes"]
 _WEIGHTS = (["model*.safetensors"], ["pytorch_model*.bin"])

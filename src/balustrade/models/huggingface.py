@@ -11,11 +11,11 @@ import transformers
 from transformers.quantizers.auto import AutoQuantizationConfig
 
 from balustrade.attention.settings import ModelSettings
-from balustrade.errors import BalustradeError
 from balustrade.models import networks
 from balustrade.models.hashes import weight_hashes
 from balustrade.models.networks import check_family, commit_of, has_encoder, load_config, loading
 from balustrade.models.tokeniser import Aligner
+from balustrade.support.errors import BalustradeError
 
 Kind = Literal["causal", "masked", "encoder-decoder"]
 

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 import torch
 
 from balustrade.attention.settings import Identity, ModelSettings
-from balustrade.devices import claim_device, torch_threads
-from balustrade.errors import BalustradeError
-from balustrade.files import StrPath
 from balustrade.models.model import Model
 from balustrade.models.translator import TranslatorModel
 from balustrade.nmt.translator import SUBWORDS, WEIGHTS, Translator
-from balustrade.threads import thread_count
+from balustrade.support.devices import claim_device, torch_threads
+from balustrade.support.errors import BalustradeError
+from balustrade.support.files import StrPath
+from balustrade.support.threads import thread_count
 
 if TYPE_CHECKING:
     from balustrade.models.huggingface import Loaded

@@ -10,9 +10,8 @@ import numpy as np
 
 from balustrade.attention.settings import Identity
 from balustrade.attention.source import Attention, Sentence
-from balustrade.errors import BalustradeError
-from balustrade.limits import array_problem
-from balustrade.syntax.reference import Reference
+from balustrade.support.errors import BalustradeError, array_problem
+from balustrade.treebanks.reference import Reference
 
 log = logging.getLogger(__name__)
 

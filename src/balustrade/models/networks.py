@@ -11,9 +11,9 @@ from huggingface_hub import try_to_load_from_cache
 from transformers.utils.peft_utils import find_adapter_config_file
 
 from balustrade.attention.settings import ModelSettings
-from balustrade.devices import CPU
-from balustrade.errors import BalustradeError, first_line
 from balustrade.models.hub import refuse_if_gated
+from balustrade.support.devices import CPU
+from balustrade.support.errors import BalustradeError, first_line
 
 # By transformers' name for the family.
 _UNREADABLE = {

@@ -10,14 +10,13 @@ import numpy as np
 import torch
 
 from balustrade.attention.source import Attention, Sentence
-from balustrade.errors import BalustradeError
 from balustrade.models import networks
 from balustrade.models.context_free import ContextFree, check_context_free
 from balustrade.models.huggingface import Loaded
 from balustrade.models.model import Model
-from balustrade.models.onednn import QuickProducts
-from balustrade.models.wide_attention import widen_attention
-from balustrade.syntax.reference import Reference
+from balustrade.models.precision import QuickProducts, widen_attention
+from balustrade.support.errors import BalustradeError
+from balustrade.treebanks.reference import Reference
 
 log = logging.getLogger(__name__)
 

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from balustrade.syntax.reference import Reference
-from balustrade.syntax.writing import joined, spaces_after
+from balustrade.treebanks.reference import Reference, joined, spaces_after
 
 log = logging.getLogger(__name__)
 is_unspaced = re.compile(

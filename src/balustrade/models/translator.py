@@ -10,7 +10,7 @@ from balustrade.models.context_free import ContextFree
 from balustrade.models.hashes import weight_hashes
 from balustrade.models.model import Model
 from balustrade.nmt.translator import Translator
-from balustrade.syntax.reference import Reference
+from balustrade.treebanks.reference import Reference
 
 
 class TranslatorModel(Model):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from balustrade.corpus.ids import Sentences
-from balustrade.errors import BalustradeError
+from balustrade.corpus.subwords import Sentences
 from balustrade.nmt.settings import Recipe
+from balustrade.support.errors import BalustradeError
 
 Indices = NDArray[np.int64]
 

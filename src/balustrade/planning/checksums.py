@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from balustrade.files import StrPath, sha256, write_lines
+from balustrade.support.files import StrPath, sha256, write_lines
 
 Content = str | dict[str, str] | None
 """A file's SHA-256; or that of each file in a folder, by its path in there; or None for neither."""

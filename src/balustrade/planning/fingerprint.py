@@ -17,14 +17,14 @@ from types import ModuleType
 
 from platformdirs import user_cache_path
 
-from balustrade.files import sha256
-from balustrade.plugins import is_plugin
+from balustrade.support.files import sha256
+from balustrade.support.plugins import is_plugin
 
 PACKAGE = Path(__file__).parents[1]
 # Most stages import these, but they decide only where a job runs and how it reports.
 _WITHOUT_EFFECT = {
     f"balustrade.{name}"
-    for name in ("compiled.cache", "devices", "errors", "jobs.running", "limits", "threads")
+    for name in ("jobs.running", "support.devices", "support.errors", "support.threads")
 }
 _PAGE_SOURCES = ".html", ".css", ".js", ".md"
 _PAGE_COMMENT = re.compile(r"^\s*(//.*|/\*.*\*/)\n", re.MULTILINE)

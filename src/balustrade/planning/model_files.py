@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from balustrade.attention.settings import ModelSettings
-from balustrade.errors import BalustradeError
-from balustrade.files import read_json
+from balustrade.support.errors import BalustradeError
+from balustrade.support.files import read_json
 
 
 @dataclass(frozen=True)

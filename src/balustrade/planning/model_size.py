@@ -9,9 +9,9 @@ from typing import Any
 
 from safetensors import SafetensorError, safe_open
 
-from balustrade.errors import BalustradeError
-from balustrade.files import read_json
 from balustrade.planning.model_files import Place
+from balustrade.support.errors import BalustradeError
+from balustrade.support.files import read_json
 
 BYTES = {"float32": 4, "bfloat16": 2, "float16": 2}
 # In mxfp4, 32 weights of half a byte share a scale of one byte.

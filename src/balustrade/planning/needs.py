@@ -10,7 +10,7 @@ from balustrade.planning.model_files import Place
 from balustrade.planning.model_size import ModelSize, model_size
 from balustrade.planning.runs import Run
 from balustrade.planning.sizes import SUBWORDS_PER_SENTENCE
-from balustrade.readers.treebank import Treebank
+from balustrade.treebanks.reading import Treebank
 
 SUBWORDS_PER_WORD = 1.25
 # A model and its two twins.

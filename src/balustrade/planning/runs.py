@@ -12,7 +12,7 @@ from balustrade.config.keys import Config
 from balustrade.config.loading import BASE
 from balustrade.config.sources import reference_sources
 from balustrade.planning.sizes import Sizes
-from balustrade.results.subjects import System
+from balustrade.study.subjects import System
 
 
 @dataclass(frozen=True)

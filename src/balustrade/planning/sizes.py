@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Self
 
 from balustrade.config.keys import Config
-from balustrade.limits import PACKED_MB
 from balustrade.nmt.settings import Recipe
 from balustrade.planning.model_size import BYTES, LARGE, ModelSize
+from balustrade.support.errors import PACKED_MB
 
 # Rows in the largest bitext of each built-in corpus.
 ROWS = {"comtrans": 35_000, "europarl": 2_010_000}

@@ -15,9 +15,9 @@ from typing import Any, Self
 
 from pydantic_core import to_json
 
-from balustrade.files import write_lines, writing
 from balustrade.planning.checksums import content_of, files_in
 from balustrade.planning.fingerprint import code_files, fingerprint
+from balustrade.support.files import write_lines, writing
 
 # `snakemake -n` gives this name as the reason to run a job.
 NOW = ".snakemake/balustrade/settings-code-or-files"

@@ -6,9 +6,11 @@ from urllib.parse import quote
 
 import pandas as pd
 
-from balustrade.masking.cuts import Cuts
-from balustrade.protocols.metric import TITLES
+from balustrade.induction.protocols import TITLES
+from balustrade.interventions.cuts import Cuts
 from balustrade.reporting import wording
+from balustrade.reporting.columns import conditions_note
+from balustrade.reporting.cuts import cuts_answer
 from balustrade.reporting.names import (
     OVERVIEW,
     PAPER_CITED,
@@ -19,14 +21,12 @@ from balustrade.reporting.names import (
 )
 from balustrade.reporting.page import Files, grid, paragraph, section, terms
 from balustrade.reporting.reproduction import Reproduction
-from balustrade.reporting.tables.columns import conditions_note
-from balustrade.reporting.tables.cuts import cuts_answer
-from balustrade.reporting.tables.formats import markdown_grid
-from balustrade.reporting.tables.series import series_sentence
-from balustrade.results.findings import Finding
-from balustrade.results.series import Series
-from balustrade.results.subjects import System
-from balustrade.syntax.reference import Reference
+from balustrade.reporting.series import series_sentence
+from balustrade.reporting.tables import markdown_grid
+from balustrade.study.answers import Finding
+from balustrade.study.series import Series
+from balustrade.study.subjects import System
+from balustrade.treebanks.reference import Reference
 
 # So many models get sentences of their own, and a section has so many pictures.
 DESCRIBED, PICTURES = 3, 2

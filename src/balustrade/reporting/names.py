@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from balustrade.corpus.languages import language_name
-from balustrade.protocols.protocol import PAPER, Protocol
-from balustrade.results.subjects import TWINS, System
+from balustrade.induction.protocols import PAPER, Protocol
+from balustrade.study.subjects import TWINS, System
 
 # A table or a figure may be pasted into another paper, where "the paper" would mean that one.
 PAPER_CITED = "Mareček and Rosa (2019)"

@@ -10,8 +10,8 @@ from urllib.parse import quote
 from markdown_it import MarkdownIt
 from PIL import Image
 
-from balustrade.files import StrPath, read_json, write_lines
 from balustrade.reporting.names import CAPTIONS, TABLE_KINDS
+from balustrade.support.files import StrPath, read_json, write_lines
 
 # A picture has more pixels than it takes on a wide screen, so that it is sharp.
 PIXELS_SHOWN = 0.8

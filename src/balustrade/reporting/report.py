@@ -10,12 +10,12 @@ from urllib.parse import quote
 import yaml
 
 import balustrade
-from balustrade.files import atomic
 from balustrade.reporting import first_page
 from balustrade.reporting.names import CAPTIONS, FIRST_PAGE, OVERVIEW, SECOND_PAGE, reader_title
 from balustrade.reporting.page import Files, section, terms, write_page
 from balustrade.reporting.summary import Outcome
-from balustrade.syntax.reference import Reference
+from balustrade.support.files import atomic
+from balustrade.treebanks.reference import Reference
 
 MORE_FIGURES = (
     "<p>Where a model's heads were searched, the results folder has pictures of them under "

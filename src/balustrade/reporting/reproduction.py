@@ -1,18 +1,72 @@
-"""Which of the paper's findings a run's translators reproduce. docs/report.md has the rules."""
+"""Says which of the paper's findings a run's translators reproduce, and how they fall short."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from balustrade.protocols.protocol import PAPER, WORDS, Protocol
+from balustrade.induction.protocols import PAPER, WORDS, Protocol
 from balustrade.reporting import published
+from balustrade.reporting.columns import value_range
 from balustrade.reporting.names import listed, method_title, system_title
-from balustrade.reporting.tables.columns import value_range
-from balustrade.reporting.translators import Translators
-from balustrade.results.answers import Answer
-from balustrade.results.rivals import TWIN, Rival
-from balustrade.results.rows import BASELINE
-from balustrade.statistics.estimates import FEWEST_SENTENCES
+from balustrade.scoring.bootstrap import FEWEST_SENTENCES
+from balustrade.study.answers import Answer
+from balustrade.study.rivals import TWIN, Rival
+from balustrade.study.rows import BASELINE, HeadsRow, SelectionRow
+from balustrade.study.subjects import ReferenceSet
+
+# A translator with fewer sentence pairs or a lower BLEU than these is called small.
+REAL_PAIRS, REAL_BLEU = 100_000, 15
+
+
+@dataclass(frozen=True)
+class Translators:
+    layers: int
+    width: int
+    subwords: int
+    epochs: float
+    """Of the one that trained least."""
+    pairs: int
+    """The number of sentence pairs that they trained on."""
+    bleu: Mapping[str, float]
+    selections: Sequence[SelectionRow] = ()
+    heads: Sequence[HeadsRow] = ()
+
+    def size_warning(self) -> str:
+        """Return nothing for real translators."""
+        if self.pairs >= REAL_PAIRS and max(self.bleu.values()) >= REAL_BLEU:
+            return ""
+        return (
+            f"These are small models, which say little about real translators: they trained on "
+            f"{self.pairs:,} sentence pairs, and have a BLEU of "
+            f"{value_range(self.bleu.values(), '{:.0f}')}."
+        )
+
+    def lacks(self, references: Sequence[ReferenceSet]) -> str:
+        """Return one sentence, with those of the paper's conditions that this run lacks."""
+        size = f"{self.layers} layers of width {self.width}"
+        training = f"{self.epochs:g} epochs on {self.pairs:,} pairs"
+        conditions = {
+            f"model size ({size}, against {published.LAYERS} of {published.WIDTH})": (
+                self.layers >= published.LAYERS and self.width >= published.WIDTH
+            ),
+            f"training ({training}, against {published.EPOCHS} on {published.PAIRS:,})": (
+                self.epochs >= published.EPOCHS and self.pairs >= published.PAIRS
+            ),
+            f"vocabulary ({self.subwords:,} subwords, against {published.SUBWORDS:,})": (
+                self.subwords >= published.SUBWORDS
+            ),
+            "test sentences from the translators' own corpus": all(
+                (each.in_corpus or 0) > 0.5 for each in references
+            ),
+            "reference trees from the Stanford parser": all(
+                "stanford" in each.name.lower() for each in references
+            ),
+        }
+        lacking = [name for name, met in conditions.items() if not met]
+        if not lacking:
+            return "This run has the paper's size, training, vocabulary, sentences and parser."
+        return f"Of the paper's conditions, this run lacks its {'; its '.join(lacking)}."
+
 
 # The paper's baselines, by their names among the rivals and in its Table 2.
 BASELINES = {"rbal": "rbal", "lbal": "lbal", TWIN: "rand.init"}

@@ -5,18 +5,17 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from balustrade.masking.cuts import Cuts
+from balustrade.interventions.cuts import Cuts
+from balustrade.reporting.columns import conditions_note, references_note
+from balustrade.reporting.cuts import cuts_answer
 from balustrade.reporting.names import reader_title
-from balustrade.reporting.reproduction import Reproduction
-from balustrade.reporting.tables.columns import conditions_note, references_note
-from balustrade.reporting.tables.cuts import cuts_answer
-from balustrade.reporting.tables.formats import escape_markdown, wrap
-from balustrade.reporting.tables.series import series_sentence
-from balustrade.reporting.translators import Translators
+from balustrade.reporting.reproduction import Reproduction, Translators
+from balustrade.reporting.series import series_sentence
+from balustrade.reporting.tables import escape_markdown, wrap
 from balustrade.reporting.wording import ground, headline, papers_test, verdict_cells, without_help
-from balustrade.results.findings import Finding
-from balustrade.results.series import Series
-from balustrade.results.subjects import System
+from balustrade.study.answers import Finding
+from balustrade.study.series import Series
+from balustrade.study.subjects import System
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from balustrade.corpus.languages import language_name
-from balustrade.fitting.kinds import NO_TREES, PROBE
-from balustrade.protocols.metric import TITLES
-from balustrade.protocols.protocol import PAPER, WORDS
+from balustrade.induction.protocols import PAPER, TITLES, WORDS
+from balustrade.probes.kinds import NO_TREES, PROBE
 from balustrade.reporting.names import (
     THEIR_METHOD,
     UNDETERMINED,
@@ -15,12 +14,11 @@ from balustrade.reporting.names import (
     system_title,
     translator_title,
 )
-from balustrade.results.answers import Answer, Claim
-from balustrade.results.findings import Finding, Gap
-from balustrade.results.rivals import CONTEXT_FREE, Contest, Rival
-from balustrade.results.rows import BASELINE, ParserRow
-from balustrade.results.verdicts import CLEAR_OF_WORDS
-from balustrade.statistics.estimates import FEWEST_SENTENCES, Estimate
+from balustrade.scoring.bootstrap import FEWEST_SENTENCES, Estimate
+from balustrade.study.answers import Answer, Claim, Finding, Gap
+from balustrade.study.rivals import CONTEXT_FREE, Contest, Rival
+from balustrade.study.rows import BASELINE, ParserRow
+from balustrade.study.verdicts import CLEAR_OF_WORDS
 
 Saying = Callable[[Finding], str]
 

@@ -6,9 +6,9 @@ import numpy as np
 from sacrebleu.metrics.bleu import BLEU
 
 from balustrade.corpus.tokenise import detokenise
-from balustrade.errors import BalustradeError
-from balustrade.statistics import bootstrap
-from balustrade.statistics.estimates import Bleu, Estimate
+from balustrade.scoring import bootstrap
+from balustrade.scoring.bootstrap import Bleu, Estimate
+from balustrade.support.errors import BalustradeError
 
 
 def bleu(

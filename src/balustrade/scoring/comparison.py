@@ -7,27 +7,46 @@ from typing import TYPE_CHECKING, NotRequired, Self, TypedDict
 
 import numpy as np
 
-from balustrade.attention.contrast import contrasting_names, made_differently
 from balustrade.attention.heads import by_layer, matching_heads
-from balustrade.errors import BalustradeError
-from balustrade.induction.parser import Parser
-from balustrade.protocols.metric import TITLES, Floats
-from balustrade.scoring.counts import SentenceCounts, count_sentence
-from balustrade.scoring.division import Division
+from balustrade.attention.source import contrasting_names, made_differently
+from balustrade.induction.parser import AnyParser, Parser
+from balustrade.induction.protocols import TITLES, Floats, Protocol
+from balustrade.scoring.bootstrap import Change, Difference, Interval, PairedTest, ScoresSummary
+from balustrade.scoring.counts import SentenceCounts, count_sentence, resampled_measures
+from balustrade.scoring.given import GivenTrees, WordsAlone
 from balustrade.scoring.gold import GoldSentence
-from balustrade.scoring.measures import resampled_measures
-from balustrade.scoring.scorer import Scorer
+from balustrade.scoring.scorer import Division, Scorer
 from balustrade.scoring.scores import Scores, warn_if_few
-from balustrade.scoring.sides import Side
-from balustrade.statistics.estimates import Change, Difference
-from balustrade.statistics.max_t import corrected_changes
-from balustrade.statistics.summaries import Interval, PairedTest, ScoresSummary
-from balustrade.threads import ordered_map
+from balustrade.scoring.significance import corrected_changes
+from balustrade.support.errors import BalustradeError
+from balustrade.support.threads import ordered_map
+from balustrade.treebanks.reference import References
 
 if TYPE_CHECKING:
     import pandas as pd
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Side:
+    scorer: Scorer
+    parser: AnyParser
+
+    @classmethod
+    def of_trees(
+        cls, trees: References, references: References, protocol: Protocol, max_length: int
+    ) -> Self:
+        """Looking trees up takes no time, so one thread does it."""
+        parser, source = (
+            GivenTrees(trees, references, protocol),
+            WordsAlone(references, trees.title),
+        )
+        return cls(Scorer(source, parser.references, protocol, max_length, threads=1), parser)
+
+    @property
+    def title(self) -> str:
+        return self.scorer.source.title
 
 
 class ChangeSummary(TypedDict):

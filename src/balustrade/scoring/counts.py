@@ -1,6 +1,11 @@
-"""What one sentence's tree adds to the scores."""
+"""What each sentence's tree adds to the scores, and the measures that those counts give."""
 
-from typing import NamedTuple
+import zlib
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,11 +13,14 @@ from numpy.typing import NDArray
 from balustrade.induction.equations import consistent
 from balustrade.induction.leaf_attention import SentenceAttention
 from balustrade.induction.parser import AnyParser, as_spans
-from balustrade.protocols.metric import Counts
-from balustrade.protocols.protocol import Protocol
+from balustrade.induction.protocols import Counts, Floats, Protocol, ratio, statistics
+from balustrade.scoring import bootstrap
 from balustrade.scoring.gold import GoldSentence
-from balustrade.scoring.kernels.counting import Spans, branching, compare
-from balustrade.spans import Span
+from balustrade.scoring.kernels import Spans, branching, compare
+from balustrade.treebanks.reference import ROOT, Span
+
+if TYPE_CHECKING:
+    from balustrade.scoring.gold import GoldSentence
 
 
 class SentenceCounts(NamedTuple):
@@ -128,3 +136,100 @@ def _binarised(reference: Spans, size: int) -> Spans:
             spans.append((first, last))
             waiting += [(first, split), (split + 1, last)]
     return np.array(spans, np.int64).reshape(-1, 2)
+
+
+# Sentences x the fields of `SentenceCounts`.
+CountTable = NDArray[np.int32]
+
+
+def column(counts: CountTable, name: str) -> NDArray[np.int32]:
+    return counts[:, SentenceCounts._fields.index(name)]
+
+
+def resampled_measures(
+    protocol: Protocol, counts: CountTable, included: NDArray[np.bool] | None = None
+) -> dict[str, Floats]:
+    """Return each measure of the included sentences, and then its value in each resample."""
+    own = statistics(Counts(*(column(counts, name) for name in Counts._fields)))
+    leans = "rightward", "leftward", "reference_rightward", "reference_leftward"
+    further = ("attached", "length") if protocol.arcs else leans
+    columns = np.column_stack([*own, *(column(counts, name) for name in further)])
+    sums = bootstrap.totals(columns if included is None else columns * included[:, None]).T
+    measures = protocol.measures(sums[: len(own)])
+    if protocol.arcs:
+        attached, words = sums[len(own) :]
+        return {"uas": ratio(attached, words, empty=np.nan), "uuas": measures.uuas}
+    right, left, reference_right, reference_left = sums[len(own) :]
+    return measures._asdict() | {
+        "right_branching": ratio(right, right + left, empty=0.5),
+        "reference_right_branching": ratio(
+            reference_right, reference_right + reference_left, empty=0.5
+        ),
+    }
+
+
+@dataclass
+class ScoredSentences:
+    keys: list[str] = field(default_factory=list)
+    best: "array[int]" = field(default_factory=lambda: array("i"))
+    """Each sentence's `best_counts`, end to end."""
+    digest: int = 0
+    """A hash of all the leaves, and of the spans or arcs over them."""
+    label_names: dict[str, int] = field(default_factory=dict)
+    label_ids: "array[int]" = field(default_factory=lambda: array("i"))
+    """The reference's labels, in the order of their sentences."""
+    labels_per_sentence: list[int] = field(default_factory=list)
+
+    def add(self, gold: GoldSentence, protocol: Protocol) -> None:
+        self.keys.append(gold.key)
+        self.best.extend(best_counts(gold, protocol))
+        words = " ".join(gold.leaves.tokens).encode(errors="replace")
+        structure = str(gold.arcs.heads).encode() if gold.arcs else gold.reference.tobytes()
+        self.digest = zlib.crc32(words + structure, self.digest)
+        names = self.label_names
+        self.label_ids.extend([names.setdefault(name, len(names)) for _, name in gold.labels])
+        self.labels_per_sentence.append(len(gold.labels))
+
+    def shared_with(self, other: "ScoredSentences") -> tuple[list[int], list[int]]:
+        """Return the places, here and there, of the sentences that both have."""
+        ours, theirs = self._places(), other._places()
+        shared = [key for key in ours if key in theirs]
+        return [ours[key] for key in shared], [theirs[key] for key in shared]
+
+    def _places(self) -> dict[tuple[str, int], int]:
+        """A sentence that comes twice is told apart by its count."""
+        seen: Counter[str] = Counter()
+        places = {}
+        for place, key in enumerate(self.keys):
+            seen[key] += 1
+            places[key, seen[key]] = place
+        return places
+
+
+LABEL, RELATION, LENGTH = "label", "relation", "length"
+# Each range of arc lengths, by its shortest.
+_LENGTHS = {11: "11+", 7: "7-10", 4: "4-6", 3: "3", 2: "2", 1: "1"}
+LENGTH_NAMES = list(reversed(_LENGTHS.values()))
+
+# A count for each sentence, by the kind of construction and by its name.
+Tallies = dict[str, dict[str, list[int]]]
+
+
+def tally(sentences: Sequence["GoldSentence"], found: NDArray[np.bool] | None = None) -> Tallies:
+    """Count the constructions that were `found`, as `Scores` has that; or else all of them."""
+    tallies: Tallies = defaultdict(lambda: defaultdict(lambda: [0] * len(sentences)))
+    labels = ((row, gold, each) for row, gold in enumerate(sentences) for each in gold.labels)
+    for number, (row, gold, (place, label)) in enumerate(labels):
+        for kind, name in _constructions(gold, place, label):
+            tallies[kind][name][row] += 1 if found is None else int(found[number])
+    return {kind: dict(by_name) for kind, by_name in tallies.items()}
+
+
+def _constructions(gold: "GoldSentence", place: int, label: str) -> Iterator[tuple[str, str]]:
+    if not gold.arcs:
+        yield LABEL, label
+        return
+    yield RELATION, label
+    if (head := gold.arcs.heads[place]) != ROOT:
+        length = abs(head - 1 - place)
+        yield LENGTH, next(name for shortest, name in _LENGTHS.items() if length >= shortest)

@@ -17,13 +17,13 @@ from balustrade.attention.source import (
     ModelAttention,
     Sentence,
 )
-from balustrade.errors import BalustradeError
-from balustrade.induction.kernels.chart import Integers
+from balustrade.induction.chart_kernels import Integers
 from balustrade.induction.leaf_attention import SentenceAttention
 from balustrade.induction.parser import AnyParser
-from balustrade.protocols.protocol import Protocol
-from balustrade.syntax.overlay import overlay, same_words, variants
-from balustrade.syntax.reference import Phrase, Reference, References, is_punctuation, regroup
+from balustrade.induction.protocols import Protocol
+from balustrade.support.errors import BalustradeError
+from balustrade.treebanks.alignment import overlay, same_words, variants
+from balustrade.treebanks.reference import Phrase, Reference, References, is_punctuation, regroup
 
 log = logging.getLogger(__name__)
 

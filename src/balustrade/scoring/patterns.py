@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from balustrade.attention.heads import Head, all_heads
 from balustrade.attention.source import Attention, ModelAttention, Sentence
-from balustrade.protocols.metric import Floats, ratio
-from balustrade.statistics import bootstrap
-from balustrade.statistics.estimates import Estimate
-from balustrade.syntax.reference import is_punctuation
+from balustrade.induction.protocols import Floats, ratio
+from balustrade.scoring import bootstrap
+from balustrade.scoring.bootstrap import Estimate
+from balustrade.treebanks.reference import is_punctuation
 
 SHIFTS = (-1, 1, -2, 2, -3, 3)
 LENGTHS = ("2", "3", "4", "5+")

@@ -10,20 +10,20 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from balustrade.errors import BalustradeError
-from balustrade.protocols.metric import TITLES, Floats, ratio
-from balustrade.protocols.protocol import Protocol
-from balustrade.scoring.measures import CountTable, column, resampled_measures
-from balustrade.scoring.scored import ScoredSentences
-from balustrade.statistics import bootstrap
-from balustrade.statistics.estimates import (
+from balustrade.induction.protocols import TITLES, Floats, Protocol, ratio
+from balustrade.scoring import bootstrap
+from balustrade.scoring.bootstrap import (
     FEWEST_SENTENCES,
     BaselineTest,
     Difference,
     Estimate,
+    PairedTest,
     Part,
+    ScoresSummary,
+    Versus,
 )
-from balustrade.statistics.summaries import PairedTest, ScoresSummary, Versus
+from balustrade.scoring.counts import CountTable, ScoredSentences, column, resampled_measures
+from balustrade.support.errors import BalustradeError
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from balustrade.config.sources import corpus_archive, corpus_files
-from balustrade.corpus.parallel import languages_of_file
-from balustrade.corpus.split import SplitSettings
+from balustrade.corpus.parallel import SplitSettings, languages_of_file
 from balustrade.planning.runs import Job, Run
 
 PARTS = ("train", "dev", "eval")

@@ -1,10 +1,10 @@
 """Testing the difference between the systems of each pair under `comparisons`."""
 
 from balustrade.config.systems import fitted_protocols
+from balustrade.induction.protocols import PAPER, STANDARD
 from balustrade.planning.runs import Job, Run
-from balustrade.protocols.protocol import PAPER, STANDARD
-from balustrade.results.subjects import System
 from balustrade.stages import references, trees
+from balustrade.study.subjects import System
 
 
 def compare(run: Run, language: str, system: str, other: str) -> Job:

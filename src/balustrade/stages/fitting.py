@@ -2,8 +2,8 @@
 
 from balustrade.config.systems import controls_for, fitted_protocols
 from balustrade.planning.runs import Job, Run
-from balustrade.results.subjects import System
 from balustrade.stages import trees
+from balustrade.study.subjects import System
 
 
 def fitted_systems(run: Run) -> list[System]:

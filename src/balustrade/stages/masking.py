@@ -4,7 +4,7 @@ from itertools import product
 from pathlib import Path
 
 from balustrade.config.cut_sources import cut_source
-from balustrade.masking.pair_files import pair_files
+from balustrade.interventions.material import pair_files
 from balustrade.planning.runs import Job, Run
 from balustrade.stages import corpus, references, translation, trees
 

@@ -4,7 +4,7 @@ from balustrade.config.systems import Pretrained, own_folder
 from balustrade.planning.model_files import Place, PretrainedFiles
 from balustrade.planning.runs import Job, Run
 from balustrade.stages import corpus
-from balustrade.syntax.parts import TRAIN, part_named
+from balustrade.treebanks.reference import TRAIN, part_named
 
 
 def read_treebank(run: Run, language: str) -> Job:

@@ -10,9 +10,9 @@ from balustrade.jobs.tables import TABLES, wanted_tables
 from balustrade.planning.fingerprint import plugin_fingerprints
 from balustrade.planning.runs import Job, Run
 from balustrade.reporting.names import FIRST_PAGE, OVERVIEW, SECOND_PAGE, TABLE_KINDS
-from balustrade.results.subjects import System
 from balustrade.stages import corpus, fitting, masking, references, series, translation, trees
 from balustrade.stages import differences as comparing
+from balustrade.study.subjects import System
 
 DIRECTIONS = ("add", "remove")
 # The results that the summary and the first page put into words.

@@ -1,7 +1,7 @@
 """Training the translators, and scoring their translations."""
 
 from balustrade.config.systems import UNTRAINED
-from balustrade.nmt.keys import TRAINING_VERSION
+from balustrade.nmt.settings import TRAINING_VERSION
 from balustrade.planning.runs import Job, Run
 from balustrade.stages import corpus
 

@@ -13,8 +13,8 @@ from balustrade.planning.fingerprint import plugin_fingerprints
 from balustrade.planning.model_size import model_size
 from balustrade.planning.runs import Job, Run
 from balustrade.planning.sizes import Sizes
-from balustrade.results.subjects import TWINS, System
 from balustrade.stages import references, translation
+from balustrade.study.subjects import TWINS, System
 
 
 def sizes_for(run: Run, wildcards: Mapping[str, str]) -> Sizes:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from balustrade import explore, import_arrays
-from balustrade.syntax.escapes import format_brackets
+from balustrade.treebanks.display import format_brackets
 from helpers.explorer import address_of, show, visit
 
 # Whether the middle of an element is in the window, with nothing over it.

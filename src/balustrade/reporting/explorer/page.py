@@ -1,18 +1,28 @@
-"""Packs a model's first sentences, and what some parsers make of them, into the explorer's page."""
+"""Writes the explorer: a page with a model's first sentences, their attention and their trees."""
 
 import json
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
 from html import escape
 from pathlib import Path
 
 from balustrade.attention.heads import Head
 from balustrade.attention.source import ModelAttention
-from balustrade.errors import BalustradeError
-from balustrade.reporting.explorer.packing import GREYS
-from balustrade.reporting.explorer.parsers import ShownFitted, ShownParser
+from balustrade.induction.parser import Parser
+from balustrade.induction.protocols import Protocol
+from balustrade.probes.parser import FittedParser
+from balustrade.reporting.explorer.parsers import ShownFitted, ShownMethod, ShownParser
+from balustrade.reporting.explorer.sentences import GREYS, ProtocolSentences
+from balustrade.reporting.names import reader_title
 from balustrade.scoring.patterns import CLASSES, HeadPatterns
+from balustrade.scoring.selection import SearchSettings
+from balustrade.study.measuring import Study
+from balustrade.study.rows import ChosenHeads, HeadsRow, Profile, ScoreRow, SelectionRow
+from balustrade.support.errors import BalustradeError
+from balustrade.support.files import StrPath
 
 SCRIPTS = (
     *("method.js", "data.js", "view.js"),
@@ -105,3 +115,62 @@ def _describe_model(source: ModelAttention, title: str) -> str:
 def _describe_head(head: Head, patterns: HeadPatterns) -> dict[str, object]:
     measures = {name: round(value, 4) for name, value in patterns.measures.items()}
     return {"head": str(head), "layer": head.layer, "class": patterns.kind, **measures}
+
+
+def extract_command(dump: str, reference: str | None, encoding: str = "utf-8") -> str:
+    """Return the command's start. The page adds the parser's arguments, and the heads."""
+    words = ["balustrade", "extract", dump]
+    words += [] if reference is None else ["--reference", reference]
+    words += [] if encoding == "utf-8" else ["--encoding", encoding]
+    return shlex.join(words)
+
+
+def file_argument(path: StrPath | None, blank: str) -> str:
+    """Return a path that holds in any folder. What came from no file leaves a `blank` to fill."""
+    return blank if path is None or str(path) == "-" else str(Path(path).absolute())
+
+
+# From `report/explorers/LANGUAGE/`.
+REPORT = "../../index.html"
+
+
+def study_explorer(
+    study: Study,
+    heads: HeadsRow,
+    selection: SelectionRow | None,
+    heldout: Sequence[ScoreRow],
+    featured: Parser,
+    search: SearchSettings | None,
+    fitted: Mapping[Path, FittedParser],
+    sentences: int,
+) -> str:
+    """Return a page with the paper's method, the `featured` one and the `fitted` parsers.
+
+    The rows have what other jobs found, so that the page agrees with the tables. Without
+    `search`, no heads are selected.
+    """
+
+    @cache
+    def under(protocol: Protocol) -> ProtocolSentences:
+        return ProtocolSentences.scored(study.scorer(protocol))
+
+    def show(parser: Parser, profile: Profile, chosen: ChosenHeads | None) -> ShownMethod:
+        read, own = under(parser.protocol), [f1 for _, f1 in profile.heads]
+        shown = ShownMethod(read, parser.method, own=own, own_on=len(read.gold))
+        if chosen is None:  # the run has no row of such a search
+            return shown.with_selection(search) if search else shown
+        return replace(shown, selected=chosen.heads, selected_on=chosen.selected_on)
+
+    shown: list[ShownParser] = [
+        show(Parser(), heads.profiles[0], selection.chosen if selection else None)
+    ]
+    if featured != Parser():
+        searches = {(row.method, row.protocol): row.chosen for row in heldout}
+        chosen = searches.get((featured.method.name, featured.protocol))
+        shown.append(show(featured, heads.profiles[1], chosen))
+    for path, parser in fitted.items():
+        shown.append(ShownFitted(under(parser.protocol), parser, file_argument(path, "PARSER")))
+    command = extract_command(
+        file_argument(study.source.title, "DUMP"), file_argument(study.references.title, "TREES")
+    )
+    return render(shown, heads.heads, sentences, command, reader_title(study.system), REPORT)

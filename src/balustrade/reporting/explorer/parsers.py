@@ -11,18 +11,16 @@ from typing import Self
 import numpy as np
 
 from balustrade.attention.heads import Head
-from balustrade.fitting.parser import FittedParser
-from balustrade.induction.kernels.chart import Integers
+from balustrade.induction.chart_kernels import Integers
 from balustrade.induction.methods import BALUSTERS, Method
 from balustrade.induction.parser import AnyParser, Parser, baselines
-from balustrade.limits import SELECTION_SENTENCES
-from balustrade.protocols.metric import TITLES, ratio
-from balustrade.protocols.protocol import PAPER
-from balustrade.reporting.explorer.packing import pack
-from balustrade.reporting.explorer.sentences import ProtocolSentences
+from balustrade.induction.protocols import PAPER, TITLES, ratio
+from balustrade.probes.parser import FittedParser
+from balustrade.reporting.explorer.sentences import ProtocolSentences, pack
 from balustrade.reporting.names import method_title, protocol_title, under
-from balustrade.selection.heads import SearchSettings, find_heads, own_scores
-from balustrade.statistics.estimates import Estimate
+from balustrade.scoring.bootstrap import Estimate
+from balustrade.scoring.selection import SearchSettings, find_heads, own_scores
+from balustrade.support.errors import SELECTION_SENTENCES
 
 METHOD_DESCRIPTIONS = {
     "balusters": "Phrases come from balusters, as in the paper.",

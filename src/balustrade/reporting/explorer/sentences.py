@@ -1,26 +1,60 @@
-"""A model's sentences under one protocol, and what the page needs of those that it shows."""
+"""A model's sentences under one protocol, packed for the explorer's page."""
 
+import base64
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from balustrade.attention.source import ModelAttention
-from balustrade.induction.kernels.chart import Integers
+from balustrade.induction.chart_kernels import Integers
+from balustrade.induction.kernels import harden
 from balustrade.induction.leaf_attention import SentenceAttention
 from balustrade.induction.parser import baselines
-from balustrade.protocols.leaves import Leaves
-from balustrade.protocols.metric import TITLES, Counts, Floats, ratio, statistics
-from balustrade.protocols.protocol import Protocol
-from balustrade.reporting.explorer.packing import pack_attention
+from balustrade.induction.protocols import (
+    TITLES,
+    Counts,
+    Floats,
+    Leaves,
+    Protocol,
+    ratio,
+    statistics,
+)
 from balustrade.reporting.names import method_title
 from balustrade.reporting.subwords import readable_subwords
-from balustrade.scoring.counts import count_sentence
+from balustrade.scoring.counts import column, count_sentence
 from balustrade.scoring.gold import GoldSentence
-from balustrade.scoring.measures import column
 from balustrade.scoring.scorer import Scorer
+
+# Heatmaps have this many greys. No tree depends on them.
+GREYS = 16
+
+
+def pack(values: ArrayLike, dtype: str) -> str:
+    return base64.b64encode(zlib.compress(np.asarray(values).astype(dtype).tobytes())).decode()
+
+
+def pack_attention(matrices: NDArray[Any], exact: bool) -> dict[str, object]:
+    """Pack heads x n x n: Eq. 1's cells (each as the step from the one before), and the greys.
+
+    A grey is the square root of a weight's share of its head's largest, so that faint heads show.
+    The cells' weights must be `exact` if the page makes trees from them. Rounded ones pack better.
+    """
+    size = matrices.shape[-1]
+    rows, columns, peaks = harden(matrices.ravel(), size)
+    steps = np.diff(rows.astype(np.int64) * size + columns, prepend=0)
+    largest = matrices.max(axis=(1, 2), keepdims=True).clip(min=1e-30)
+    greys = np.rint(np.sqrt(matrices.clip(min=0) / largest) * (GREYS - 1))
+    wide = exact and matrices.dtype == np.float64  # as attention between words is
+    return {
+        "steps": pack(steps, "<u4"),
+        "peaks": pack(peaks if exact else peaks.astype(np.float16), "<f8" if wide else "<f4"),
+        "wide": bool(wide),
+        "greys": pack(greys, "u1"),
+    }
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,0 @@
-"""What the numba kernels share: a cache on disk, and vector instructions."""

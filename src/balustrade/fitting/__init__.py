@@ -1,1 +1,0 @@
-"""Parsers whose weights are fitted: to reference trees (probes), or to no trees at all."""

@@ -1,1 +1,0 @@
-"""Fitting, compiled. Charts are ordered as in `induction.kernels`."""

@@ -1,0 +1,1 @@
+"""Cuts attention along arcs, or masks heads, inside a model, and measures what it loses."""

@@ -1,1 +1,0 @@
-"""Masks heads inside a model, and measures what the model loses."""

@@ -1,1 +1,0 @@
-"""The hand-written training path for a CPU. Plain torch, as in `step`, is its oracle."""

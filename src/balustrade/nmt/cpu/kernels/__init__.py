@@ -1,1 +1,0 @@
-"""The parts of a training step that torch does slowly on a CPU, compiled."""

@@ -1,1 +1,0 @@
-"""Gets reference trees from another parser."""

@@ -1,1 +1,0 @@
-"""Reads treebanks, in each format."""

@@ -1,1 +1,0 @@
-"""The figures, each as PDF and PNG."""

@@ -1,1 +1,0 @@
-"""The tables. Scores are in percent, and differences in points."""

@@ -1,0 +1,256 @@
+"""The bootstrap over sentences, and the estimates with intervals that it gives."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NotRequired, Self, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from balustrade.attention.heads import Head
+
+Floats = NDArray[np.float64]
+
+RESAMPLES = 1000
+_SEED = 2019
+# For more sentences than these, the draws are kept as bytes, and widened a block at a time.
+_FEW, _BLOCKS = 1500, 20
+
+
+@lru_cache(maxsize=2)
+def _draws(sentences: int) -> NDArray[np.number]:
+    """Resamples x sentences: how often each sentence is drawn."""
+    generator = np.random.default_rng(_SEED)
+    draws = np.empty((RESAMPLES, sentences), np.uint8)
+    for row in draws:
+        row[:] = np.bincount(generator.integers(sentences, size=sentences), minlength=sentences)
+    return draws.astype(np.float64) if sentences <= _FEW else draws
+
+
+def totals(counts: NDArray[np.number]) -> Floats:
+    """Return the column sums of sentences x columns, and then the sums in each resample."""
+    values = counts.astype(np.float64)
+    blocks = np.split(_draws(len(values)), 1 if len(values) <= _FEW else _BLOCKS)
+    return np.vstack([values.sum(axis=0), *(block @ values for block in blocks)])
+
+
+def interval(estimates: Floats) -> tuple[float, float]:
+    """Return the middle 95% of the resamples' estimates. NaN marks a resample that gives none."""
+    ordered = np.sort(estimates[1:][~np.isnan(estimates[1:])])
+    cut = len(ordered) // 40
+    return float(ordered[cut]), float(ordered[-1 - cut])
+
+
+def p_value(differences: Floats) -> float:
+    """Two-sided: how often a resample's difference strays from the real one by that one's size."""
+    strays = np.abs(differences[1:] - differences[0]) >= abs(differences[0]) - 1e-12
+    return float((strays.sum() + 1) / (RESAMPLES + 1))
+
+
+Interval = tuple[float, float]
+
+
+class PairedTest(TypedDict):
+    difference: float
+    interval: Interval
+    p_value: float
+    sentences: int
+
+
+class Versus(PairedTest):
+    baseline: str
+    f1: float
+    uas: NotRequired[float]
+    """In the place of `f1`, for arcs."""
+    beats: list[str]
+
+
+class LabelSummary(TypedDict):
+    recall: float
+    interval: Interval
+    spans: int
+
+
+class LengthSummary(TypedDict):
+    f1: float
+    uas: NotRequired[float]
+    interval: Interval
+    sentences: int
+
+
+class ScoresSummary(TypedDict):
+    """For arcs, `uas` and `uuas` take the place of the first six."""
+
+    precision: float
+    recall: float
+    f1: float
+    corpus_f1: float
+    right_branching: float
+    reference_right_branching: float
+    uas: NotRequired[float]
+    uuas: NotRequired[float]
+    ceiling: float
+    sentences: int
+    skipped: int
+    left_out: int
+    split_words: float
+    intervals: dict[str, Interval]
+    recall_by_label: dict[str, LabelSummary]
+    f1_by_length: dict[str, LengthSummary]
+    signature: str
+    uas_by_length: NotRequired[dict[str, LengthSummary]]
+    versus: NotRequired[Versus]
+    pooled: NotRequired[list[str]]
+    blind: NotRequired[str]
+
+
+class StabilitySummary(TypedDict):
+    measure: str
+    scores: list[float]
+    mean: float
+    standard_deviation: float
+    range: Interval
+    chosen: dict[str, int]
+
+
+class RelationSummary(TypedDict):
+    arcs: int
+    head: str
+    direction: str
+    accuracy: float
+    interval: Interval
+    offset: int
+    offset_accuracy: float
+
+
+class SelectionSummary(ScoresSummary):
+    heads: list[str]
+    objective: str
+    heldout: ScoresSummary | None
+    curve: list[tuple[str, float]]
+    stability: NotRequired[StabilitySummary]
+    uuas_by_head: NotRequired[dict[str, float]]
+    relations: NotRequired[dict[str, RelationSummary]]
+
+
+class FitSummary(TypedDict):
+    kind: str
+    protocol: str
+    fitted_on: int
+    heads: list[str]
+    heldout: ScoresSummary | None
+    stability: NotRequired[StabilitySummary]
+
+
+# A system beats a baseline if it is ahead, with a p-value below this.
+LEVEL = 0.05
+# With fewer sentences, the bootstrap finds too many differences that are not there.
+FEWEST_SENTENCES = 30
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, resampled: Floats) -> Self:
+        """`resampled` has the value, and then its value in each of the bootstrap's resamples."""
+        return cls(float(resampled[0]), *interval(resampled))
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.low, self.high
+
+
+@dataclass(frozen=True)
+class Difference(Estimate):
+    """By how much one score is above another on the same sentences."""
+
+    p_value: float
+
+    @classmethod
+    def tested(cls, resampled: Floats, sentences: int) -> Self:
+        """Return the difference with its test. Too few sentences give no verdict: p is 1."""
+        low, high = interval(resampled) if sentences > 1 else (-1.0, 1.0)
+        p = p_value(resampled) if sentences >= FEWEST_SENTENCES else 1.0
+        return cls(float(resampled[0]), low, high, p)
+
+    @property
+    def is_a_lead(self) -> bool:
+        return self.value > 0 and self.p_value < LEVEL
+
+
+@dataclass(frozen=True)
+class BaselineTest:
+    """A paired test against the baseline that scores highest on the same sentences."""
+
+    baseline: str
+    baseline_score: float
+    """Its F1, or for arcs its UAS."""
+    difference: Difference
+    beats: tuple[str, ...]
+    """All the baselines that the same test puts behind."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """The score of one label, or of the sentences of one range of lengths."""
+
+    name: str
+    count: int
+    """Of its spans or sentences."""
+    score: Estimate
+
+
+@dataclass(frozen=True)
+class Bleu:
+    """BLEU, from 0 to 100."""
+
+    score: Estimate
+    signature: str
+    copy: float
+    """The BLEU of the untranslated source."""
+
+
+@dataclass(frozen=True)
+class Relation:
+    """Some sentences chose the head and the offset. The accuracies are of the others."""
+
+    name: str
+    arcs: int
+    head: Head
+    direction: str
+    accuracy: Estimate
+    offset: int
+    """From the dependent to its head, in words."""
+    offset_accuracy: Estimate
+
+    def summary(self) -> RelationSummary:
+        return {
+            "arcs": self.arcs,
+            "head": str(self.head),
+            "direction": self.direction,
+            "accuracy": self.accuracy.value,
+            "interval": self.accuracy.interval,
+            "offset": self.offset,
+            "offset_accuracy": self.offset_accuracy.value,
+        }
+
+
+@dataclass(frozen=True)
+class Change:
+    """The score that some heads have in A and in B, and the difference A - B."""
+
+    name: str
+    """A layer such as `L3`, or a head such as `L3H2`."""
+    a: float
+    b: float
+    difference: Difference
+
+    @property
+    def significant(self) -> bool:
+        return self.difference.p_value < LEVEL

@@ -1,1 +1,0 @@
-"""Chooses heads with reference trees."""

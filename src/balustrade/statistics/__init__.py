@@ -1,1 +1,0 @@
-"""The bootstrap, and the estimates and tests that rest on it."""

@@ -1,0 +1,1 @@
+"""What a study measures of each system: its rows of scores, its rivals and its verdict."""

@@ -1,0 +1,1 @@
+"""What every package needs: errors, files, text, devices, threads and the kernels' cache."""

@@ -1,0 +1,126 @@
+"""Fakes never pass, and a network that needs its context does."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+import tokenizers
+import torch
+import transformers as hf
+
+from balustrade import attend
+from balustrade.scoring.bootstrap import Difference
+from balustrade.study.rivals import Contest, Rival
+from balustrade.study.verdicts import verdict_of
+from balustrade.treebanks.reference import Reference
+from helpers.planted import in_memory
+from helpers.studies import verdict_on
+
+STEPS = 150
+WORDS = ["fish", "duck", "bear"]
+VOCABULARY = {word: number for number, word in enumerate(["?", *WORDS])}
+
+
+@pytest.mark.parametrize(
+    ("others", "words", "sentences", "verdict"),
+    [
+        (0.021, 0.051, 30, "beyond-words"),
+        (0.021, 0.05, 30, "present"),
+        (0.5, -0.1, 30, "present"),
+        (0.5, None, 30, "present"),
+        (0.02, 0.5, 30, "trace"),
+        (0.0, 0.5, 30, "none"),
+        (0.5, 0.5, 29, "unknown"),
+    ],
+)
+def test_the_verdict_goes_by_the_lower_end_of_each_lead(others, words, sentences, verdict):
+    lows = {"baseline": 0.5, "twin": 0.5, "distance": others, "context-free": words}
+    rivals = {
+        name: Rival(name, 0.1, Difference(0.6, low, 0.7, 0.001))
+        for name, low in lows.items()
+        if low is not None
+    }
+    assert verdict_of(Contest(rivals, 1, sentences)) == verdict
+
+
+def toy_tree(generator):
+    """A word starts a phrase if the third word before it is `duck`. Alone, it could be either."""
+    words = generator.choice(WORDS, generator.integers(12, 15)).tolist()
+    starts = [place for place in range(3, len(words)) if words[place - 3] == "duck"]
+    spans = []
+    for first, end in pairwise([0, *starts, len(words)]):
+        spans += [(inner, end - 1, "X") for inner in range(first, end - 1)]
+        spans += [(0, end - 1, "S")] if first else []
+    return Reference.of(words, spans)
+
+
+def toy_trees(count, seed):
+    generator = np.random.default_rng(seed)
+    return [toy_tree(generator) for _ in range(count)]
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("fake", ["random", "distance"])
+def test_attention_that_ignores_the_sentence_gets_none_or_a_trace(tmp_path, fake, seed):
+    trees, generator = toy_trees(70, seed), np.random.default_rng(seed)
+
+    def noise():
+        logits = [generator.normal(size=(2, 3, len(t.words), len(t.words))) for t in trees]
+        return in_memory([tree.words for tree in trees], logits)
+
+    habits = 3 * generator.normal(size=(2, 3, 99))
+    steps = (np.subtract.outer(*[np.arange(len(tree.words))] * 2) for tree in trees)
+    by_distance = in_memory([tree.words for tree in trees], [habits[..., each] for each in steps])
+    model = by_distance if fake == "distance" else noise()
+    assert verdict_on(model, noise(), noise(), trees, tmp_path)["verdict"] in ("none", "trace")
+
+
+def trained(layers):
+    """A tiny encoder, whose last layer is taught to attend within each word's phrase."""
+    torch.manual_seed(0)
+    sizes = {"d_model": 32, "d_kv": 8, "d_ff": 64, "num_heads": 4, "dropout_rate": 0}
+    config = hf.T5Config(vocab_size=len(VOCABULARY), num_layers=layers, **sizes)
+    config._attn_implementation = "eager"
+    model, batches = hf.T5EncoderModel(config), {}
+    for tree in toy_trees(600, seed=9):
+        together = torch.eye(len(tree.words))
+        for first, last, label in tree.spans:
+            together[first : last + 1, first : last + 1] += label == "X"
+        ids = torch.tensor([VOCABULARY[word] for word in tree.words])
+        batches.setdefault(len(ids), []).append((ids, together > 0))
+    # The weights of distances must grow large, so they get larger steps.
+    rates = (
+        (each, 0.3 if "relative" in name else 0.003) for name, each in model.named_parameters()
+    )
+    optimiser = torch.optim.Adam({"params": each, "lr": rate} for each, rate in rates)
+    generator = np.random.default_rng(0)
+    for step in range(STEPS):
+        examples = batches[12 + step % 3]
+        drawn = [examples[i] for i in generator.integers(len(examples), size=16)]
+        ids, together = map(torch.stack, zip(*drawn, strict=True))
+        attention = model(ids, output_attentions=True).attentions[-1].mean(1)
+        wanted = together / together.sum(-1, keepdim=True)
+        optimiser.zero_grad()
+        (-(wanted * (attention + 1e-9).log()).sum(-1).mean()).backward()
+        optimiser.step()
+    words = tokenizers.Tokenizer(tokenizers.models.WordLevel(VOCABULARY, "?"))
+    words.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
+    return model, hf.PreTrainedTokenizerFast(tokenizer_object=words, unk_token="?")
+
+
+def verdict_of_network(layers, folder):
+    model, trees = trained(layers), toy_trees(80, seed=1)
+    twins = {}, {"untrained": 1}, {"context_free": True}
+    return verdict_on(
+        *(attend(model, reference=trees, **each) for each in twins), trees, folder, 40
+    )
+
+
+def test_a_network_that_needs_context_to_know_its_words_is_beyond_words(tmp_path):
+    assert verdict_of_network(2, tmp_path)["verdict"] == "beyond-words"
+
+
+def test_a_network_of_one_layer_is_its_own_twin_and_so_never_beyond_words(tmp_path):
+    found = verdict_of_network(1, tmp_path)
+    assert found["rivals"]["context-free"] == found["score"]
+    assert found["verdict"] != "beyond-words"
