@@ -1,3 +1,4 @@
+import inspect
 import json
 import os
 import pty
@@ -163,3 +164,15 @@ def test_init_writes_a_config_that_run_takes_and_overwrites_nothing(tmp_path):
     )
     assert target in plan.stdout and "xlm-roberta-base.h5" not in plan.stdout
     assert "train" not in re.findall(r"rule (\w+):", plan.stdout)
+
+
+def test_each_option_is_a_parameter_of_the_librarys_function_with_the_same_default():
+    commands = {each.callback.__name__: each.callback for each in app.registered_commands}
+    commands["import_attention"] = commands["import_"]
+    shared = commands.keys() & set(balustrade.__all__)
+    assert len(shared) == 12
+    for name in shared:
+        parameters = inspect.signature(getattr(balustrade, name)).parameters
+        for option in inspect.signature(commands[name]).parameters.values():
+            if option.name not in ("context", "as_json", "details", "format_", "latex"):
+                assert option.default in (parameters[option.name].default, option.empty), option

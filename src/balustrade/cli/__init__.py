@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import balustrade
-from balustrade.cli import analysis, compare, fitting, masking, sources, workflow
+from balustrade.cli import analysis, sources, workflow
 from balustrade.support.errors import BalustradeError, cause
 from balustrade.support.garbage_collector import rare_collections
 
@@ -30,10 +30,10 @@ app.command()(sources.trees)
 app.command()(analysis.extract)
 app.command()(analysis.evaluate)
 app.command()(analysis.select)
-app.command()(compare.compare)
-app.command()(fitting.fit)
-app.command()(fitting.parse)
-app.command()(masking.ablate)
+app.command()(analysis.compare)
+app.command()(analysis.fit)
+app.command()(sources.parse)
+app.command()(sources.ablate)
 app.command()(analysis.explore)
 app.command()(sources.translate)
 

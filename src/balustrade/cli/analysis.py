@@ -1,11 +1,12 @@
-"""The commands that read dumps."""
+"""The commands that read attention dumps."""
 
 import json
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 import balustrade
 from balustrade.cli.options import (
@@ -19,6 +20,8 @@ from balustrade.cli.options import (
     LayerMeans,
     MaxLength,
     Method,
+    OptionalOutput,
+    OptionalReference,
     OtherWeights,
     Output,
     ParserFile,
@@ -29,14 +32,23 @@ from balustrade.cli.options import (
     Skip,
     Threads,
     TreeFormat,
+    arguments,
     print_lines,
-    print_trees,
 )
-from balustrade.support.errors import EXPLORER_SENTENCES, MAX_LENGTH, SELECTION_SENTENCES
+from balustrade.support.errors import (
+    EXPLORER_SENTENCES,
+    FITTING_SENTENCES,
+    MAX_LENGTH,
+    SELECTION_SENTENCES,
+)
+from balustrade.support.files import is_standard_output
+
+_SIDE_HELP = "An attention dump, or a file of any parser's trees."
 
 
 def extract(
-    dumps: Dumps,
+    context: Context,
+    dump: Dumps,
     heads: Heads = None,
     format_: TreeFormat = None,
     method: Method = None,
@@ -55,24 +67,16 @@ def extract(
 
     Example: balustrade extract dump.h5 --heads L1H2,L3H4 --format jsonl
     """
-    trees = balustrade.extract(
-        dumps,
-        heads=heads,
-        method=method,
-        protocol=protocol,
-        parser=parser,
-        other_weights=other_weights,
-        reference=reference,
-        layer_means=layer_means,
-        encoding=encoding,
-        threads=threads,
-    )
+    from balustrade.cli.printing import print_trees
+
+    trees = balustrade.extract(**arguments(context))
     print_trees(trees, format_)
 
 
 def evaluate(
+    context: Context,
     reference: Reference,
-    dumps: Annotated[
+    dump: Annotated[
         list[Path] | None,
         Argument(metavar="[DUMP...]", help="An attention dump (HDF5), or several to pool."),
     ] = None,
@@ -109,32 +113,16 @@ def evaluate(
 
     Example: balustrade evaluate dump.h5 --reference trees.mrg --protocol standard
     """
-    scores = balustrade.evaluate(
-        dumps or None,
-        reference,
-        trees=trees,
-        heads=heads,
-        baseline=baseline,
-        method=method,
-        protocol=protocol,
-        parser=parser,
-        other_weights=other_weights,
-        skip=skip,
-        control=control,
-        versus=versus,
-        layer_means=layer_means,
-        max_length=max_length,
-        encoding=encoding,
-        threads=threads,
-    )
-    from balustrade.cli.options import describe, latex_table  # loads numba
+    from balustrade.cli.printing import describe_scores, latex_table
 
-    lines = [latex_table({"score": scores})] if latex else describe(scores, details)
+    scores = balustrade.evaluate(**arguments(context, dump=dump or None))
+    lines = [latex_table({"score": scores})] if latex else describe_scores(scores, details)
     print_lines([json.dumps(scores.summary())] if as_json else lines)
 
 
 def select(
-    dumps: Dumps,
+    context: Context,
+    dump: Dumps,
     reference: Reference,
     direction: Annotated[str, Option(help="add (head addition) or remove (ablation).")] = "add",
     first: Annotated[
@@ -158,32 +146,105 @@ def select(
 
     Example: balustrade select dump.h5 --reference trees.mrg --first 100
     """
-    selection = balustrade.select(
-        dumps,
-        reference,
-        direction=direction,
-        first=first,
-        method=method,
-        protocol=protocol,
-        objective=objective,
-        max_heads=max_heads,
-        repeats=repeats,
-        seed=seed,
-        max_length=max_length,
-        encoding=encoding,
-        threads=threads,
-    )
-    from balustrade.cli.options import describe_selection, latex_table  # loads numba
+    from balustrade.cli.printing import describe_selection, latex_table
 
+    selection = balustrade.select(**arguments(context))
     scored = {"chose the heads": selection.selected_on, "held out": selection.heldout}
     lines = [latex_table(scored)] if latex else describe_selection(selection)
     print_lines([json.dumps(selection.summary())] if as_json else lines)
 
 
+def compare(
+    context: Context,
+    a: Annotated[Path, Argument(help=_SIDE_HELP)],
+    b: Annotated[Path, Argument(help=_SIDE_HELP)],
+    reference: Reference,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="DIR", help="Write a table and a figure in this folder."),
+    ] = None,
+    probe: Annotated[
+        bool | None,
+        Option(help="Two dumps are read by probes, unless a method or another protocol is named."),
+    ] = None,
+    first: Annotated[
+        int, Option(min=1, help="Fit each probe on this many sentences, or on a third of all.")
+    ] = FITTING_SENTENCES,
+    heads: Heads = None,
+    method: Method = None,
+    protocol: Annotated[
+        str | None,
+        Option(
+            help="standard, dependency, paper or words. Probes take arcs if the reference has them."
+        ),
+    ] = None,
+    skip: Skip = 0,
+    max_length: MaxLength = MAX_LENGTH,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+    as_json: Json = False,
+) -> None:
+    """Test the difference A - B; for two models of one shape, also by layer.
+
+    Example: balustrade compare tuned.h5 base.h5 --reference trees.mrg -o changes
+    """
+    from balustrade.cli.printing import describe_comparison
+
+    comparison = balustrade.compare(**arguments(context))
+    print_lines([json.dumps(comparison.summary())] if as_json else describe_comparison(comparison))
+    if output is not None:
+        print(f"wrote the table and the figure in {output}", file=sys.stderr)
+
+
+def fit(
+    context: Context,
+    dump: Dumps,
+    output: OptionalOutput = None,
+    reference: Annotated[
+        Path | None, Option(help=f"{REFERENCE_HELP} Without it, no trees are used.")
+    ] = None,
+    first: Annotated[int, Option(min=1, help="Fit on this many sentences.")] = FITTING_SENTENCES,
+    protocol: Annotated[
+        str | None,
+        Option(help="standard (phrases), or dependency: the default if the reference has arcs."),
+    ] = None,
+    heads: Heads = None,
+    control: Control = None,
+    repeats: Repeats = 0,
+    seed: Seed = 1,
+    max_length: MaxLength = MAX_LENGTH,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+    as_json: Json = False,
+    latex: Latex = False,
+) -> None:
+    """Fit a parser to a model's attention. With trees it is a probe, and is scored on the rest.
+
+    Example: balustrade fit dump.h5 --reference trees.mrg --first 200 -o parser.json
+    """
+    from balustrade.cli.printing import describe_scores, latex_table
+
+    result = balustrade.fit(**arguments(context))
+    if output:
+        print(f"wrote {output}", file=sys.stderr)
+    lines = [str(result.parser), f"heads with the largest weights: {','.join(result.heads)}"]
+    if reference:
+        lines += ["", "the probe, held out:"]
+        lines += describe_scores(result.heldout) if result.heldout else ["nothing; lower --first"]
+    if result.stability:
+        lines += ["", str(result.stability)]
+    if latex:
+        lines = [latex_table({"the probe, held out": result.heldout})]
+    # If the parser went to standard output, nothing may follow it there.
+    with redirect_stdout(sys.stderr if output and is_standard_output(output) else sys.stdout):
+        print_lines([json.dumps(result.summary())] if as_json else lines)
+
+
 def explore(
+    context: Context,
     dump: Annotated[Path, Argument(help="An attention dump (HDF5).")],
     output: Output,
-    reference: Annotated[Path | None, Option(help=REFERENCE_HELP)] = None,
+    reference: OptionalReference = None,
     heads: Annotated[
         str | None, Option(help="The selected set; by default, the one that addition finds.")
     ] = None,
@@ -199,17 +260,5 @@ def explore(
 
     Example: balustrade explore dump.h5 --reference trees.mrg -o page.html
     """
-    balustrade.explore(
-        dump,
-        output,
-        reference=reference,
-        heads=heads,
-        method=method,
-        protocol=protocol,
-        parser=parser,
-        sentences=sentences,
-        max_length=max_length,
-        encoding=encoding,
-        threads=threads,
-    )
+    balustrade.explore(**arguments(context))
     print(f"wrote {output}", file=sys.stderr)

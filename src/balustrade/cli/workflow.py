@@ -6,14 +6,24 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 import balustrade
-from balustrade.cli.options import AsWritten, Device, Encoding, Json, Threads
+from balustrade.cli.options import (
+    AsWritten,
+    Device,
+    Encoding,
+    Json,
+    Precision,
+    Threads,
+    Tokeniser,
+    arguments,
+)
 from balustrade.support.errors import REPORT_SENTENCES
 
 
 def report(
+    context: Context,
     model: Annotated[
         list[str], Option(help="A Hugging Face name or folder. Repeat it for more models.")
     ],
@@ -33,10 +43,8 @@ def report(
     series: Annotated[
         bool, Option("--series", help="The models, or the revisions, are steps of one training.")
     ] = False,
-    tokeniser: Annotated[
-        str | None, Option(help="A name or folder, for models that have no tokeniser.")
-    ] = None,
-    precision: Annotated[str, Option(help="float32, bfloat16 or float16.")] = "float32",
+    tokeniser: Tokeniser = None,
+    precision: Precision = "float32",
     as_written: AsWritten = False,
     cuts: Annotated[
         bool, Option("--cuts", help="Also cut attention along arcs: does the model use them?")
@@ -50,22 +58,7 @@ def report(
 
     Example: balustrade report --model FacebookAI/roberta-base -o out/
     """
-    done = balustrade.report(
-        model,
-        output,
-        reference=reference,
-        sentences=sentences,
-        language=language,
-        revision=revision,
-        series=series,
-        tokeniser=tokeniser,
-        precision=precision,
-        as_written=as_written,
-        cuts=cuts,
-        encoding=encoding,
-        device=device,
-        threads=threads,
-    )
+    done = balustrade.report(**arguments(context, model=model, revision=revision))
     print(json.dumps({"models": done.models}) if as_json else done)
 
 
