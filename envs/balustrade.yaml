@@ -4,12 +4,12 @@ channels:
   - conda-forge
 dependencies:
   - python=3.11
-  - beautifulsoup4>=4.13,<5
   - conllu>=6,<7
   - filelock>=3.13
   - fonttools>=4.50,<5
   - h5py>=3.11,<4
   - langcodes>=3.5,<4
+  - lazy-loader>=0.4
   - llvmlite>=0.44
   - markdown-it-py>=3
   - matplotlib-base>=3.9,<4

@@ -169,8 +169,9 @@ def test_init_writes_a_config_that_run_takes_and_overwrites_nothing(tmp_path):
 def test_each_option_is_a_parameter_of_the_librarys_function_with_the_same_default():
     commands = {each.callback.__name__: each.callback for each in app.registered_commands}
     commands["import_attention"] = commands["import_"]
+    del commands["translate"]  # it decodes standard input itself
     shared = commands.keys() & set(balustrade.__all__)
-    assert len(shared) == 12
+    assert len(shared) == 11
     for name in shared:
         parameters = inspect.signature(getattr(balustrade, name)).parameters
         for option in inspect.signature(commands[name]).parameters.values():

@@ -21,8 +21,8 @@ from balustrade.corpus.records import (
 )
 from balustrade.corpus.sentences import read_sentences
 from balustrade.support.errors import MAX_LENGTH, BalustradeError
-from balustrade.support.files import StrPath
-from balustrade.support.text import STANDARD_INPUT, peek, read_lines
+from balustrade.support.files import STANDARD_STREAM, StrPath
+from balustrade.support.text import peek, read_lines
 from balustrade.treebanks.reading import is_named_as_trees, read_trees
 from balustrade.treebanks.reference import Reference
 
@@ -101,7 +101,7 @@ def pair_files(path: StrPath) -> list[Path]:
 def find_pairs(path: StrPath) -> tuple[dict[str, Path], list[str]]:
     """Return the files of pairs, by their names without suffixes, and the names of other files."""
     given = Path(path).expanduser()
-    if not given.exists() and path != STANDARD_INPUT:
+    if not given.exists() and path != STANDARD_STREAM:
         raise BalustradeError(f"{path}: no such file or folder")
     if not given.is_dir():
         return {given.name.partition(".")[0]: given}, []

@@ -1,6 +1,7 @@
 """The one place where a user's text is decoded."""
 
 import codecs
+import io
 import re
 import sys
 import tarfile
@@ -9,15 +10,21 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from xopen import xopen
 
 from balustrade.support.errors import LINE_CHARACTERS, BalustradeError, cause
+from balustrade.support.files import STANDARD_STREAM
 
-STANDARD_INPUT = "-"
-_BLOCK_BYTES = 1 << 16
 _PEEKED_CHARACTERS = 1 << 16
+# UTF-32 comes first, since its little-endian mark starts with that of UTF-16.
+_BYTE_ORDER_MARKS = {
+    (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
+    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf-16",
+    (codecs.BOM_UTF8,): "utf-8",
+}
+_XML_DECLARATION = re.compile(rb"""\s*<\?[^>]*encoding=["']([\w.:-]+)""", re.IGNORECASE)
 
 
 class NotTextError(BalustradeError):
@@ -101,7 +108,7 @@ def _explained(name: object) -> Iterator[None]:
 @contextmanager
 def _open(path: object) -> Iterator[IO[bytes]]:
     with _explained(path), ExitStack() as stack:
-        if str(path) == STANDARD_INPUT:
+        if str(path) == STANDARD_STREAM:
             yield sys.stdin.buffer
         else:
             named = stack.enter_context(Path(str(path)).open("rb"))
@@ -120,55 +127,50 @@ def _lines(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
             yield line.rstrip("\r").removeprefix("\ufeff")
 
 
-def _encoding(start: bytes, given: str, name: str) -> str:
-    """Return the encoding of a text that begins with `start`."""
-    from bs4.dammit import EncodingDetector  # slow to import, and many jobs read no text
+def _encoding(start: bytes, given: str) -> str:
+    """Return the encoding that a text's first bytes state, or else the given one."""
+    for marks, encoding in _BYTE_ORDER_MARKS.items():
+        if start.startswith(marks):
+            return encoding
+    declared = _XML_DECLARATION.match(start)
+    return declared[1].decode().lower() if declared and given == "utf-8" else given
 
-    _, marked = EncodingDetector.strip_byte_order_mark(start)
-    declared = EncodingDetector.find_declared_encoding(start) if given == "utf-8" else None
-    encoding = marked or declared or given
+
+def _decode(stream: Any, name: str, given: str) -> Iterator[str]:
+    """Yield the lines of a buffered binary stream, and leave it open."""
+    start = stream.peek(1)
+    encoding = _encoding(start, given)
     try:
-        "".encode(encoding)
+        text = io.TextIOWrapper(stream, encoding, newline="\n")
     except (LookupError, ValueError):
         raise BalustradeError(
             f"{name}: unknown encoding {encoding!r}; try utf-8 or latin-1"
         ) from None
-    return encoding
-
-
-def _decode(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
-    """Yield the stream's lines. It is read in blocks, so an endless line cannot fill the memory."""
-    block = stream.read(_BLOCK_BYTES)
-    encoding = _encoding(block, encoding, name)
-    decoder = codecs.getincrementaldecoder(encoding)()
-    lines_done, unfinished = 0, ""
+    number = 1
     try:
-        while block:
-            text = decoder.decode(block)
-            # UTF-16 without its mark passes for UTF-8 with a NUL in every other place.
-            if not lines_done and not unfinished and 4 * text.count("\0") > len(text):
-                raise _not_text(name, 1, encoding)
-            lines = (unfinished + text).split("\n")
-            if len(lines[0]) > LINE_CHARACTERS:
+        # NUL is valid UTF-8, so the decoder alone would let some binary files through.
+        if 4 * start.decode(encoding, "replace").count("\0") > len(start):
+            raise _not_text(name, number, encoding)
+        while line := text.readline(LINE_CHARACTERS + 1):
+            if line.endswith("\n"):
+                yield line[:-1]
+            elif len(line) > LINE_CHARACTERS:
                 raise NotTextError(
-                    f"{name}, line {lines_done + 1}: is past the limit of "
-                    f"{LINE_CHARACTERS:,} characters"
+                    f"{name}, line {number}: is past the limit of {LINE_CHARACTERS:,} characters"
                 )
-            unfinished = lines.pop()
-            lines_done += len(lines)
-            yield from lines
-            block = stream.read(_BLOCK_BYTES)
-        decoder.decode(b"", final=True)
-    except UnicodeDecodeError as error:
+            elif number == 1 and line.count("\r") > 1:  # Excel on a Mac ends lines with CR alone
+                yield from line.removesuffix("\r").split("\r")
+            elif line != "\ufeff":
+                yield line
+            number += 1
+    except UnicodeDecodeError as error:  # the decoder reads some lines ahead
         before = error.object[: error.start].decode(encoding, "replace")
-        raise _not_text(name, lines_done + before.count("\n") + 1, encoding) from None
+        raise _not_text(name, number + before.count("\n"), encoding) from None
     except UnicodeError:  # UTF-16 without its mark
-        raise _not_text(name, lines_done + 1, encoding) from None
-    # Excel on a Mac may end its lines with CR alone. A single one amid a line is a stray.
-    if not lines_done and unfinished.count("\r") > 1:
-        yield from unfinished.removesuffix("\r").split("\r")
-    elif unfinished.removeprefix("\ufeff"):
-        yield unfinished
+        raise _not_text(name, number, encoding) from None
+    finally:
+        if not stream.closed:
+            text.detach()
 
 
 def _not_text(name: str, line: int, encoding: str) -> NotTextError:

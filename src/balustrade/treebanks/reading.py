@@ -11,8 +11,8 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from balustrade.support.errors import BalustradeError
-from balustrade.support.files import StrPath
-from balustrade.support.text import STANDARD_INPUT, NotTextError, peek, read_texts
+from balustrade.support.files import STANDARD_STREAM, StrPath
+from balustrade.support.text import NotTextError, peek, read_texts
 from balustrade.treebanks.bracket_nodes import NUMBER, SGML
 from balustrade.treebanks.bracket_styles import DialectError
 from balustrade.treebanks.brackets import read_brackets
@@ -235,7 +235,7 @@ def _find(path: StrPath) -> tuple[list[Path], list[str]]:
         inside = (file for file in given.rglob("*") if file.is_file())
         names = {file: file.relative_to(given) for file in inside}
         names = {file: name for file, name in names.items() if _may_hold_trees(name)}
-    elif given.exists() or str(path) == STANDARD_INPUT:
+    elif given.exists() or str(path) == STANDARD_STREAM:
         return [given], []
     else:
         matches = glob.glob(str(given), recursive=True)  # noqa: PTH207 (the pattern may be absolute)
