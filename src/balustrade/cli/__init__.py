@@ -4,38 +4,61 @@ import io
 import logging
 import os
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from itertools import chain
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import balustrade
 from balustrade.cli import analysis, sources, workflow
 from balustrade.support.errors import BalustradeError, cause
 from balustrade.support.garbage_collector import rare_collections
 
+# The commands, under the headings that `--help` shows.
+TASKS: dict[str, list[Callable[..., None]]] = {
+    "Study a model in one step": [workflow.report],
+    "Run the paper's experiment": [workflow.init, workflow.run, sources.translate],
+    "Prepare attention and trees": [sources.attend, sources.import_, sources.trees],
+    "Build and score trees without training": [
+        analysis.extract,
+        analysis.evaluate,
+        analysis.select,
+        analysis.explore,
+    ],
+    "Probe a model": [analysis.fit, sources.parse, analysis.compare, sources.ablate],
+}
+
+
+def name_of(command: Callable[..., None]) -> str:
+    return command.__name__.removesuffix("_")
+
+
+def summary_of(command: Callable[..., None]) -> str:
+    return (command.__doc__ or "").partition("\n")[0]
+
+
+class _GroupedByTask(TyperGroup):
+    """Typer's own groups need its Rich output, which would also draw boxes around errors."""
+
+    def format_commands(self, ctx: object, formatter: Any) -> None:
+        for task, commands in TASKS.items():
+            with formatter.section(task):
+                formatter.write_dl([(f"{name_of(each):9}", summary_of(each)) for each in commands])
+
+
 app = typer.Typer(
+    cls=_GroupedByTask,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(workflow.report)
-app.command()(workflow.init)
-app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
-    workflow.run
-)
-app.command()(sources.attend)
-app.command("import")(sources.import_)
-app.command()(sources.trees)
-app.command()(analysis.extract)
-app.command()(analysis.evaluate)
-app.command()(analysis.select)
-app.command()(analysis.compare)
-app.command()(analysis.fit)
-app.command()(sources.parse)
-app.command()(sources.ablate)
-app.command()(analysis.explore)
-app.command()(sources.translate)
+_FOR_SNAKEMAKE = {"allow_extra_args": True, "ignore_unknown_options": True}
+for _command in chain.from_iterable(TASKS.values()):
+    _settings = _FOR_SNAKEMAKE if _command is workflow.run else None
+    app.command(name_of(_command), context_settings=_settings)(_command)
 
 
 def _print_version(asked: bool) -> None:
@@ -53,7 +76,15 @@ def options(
         ),
     ] = False,
 ) -> None:
-    """Constituency trees from a Transformer encoder's attention (Mareček and Rosa, 2019)."""
+    """Measure how much syntax a Transformer's attention holds.
+
+    balustrade builds syntactic trees from a model's attention, and scores them against a treebank
+    and against fair baselines. It reproduces the experiment of Mareček and Rosa (2019), and it
+    probes Hugging Face models.
+
+    Start with `report` to study a model, or with `run` for a small demo of the paper. Each command
+    has its own `--help`, with an example.
+    """
 
 
 def main() -> None:

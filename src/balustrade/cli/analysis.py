@@ -43,7 +43,7 @@ from balustrade.support.errors import (
 )
 from balustrade.support.files import is_standard_output
 
-_SIDE_HELP = "An attention dump, or a file of any parser's trees."
+_SIDE_HELP = "A file that `attend` wrote, or a file of any parser's trees."
 
 
 def extract(
@@ -57,13 +57,16 @@ def extract(
     other_weights: OtherWeights = False,
     reference: Annotated[
         Path | None,
-        Option(help="Take punctuation from these trees' tags, and CoNLL-U's forms, ids and text."),
+        Option(
+            help="Use the tags of these trees to tell what is punctuation. From CoNLL-U, also copy "
+            "the forms, ids and text."
+        ),
     ] = None,
     layer_means: LayerMeans = False,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
-    """Print each sentence's tree.
+    """Build a tree for each sentence of a dump, and print it.
 
     Example: balustrade extract dump.h5 --heads L1H2,L3H4 --format jsonl
     """
@@ -78,15 +81,25 @@ def evaluate(
     reference: Reference,
     dump: Annotated[
         list[Path] | None,
-        Argument(metavar="[DUMP...]", help="An attention dump (HDF5), or several to pool."),
+        Argument(
+            metavar="[DUMP...]",
+            help="A file that `attend` wrote. Several dumps of the same words pool their heads.",
+        ),
     ] = None,
     trees: Annotated[
-        Path | None, Option(help="With no dump: any parser's trees; - for standard input.")
+        Path | None,
+        Option(
+            help="Score this file of any parser's trees, and no dump. Use - for standard input."
+        ),
     ] = None,
     heads: Heads = None,
     baseline: Annotated[
         str | None,
-        Option(help="lbal, rbal, lbranch, rbranch, words+rbal or words+rbranch; next or previous."),
+        Option(
+            help="Score trees of a fixed shape: lbal or rbal (balanced), lbranch or rbranch (fully "
+            "branching), words+rbal or words+rbranch (the same over whole words), or for "
+            "arcs next or previous."
+        ),
     ] = None,
     method: Method = None,
     protocol: Protocol = None,
@@ -107,9 +120,10 @@ def evaluate(
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
-    """Score extracted trees, any parser's trees or a baseline against reference trees.
+    """Score trees against reference trees.
 
-    With no dump, the protocol is standard by default.
+    The trees are built from a dump, read from `--trees`, or those of a `--baseline`. Without a
+    dump, the default protocol is standard.
 
     Example: balustrade evaluate dump.h5 --reference trees.mrg --protocol standard
     """
@@ -124,14 +138,24 @@ def select(
     context: Context,
     dump: Dumps,
     reference: Reference,
-    direction: Annotated[str, Option(help="add (head addition) or remove (ablation).")] = "add",
+    direction: Annotated[
+        str,
+        Option(
+            help="With add, start from no heads (head addition). With remove, start from all (head "
+            "ablation)."
+        ),
+    ] = "add",
     first: Annotated[
-        int, Option(min=1, help="Select on this many sentences.")
+        int, Option(min=1, help="Choose the heads on this many sentences, from the start.")
     ] = SELECTION_SENTENCES,
     method: Method = None,
     protocol: Protocol = None,
     objective: Annotated[
-        str | None, Option(help="precision (the default), or f1 (the default under standard).")
+        str | None,
+        Option(
+            help="The score to maximise: precision or f1. The default is f1 under the protocol "
+            "standard, and precision under paper and words."
+        ),
     ] = None,
     max_heads: Annotated[int | None, Option(min=1, help="Choose at most this many heads.")] = None,
     repeats: Repeats = 0,
@@ -142,7 +166,9 @@ def select(
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
-    """Search greedily for the best heads, and score them on the other sentences.
+    """Search for the heads that give the best trees.
+
+    The first sentences choose the heads, and the others give them a fair score.
 
     Example: balustrade select dump.h5 --reference trees.mrg --first 100
     """
@@ -165,17 +191,22 @@ def compare(
     ] = None,
     probe: Annotated[
         bool | None,
-        Option(help="Two dumps are read by probes, unless a method or another protocol is named."),
+        Option(
+            help="Fit a probe to each dump. That is the default, unless you name a method, or a "
+            "protocol that has no probes."
+        ),
     ] = None,
     first: Annotated[
-        int, Option(min=1, help="Fit each probe on this many sentences, or on a third of all.")
+        int,
+        Option(min=1, help="Fit each probe on this many sentences, but on at most a third of all."),
     ] = FITTING_SENTENCES,
     heads: Heads = None,
     method: Method = None,
     protocol: Annotated[
         str | None,
         Option(
-            help="standard, dependency, paper or words. Probes take arcs if the reference has them."
+            help="The rules of scoring: standard, dependency, paper or words. For probes, the "
+            "default is dependency if the reference has arcs, and standard otherwise."
         ),
     ] = None,
     skip: Skip = 0,
@@ -184,7 +215,10 @@ def compare(
     threads: Threads = None,
     as_json: Json = False,
 ) -> None:
-    """Test the difference A - B; for two models of one shape, also by layer.
+    """Test whether two models differ in their syntax.
+
+    It gives the score of A minus that of B, with a 95% interval. If the two models have the same
+    shape, it also compares each layer.
 
     Example: balustrade compare tuned.h5 base.h5 --reference trees.mrg -o changes
     """
@@ -201,12 +235,17 @@ def fit(
     dump: Dumps,
     output: OptionalOutput = None,
     reference: Annotated[
-        Path | None, Option(help=f"{REFERENCE_HELP} Without it, no trees are used.")
+        Path | None, Option(help=f"{REFERENCE_HELP} Without them, the parser is unsupervised.")
     ] = None,
-    first: Annotated[int, Option(min=1, help="Fit on this many sentences.")] = FITTING_SENTENCES,
+    first: Annotated[
+        int, Option(min=1, help="Fit on this many sentences, from the start.")
+    ] = FITTING_SENTENCES,
     protocol: Annotated[
         str | None,
-        Option(help="standard (phrases), or dependency: the default if the reference has arcs."),
+        Option(
+            help="Fit phrases (standard) or arcs (dependency). The default is arcs if the "
+            "reference has them."
+        ),
     ] = None,
     heads: Heads = None,
     control: Control = None,
@@ -218,7 +257,9 @@ def fit(
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
-    """Fit a parser to a model's attention. With trees it is a probe, and is scored on the rest.
+    """Fit a probe, which is a small parser, to a dump.
+
+    The probe learns from the first reference trees, and is scored on the others.
 
     Example: balustrade fit dump.h5 --reference trees.mrg --first 200 -o parser.json
     """
@@ -242,21 +283,27 @@ def fit(
 
 def explore(
     context: Context,
-    dump: Annotated[Path, Argument(help="An attention dump (HDF5).")],
+    dump: Annotated[Path, Argument(help="A file that `attend` wrote.")],
     output: Output,
     reference: OptionalReference = None,
     heads: Annotated[
-        str | None, Option(help="The selected set; by default, the one that addition finds.")
+        str | None,
+        Option(
+            help="The heads that the page offers as the selected set. By default, head addition "
+            "chooses them."
+        ),
     ] = None,
     method: Method = None,
     protocol: Protocol = None,
     parser: ParserFile = None,
-    sentences: Annotated[int, Option(min=1, help="Show the first so many.")] = EXPLORER_SENTENCES,
+    sentences: Annotated[
+        int, Option(min=1, help="Show this many sentences, from the start.")
+    ] = EXPLORER_SENTENCES,
     max_length: MaxLength = MAX_LENGTH,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
-    """Write a page that shows the heads, their balusters and the trees, with no network.
+    """Write an interactive page that shows the heads and their trees.
 
     Example: balustrade explore dump.h5 --reference trees.mrg -o page.html
     """

@@ -29,32 +29,59 @@ def report(
     ],
     output: Annotated[Path, Option("--output", "-o", help="The folder to write.")],
     reference: Annotated[
-        Path | None, Option(help="A file, folder or glob of trees. By default, the demo's.")
+        Path | None,
+        Option(
+            help="The reference trees: a file, a folder or a glob. By default, a small public "
+            "treebank is downloaded."
+        ),
     ] = None,
     sentences: Annotated[
-        int, Option(min=1, help="How many to read. From your own trees, a random sample.")
+        int,
+        Option(
+            min=1, help="How many trees to use. From your own treebank, they are drawn at random."
+        ),
     ] = REPORT_SENTENCES,
     language: Annotated[
-        str | None, Option(metavar="LANG", help="The trees' language. The demo has en, de and fr.")
+        str | None,
+        Option(
+            metavar="LANG",
+            help="The language of the trees. There are default treebanks for en, de and fr.",
+        ),
     ] = None,
     revision: Annotated[
-        list[str] | None, Option(help="A branch, tag or commit on the hub. It may be repeated.")
+        list[str] | None,
+        Option(
+            help="The model's branch, tag or commit on the Hugging Face hub. Repeat it for more."
+        ),
     ] = None,
     series: Annotated[
-        bool, Option("--series", help="The models, or the revisions, are steps of one training.")
+        bool,
+        Option(
+            "--series",
+            help="Take the models, or the revisions, as checkpoints of one training run, and draw "
+            "a curve.",
+        ),
     ] = False,
     tokeniser: Tokeniser = None,
     precision: Precision = "float32",
     as_written: AsWritten = False,
     cuts: Annotated[
-        bool, Option("--cuts", help="Also cut attention along arcs: does the model use them?")
+        bool,
+        Option(
+            "--cuts",
+            help="Also test whether the model uses the syntax, by blocking attention between "
+            "related words.",
+        ),
     ] = False,
     encoding: Encoding = "utf-8",
     device: Device = "auto",
     threads: Threads = None,
     as_json: Json = False,
 ) -> None:
-    """Say how much syntax is in a model's attention, and write a page with the evidence.
+    """Say how much syntax is in a model, and write a page with the evidence.
+
+    It fits a probe, which is a small parser, to the model's attention. It compares the probe's
+    score with those of simpler rivals, and prints a verdict.
 
     Example: balustrade report --model FacebookAI/roberta-base -o out/
     """
@@ -63,10 +90,14 @@ def report(
 
 
 def init(
-    preset: Annotated[str, Option(help="demo, paper, pretrained, reproduce or small.")] = "demo",
-    slurm: Annotated[bool, Option("--slurm", help="Also write profiles/slurm to edit.")] = False,
+    preset: Annotated[
+        str, Option(help="The config to start from: demo, paper, pretrained, reproduce or small.")
+    ] = "demo",
+    slurm: Annotated[
+        bool, Option("--slurm", help="Also write profiles/slurm, the settings for a cluster.")
+    ] = False,
 ) -> None:
-    """Write a commented config.yaml in the current folder.
+    """Write a config.yaml in the current folder, for you to edit.
 
     Example: balustrade init --preset paper --slurm
     """
@@ -76,9 +107,10 @@ def init(
 
 
 def run() -> None:
-    """Run the workflow in the current folder. All options go to Snakemake.
+    """Run the Snakemake workflow, from parallel text to the paper's tables.
 
-    By default it uses every core, and config.yaml if there is one.
+    All options are passed on to Snakemake. By default it uses every core, and the current folder's
+    config.yaml. With no config at all, it runs the demo.
 
     Example: balustrade run --cores 2 --configfile config/pretrained.yaml
     """
