@@ -28,6 +28,10 @@ log = logging.getLogger(__name__)
 # A dataset's files, by their names without folders.
 Files = dict[str, bytes]
 
+# COMTRANS often sets an apostrophe apart (`Union ' s`, `l ' Union`). Treebanks never do.
+_ENGLISH_CLITIC = re.compile(r" ?' (s|t|d|m|ll|re|ve)(?= |$)")
+_FRENCH_ELISION = re.compile(r"\b([cdjlmnst]|\w*qu|aujourd) '(?= )", re.IGNORECASE)
+
 
 def fetch_dataset(name: str, output: StrPath, downloads: Mapping[str, Any]) -> None:
     """Put one of `catalogue.DATASETS` in the folder `output`. `downloads` is the config's."""
@@ -37,10 +41,10 @@ def fetch_dataset(name: str, output: StrPath, downloads: Mapping[str, Any]) -> N
     if not files:
         with holding(cache, "nltk"):
             files = _cached(name, cache) or _downloaded(name, cache, nltk_url, channel)
-    _write(files, output)
+    _write_files(files, output)
 
 
-def _installations() -> Iterator[Path]:
+def _nltk_folders() -> Iterator[Path]:
     """Return the folders in which NLTK itself looks."""
     listed = os.environ.get("NLTK_DATA", "").split(os.pathsep)
     yield from (Path(folder).expanduser() for folder in listed if folder)
@@ -50,9 +54,9 @@ def _installations() -> Iterator[Path]:
 
 
 def _installed(dataset: Dataset) -> Files:
-    for installation in _installations():
+    for installation in _nltk_folders():
         folder = installation / "corpora" / dataset.corpus
-        files = _read(folder, dataset.members) or _unzip(folder.with_suffix(".zip"), dataset)
+        files = _read_files(folder, dataset.members) or _unzip(folder.with_suffix(".zip"), dataset)
         if files:
             log.info("%s: using the copy in %s", dataset.title, installation)
             if _digest(files) != dataset.content_sha256:
@@ -62,7 +66,7 @@ def _installed(dataset: Dataset) -> Files:
 
 
 def _cached(name: str, cache: Path) -> Files:
-    files = _read(cache / "nltk" / name, "*")
+    files = _read_files(cache / "nltk" / name, "*")
     if files and _digest(files) != catalogue.DATASETS[name].content_sha256:
         log.warning("%s has a wrong checksum; fetching it again", cache / "nltk" / name)
         return {}
@@ -93,12 +97,12 @@ def _downloaded(name: str, cache: Path, nltk_url: str, channel: str) -> Files:
     log.info("Unpacking it, once; this takes two or three minutes.")
     unpacked = _untar(package)
     for each, files in unpacked.items():
-        _write(files, cache / "nltk" / each)
+        _write_files(files, cache / "nltk" / each)
     package.unlink()
     return unpacked[name]
 
 
-def _read(folder: Path, members: str) -> Files:
+def _read_files(folder: Path, members: str) -> Files:
     return {file.name: file.read_bytes() for file in folder.glob(members)}
 
 
@@ -133,24 +137,19 @@ def _digest(files: Files) -> str:
     return hashlib.sha256(b"".join(files[name] for name in sorted(files))).hexdigest()
 
 
-def _write(files: Files, folder: StrPath) -> None:
+def _write_files(files: Files, folder: StrPath) -> None:
     with atomic(folder) as temporary:
         temporary.mkdir()
         for name, content in files.items():
             (temporary / name).write_bytes(content)
 
 
-# The sample often sets an apostrophe apart (`Union ' s`, `l ' Union`). Treebanks never do.
-_ENGLISH_CLITIC = re.compile(r" ?' (s|t|d|m|ll|re|ve)(?= |$)")
-_FRENCH_ELISION = re.compile(r"\b([cdjlmnst]|\w*qu|aujourd) '(?= )", re.IGNORECASE)
-
-
 def read_comtrans(folder: StrPath) -> list[Parallel]:
-    """Return the two bitexts that have English."""
-    return [Parallel(pair, _rows(folder, pair)) for pair in (["de", "en"], ["en", "fr"])]
+    """Return the COMTRANS sample's two bitexts that have English."""
+    return [Parallel(pair, _comtrans_rows(folder, pair)) for pair in (["de", "en"], ["en", "fr"])]
 
 
-def _rows(folder: StrPath, pair: list[str]) -> Iterator[Row]:
+def _comtrans_rows(folder: StrPath, pair: list[str]) -> Iterator[Row]:
     path = Path(folder, f"alignment-{'-'.join(pair)}.txt")
     lines = list(read_lines(path, "latin-1"))
     if len(lines) % 3:
@@ -166,15 +165,8 @@ def _attach_apostrophes(line: str, language: str) -> str:
     return _FRENCH_ELISION.sub(r"\1'", line) if language == "fr" else line
 
 
-def _bitexts(languages: Sequence[str]) -> list[dict[str, str]]:
-    return [
-        {side: f"europarl-v7.{language}-en.{side}" for side in (language, "en")}
-        for language in languages
-        if language != "en"
-    ]
-
-
 def download_europarl(url: str, sha256: str, cache: Path) -> Path:
+    """Return the path of Europarl's archive in the cache, and download it if it is not there."""
     log.info("getting %s, unless it is in %s", url, cache)
     try:
         with holding(cache, "europarl"):
@@ -188,7 +180,7 @@ def download_europarl(url: str, sha256: str, cache: Path) -> Path:
 
 def unpack_europarl(archive: StrPath, languages: Sequence[str], output: StrPath) -> None:
     """Put the languages' files in the folder `output`, from the archive or an unpacked copy."""
-    wanted = {name for bitext in _bitexts(languages) for name in bitext.values()}
+    wanted = {name for bitext in _europarl_files(languages) for name in bitext.values()}
     with atomic(output) as folder:
         folder.mkdir()
         if Path(archive).is_dir():
@@ -196,12 +188,12 @@ def unpack_europarl(archive: StrPath, languages: Sequence[str], output: StrPath)
                 if found := sorted(Path(archive).rglob(name)):
                     shutil.copyfile(found[0], folder / name)
         else:
-            _extract(archive, wanted, folder)
+            _extract_europarl(archive, wanted, folder)
         if missing := sorted(wanted - {path.name for path in folder.iterdir()}):
             raise BalustradeError(f"{archive}: lacks {', '.join(missing)}")
 
 
-def _extract(archive: StrPath, wanted: set[str], folder: Path) -> None:
+def _extract_europarl(archive: StrPath, wanted: set[str], folder: Path) -> None:
     try:
         with tarfile.open(archive) as members:
             for member in members:
@@ -217,5 +209,14 @@ def _extract(archive: StrPath, wanted: set[str], folder: Path) -> None:
 def read_europarl(folder: StrPath, languages: Sequence[str]) -> list[Parallel]:
     return [
         read_parallel({side: Path(folder, name) for side, name in bitext.items()})
-        for bitext in _bitexts(languages)
+        for bitext in _europarl_files(languages)
+    ]
+
+
+def _europarl_files(languages: Sequence[str]) -> list[dict[str, str]]:
+    """Return the names of the two files, by language, of each bitext with English."""
+    return [
+        {side: f"europarl-v7.{language}-en.{side}" for side in (language, "en")}
+        for language in languages
+        if language != "en"
     ]

@@ -21,8 +21,12 @@ TIMEOUT_SECONDS = 20
 PAUSE_SECONDS = 2
 PROGRESS_SECONDS = 10
 # A download is given up once so many tries in a row have brought it no further.
-FRUITLESS_TRIES = 4
+_STALLED_TRIES = 4
 _BLOCK_BYTES = 1 << 16
+
+
+class DownloadError(BalustradeError):
+    """The network or the server is at fault, and not the disk."""
 
 
 def cache_folder(configured: StrPath | None = None) -> Path:
@@ -36,10 +40,6 @@ def holding(cache: Path, name: str) -> Iterator[None]:
     require_cache(cache, "`downloads.cache` in the config, or the variable BALUSTRADE_CACHE")
     with file_lock(cache / f"{name}.lock"):
         yield
-
-
-class DownloadError(BalustradeError):
-    """The network or the server is at fault, and not the disk."""
 
 
 def download(url: str, checksum: str | None, target: Path) -> Path:
@@ -74,19 +74,19 @@ def _matches(path: Path, checksum: str | None) -> bool:
 
 def _fetch(url: str, partial: Path) -> None:
     """Complete `partial`. A server that was never reached, or that refuses, gets one try."""
-    furthest, fruitless = _size(partial), 0
+    furthest, stalled = _size(partial), 0
     while True:
         try:
             return _fetch_the_rest(url, partial)
         except requests.RequestException as error:
-            fruitless = 0 if _size(partial) > furthest else fruitless + 1
+            stalled = 0 if _size(partial) > furthest else stalled + 1
             furthest = max(furthest, _size(partial))
             refused = error.response is not None and error.response.status_code < 500
             reached = partial.exists() or isinstance(error, requests.ReadTimeout)
-            if refused or not reached or fruitless == FRUITLESS_TRIES:
+            if refused or not reached or stalled == _STALLED_TRIES:
                 raise DownloadError(f"{url} could not be fetched ({_reason(error)})") from None
             log.warning("%s broke off at %.1f MB; trying again", url, _size(partial) / 1e6)
-            time.sleep(PAUSE_SECONDS * fruitless)
+            time.sleep(PAUSE_SECONDS * stalled)
 
 
 def _fetch_the_rest(url: str, partial: Path) -> None:

@@ -6,7 +6,21 @@ from functools import cache
 
 from balustrade.support.errors import BalustradeError
 
+# So many lines at the start of a text are checked for spaces between their words.
+LINES_CHECKED = 100
 _CODE = re.compile(r"[a-z]{2,3}([_-][a-z0-9]+)*", re.IGNORECASE)
+_HAN_AND_KANA = "\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
+_THAI_LAO_KHMER = "\u0e00-\u0eff\u1780-\u17ff"
+_TAI_THAM_BALINESE_JAVANESE = "\u1a20-\u1aaf\u1b00-\u1b7f\ua980-\ua9df"
+_BURMESE = "\u1000-\u109f"
+_TIBETAN_SYLLABLE_ENDS = "\u0f0b-\u0f0d"
+# Each script, with the most characters that one of its words usually has.
+_SCRIPTS = [
+    (re.compile(f"[{_HAN_AND_KANA}]"), 4),
+    (re.compile(f"[{_THAI_LAO_KHMER}{_TAI_THAM_BALINESE_JAVANESE}]"), 8),
+    (re.compile(f"[{_BURMESE}]"), 5),
+    (re.compile(f"[{_TIBETAN_SYLLABLE_ENDS}]"), 2),
+]
 
 
 @cache
@@ -37,13 +51,14 @@ def language_name(code: str) -> str:
 
 
 def closest(language: str, names: Iterable[str]) -> list[str]:
-    """Return the names that are just this language; or else those of its other varieties."""
+    """Return the names that denote exactly this language, or else those of its other varieties."""
     alike = [name for name in names if language_named(name) == base_language(language)]
     same = [name for name in alike if _spelling(name) == _spelling(language)]
     return same or alike
 
 
 def needs_language(name: str, line: int) -> BalustradeError:
+    """Return the error for a multilingual file that is read without a language."""
     return BalustradeError(
         f"{name}, line {line}: holds several languages. Give a file with one of them, or say "
         "which to read in the `language` setting (--language)."
@@ -62,24 +77,8 @@ def _codes_by_name() -> dict[str, str]:
     return dict(NonbreakingPrefixes().available_langs)
 
 
-LINES_CHECKED = 100
-
-_HAN_AND_KANA = "\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
-_THAI_LAO_KHMER = "\u0e00-\u0eff\u1780-\u17ff"
-_TAI_THAM_BALINESE_JAVANESE = "\u1a20-\u1aaf\u1b00-\u1b7f\ua980-\ua9df"
-_BURMESE = "\u1000-\u109f"
-_TIBETAN_SYLLABLE_ENDS = "\u0f0b-\u0f0d"
-# Each script, with the most characters that one of its words usually has.
-_SCRIPTS = [
-    (re.compile(f"[{_HAN_AND_KANA}]"), 4),
-    (re.compile(f"[{_THAI_LAO_KHMER}{_TAI_THAM_BALINESE_JAVANESE}]"), 8),
-    (re.compile(f"[{_BURMESE}]"), 5),
-    (re.compile(f"[{_TIBETAN_SYLLABLE_ENDS}]"), 2),
-]
-
-
 def unspaced_problem(lines: Iterable[str]) -> str | None:
-    """Return what to do, if most of these lines' text is in runs far longer than a word."""
+    """Return an error message if most of the text is in runs far longer than a word."""
     letters = joined = 0
     example = ""
     for line in lines:

@@ -20,12 +20,26 @@ log = logging.getLogger(__name__)
 
 # One sentence in several languages.
 Row = tuple[str, ...]
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
 @dataclass(frozen=True)
 class Parallel:
+    """A parallel corpus. Each row has a sentence in each of the languages, in their order."""
+
     languages: list[str]
     rows: Iterable[Row]
+
+
+@dataclass(frozen=True)
+class SplitSettings:
+    """The numbers of sentences in the parts of a corpus, and how they are chosen."""
+
+    development: int
+    evaluation: int
+    max_training: int | None
+    shuffle: bool
+    seed: int
 
 
 def read_parallel(files: Mapping[str, StrPath], encoding: str = "utf-8") -> Parallel:
@@ -102,7 +116,7 @@ def _join(left: Parallel, right: Parallel, pivot: str) -> Iterator[Row]:
             yield row + remaining.pop()
 
 
-def write_parallel(files: Sequence[StrPath], rows: Iterable[Row]) -> int:
+def _write_parallel(files: Sequence[StrPath], rows: Iterable[Row]) -> int:
     """Write rows whose sides are in the order of `files`, and return their number."""
     count = 0
     with ExitStack() as stack:
@@ -131,21 +145,9 @@ def write_intersection(
             else:
                 blank += 1
 
-    count = write_parallel(list(files.values()), filled())
+    count = _write_parallel(list(files.values()), filled())
     log.info("%d sentences in %s; dropped %d with an empty side", count, ", ".join(files), blank)
     write_json(report, {"sentences": count, "dropped_blank": blank})
-
-
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
-
-
-@dataclass(frozen=True)
-class SplitSettings:
-    development: int
-    evaluation: int
-    max_training: int | None
-    shuffle: bool
-    seed: int
 
 
 def sentence_key(text: str) -> str:
@@ -162,13 +164,13 @@ def split(
     A row is removed if any of its sides is a development, evaluation or treebank sentence.
     """
     rows = list(rows)
-    held = settings.development + settings.evaluation
-    if len(rows) <= held:
+    reserved = settings.development + settings.evaluation
+    if len(rows) <= reserved:
         fits = len(rows) // 10
         advice = f"Set both to {fits} or less" if fits else "Bring a larger corpus"
         raise BalustradeError(
             f"the corpus has {len(rows)} sentences, too few for `corpus.development` and "
-            f"`corpus.evaluation`, which take {held}. {advice}."
+            f"`corpus.evaluation`, which take {reserved}. {advice}."
         )
     if settings.shuffle:
         random.Random(settings.seed).shuffle(rows)
@@ -193,9 +195,12 @@ def split_files(
     report: StrPath,
     settings: SplitSettings,
 ) -> None:
-    """`outputs` has each part's files, with the languages in the order of `corpus`."""
+    """Split a corpus, and write its parts and a JSON report of their sizes.
+
+    `outputs` has each part's files, with the languages in the order of `corpus`.
+    """
     parts, removed = split(read_rows(corpus), read_lines(treebank_sentences), settings)
-    counts = {part: write_parallel(outputs[part], rows) for part, rows in parts.items()}
+    counts = {part: _write_parallel(outputs[part], rows) for part, rows in parts.items()}
     sizes = ", ".join(f"{count} {part}" for part, count in counts.items())
     log.info("%s; removed %d evaluated sentences from training", sizes, removed)
     write_json(report, {**counts, "removed_from_training": removed})

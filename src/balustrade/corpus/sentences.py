@@ -36,39 +36,6 @@ _RECORDS = {
 }
 # A subtitle takes up to four lines, and one has its times.
 _SHARE_OF_RECORDS = 0.2
-
-
-def read_plain(start: Sequence[str], lines: Iterable[str], name: str) -> Iterator[str]:
-    """Yield the lines. One that is markup or a record becomes blank, so that sides stay aligned."""
-    lines = iter(lines)
-    if found := _other_format(start):
-        number = next(number for number, line in enumerate(lines, 1) if line == found[1])
-        raise BalustradeError(
-            f"{name}, line {number}: looks like {found[0]}: {found[1][:60]!r}. Save its text with "
-            "a sentence a line."
-        )
-    count, example = 0, ""
-    for number, line in enumerate(lines, 1):
-        if _NO_SENTENCE.fullmatch(line):
-            count, example = count + 1, example or f"line {number}, {line[:60]!r}"
-            yield ""
-        else:
-            yield line
-    if count:
-        log.warning("%s: passed over %d lines of markup, such as %s", name, count, example)
-
-
-def _other_format(start: Sequence[str]) -> tuple[str, str] | None:
-    """Return what a text with these first lines is, if not sentences, and a line that shows it."""
-    if start and all(map(_NO_SENTENCE.fullmatch, start)):
-        return "markup or records, as do the lines after it", start[0]
-    for kind, pattern in _RECORDS.items():
-        shown = list(filter(re.compile(pattern).search, start))
-        if shown and len(shown) >= max(min(2, len(start)), _SHARE_OF_RECORDS * len(start)):
-            return kind, shown[0]
-    return None
-
-
 # With fewer lines, a tab in each may be an accident.
 _ROWS_OF_A_TABLE = 3
 _DOCUMENT = re.compile(r"\s*<(\?xml|!DOCTYPE|html)\b", re.IGNORECASE)
@@ -93,7 +60,10 @@ _MOSES_ESCAPE = re.compile("|".join(_MOSES_ESCAPES))
 def read_sentences(
     path: StrPath, language: str | None, encoding: str = "utf-8", sharing: Sequence[str] = ()
 ) -> Iterator[str]:
-    """Yield a file's sentences in a language. `sharing` has all those that it was given for."""
+    """Yield a file's sentences in a language.
+
+    `sharing` lists the languages for which this same file was given, in the order of its columns.
+    """
     name = str(path)
     start, lines = peek(read_lines(path, encoding))
     format_ = _format(start, name)
@@ -118,9 +88,25 @@ def read_sentences(
     elif format_ == "json":
         yield from map(_unescaped, read_key(lines, name, languages, language))
     elif format_ == "plain":
-        yield from map(_unescaped, read_plain(start, lines, name))
+        yield from map(_unescaped, _read_plain(start, lines, name))
     else:
         yield from map(_unescaped, read_column(lines, name, format_, languages, language))
+
+
+def check_same_order(files: Mapping[str, StrPath], encoding: str) -> None:
+    """Refuse SGML files whose documents or sentences come in different orders."""
+    sides = {}
+    for language, path in files.items():
+        start, lines = peek(read_lines(path, encoding))
+        if _format(start, str(path)) == "sgml":
+            sides[language] = read_segments(lines, str(path), language)
+    for first, *others in zip(*sides.values(), strict=False):
+        for language, other in zip([*sides][1:], others, strict=True):
+            if other.place != first.place:
+                raise BalustradeError(
+                    f"{files[language]}, line {other.line}: has the sentence {other.place!r} where "
+                    f"{files[next(iter(sides))]}, line {first.line}, has {first.place!r}"
+                )
 
 
 def _unescaped(line: str) -> str:
@@ -166,17 +152,32 @@ def _is_table(start: Sequence[str], delimiter: str, is_named: bool) -> bool:
     return is_regular and sum(map(bool, map(unspaced, start))) > 0.9 * len(start)
 
 
-def check_same_order(files: Mapping[str, StrPath], encoding: str) -> None:
-    """Refuse SGML files whose documents or sentences come in different orders."""
-    sides = {}
-    for language, path in files.items():
-        start, lines = peek(read_lines(path, encoding))
-        if _format(start, str(path)) == "sgml":
-            sides[language] = read_segments(lines, str(path), language)
-    for first, *others in zip(*sides.values(), strict=False):
-        for language, other in zip([*sides][1:], others, strict=True):
-            if other.place != first.place:
-                raise BalustradeError(
-                    f"{files[language]}, line {other.line}: has the sentence {other.place!r} where "
-                    f"{files[next(iter(sides))]}, line {first.line}, has {first.place!r}"
-                )
+def _read_plain(start: Sequence[str], lines: Iterable[str], name: str) -> Iterator[str]:
+    """Yield the lines. One that is markup or a record becomes blank, so that sides stay aligned."""
+    lines = iter(lines)
+    if found := _other_format(start):
+        number = next(number for number, line in enumerate(lines, 1) if line == found[1])
+        raise BalustradeError(
+            f"{name}, line {number}: looks like {found[0]}: {found[1][:60]!r}. Save its text with "
+            "a sentence a line."
+        )
+    count, example = 0, ""
+    for number, line in enumerate(lines, 1):
+        if _NO_SENTENCE.fullmatch(line):
+            count, example = count + 1, example or f"line {number}, {line[:60]!r}"
+            yield ""
+        else:
+            yield line
+    if count:
+        log.warning("%s: passed over %d lines of markup, such as %s", name, count, example)
+
+
+def _other_format(start: Sequence[str]) -> tuple[str, str] | None:
+    """Return what a text with these first lines is, if not sentences, and a line that shows it."""
+    if start and all(map(_NO_SENTENCE.fullmatch, start)):
+        return "markup or records, as do the lines after it", start[0]
+    for kind, pattern in _RECORDS.items():
+        shown = list(filter(re.compile(pattern).search, start))
+        if shown and len(shown) >= max(min(2, len(start)), _SHARE_OF_RECORDS * len(start)):
+            return kind, shown[0]
+    return None

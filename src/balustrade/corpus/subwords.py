@@ -30,6 +30,8 @@ LONGEST_PIECE, _NO_LIMIT = 16, 512
 
 
 class Subwords:
+    """A BPE vocabulary, kept as a sentencepiece model."""
+
     def __init__(self, model: bytes) -> None:
         self.model = model
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
@@ -56,16 +58,16 @@ class Subwords:
             message = str(error)
         if most := re.search(r"value <= (\d+)", message):
             problem = f"the corpus is too small for {size} subwords"
-            advice, fitting = f"{most[1]} or less", int(most[1])
+            advice, possible = f"{most[1]} or less", int(most[1])
         elif least := re.search(r"required_chars\. \d+ vs (\d+)", message):
             problem = f"{size} subwords cannot hold the alphabet"
-            advice, fitting = f"{least[1]} or more", int(least[1])
+            advice, possible = f"{least[1]} or more", int(least[1])
         else:
             raise BalustradeError(f"BPE could not be learnt: {message}")
         if exact:
             raise BalustradeError(f"{problem}: set `{setting}` to {advice}, or to null")
-        log.info("%s, so the vocabulary has %d", problem, fitting)
-        return cls(_train(counts, fitting, longest_piece))
+        log.info("%s, so the vocabulary has %d", problem, possible)
+        return cls(_train(counts, possible, longest_piece))
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
@@ -137,6 +139,8 @@ def _train(counts: Counter[str], size: int, longest_piece: int | None) -> bytes:
 
 
 class Sentences:
+    """Many sentences' subword ids in one array. Each sentence ends in EOS."""
+
     def __init__(self, ids: NDArray[np.int32]) -> None:
         self.ids = ids
         ends = np.flatnonzero(ids == EOS) + 1

@@ -27,13 +27,10 @@ _SPACED_APOSTROPHE = {
     "it": r"(?<![\w'‘])([cdl]|un|\w+ll|quest|anch|tutt|quant|senz)['’]\s+(?=\w)",
 }
 _CONTROL = re.compile(r"[\x00-\x1f]")
-
-
-@cache
-def _moses(language: str) -> tuple[Any, Any]:
-    from sacremoses import MosesDetokenizer, MosesTokenizer  # slow to import
-
-    return MosesTokenizer(language), MosesDetokenizer(language)
+# Opening marks, a word, and closing marks.
+_WORD = re.compile(r"([(\[\"“„«¿¡]*)(.*?)([)\]\"”»,;:!?…。।]*)", re.DOTALL)
+# A full stop may belong to an abbreviation, so it comes off only at the sentence's end.
+_LAST_WORD = re.compile(r"([(\[\"“„«¿¡]*)(.*?)([)\]\"”»,;:!?…。।.]*)", re.DOTALL)
 
 
 def penn_clitics(line: str) -> str:
@@ -68,6 +65,13 @@ def tokenise(line: str, language: str) -> str:
     return penn_clitics(text) if base == "en" else text
 
 
+@cache
+def _moses(language: str) -> tuple[Any, Any]:
+    from sacremoses import MosesDetokenizer, MosesTokenizer  # slow to import
+
+    return MosesTokenizer(language), MosesDetokenizer(language)
+
+
 @lru_cache(maxsize=1 << 18)
 def _split(stretch: str, language: str, inside: bool, after: str) -> tuple[str, ...]:
     """Return Moses's words for what lies between two words of plain letters.
@@ -78,29 +82,29 @@ def _split(stretch: str, language: str, inside: bool, after: str) -> tuple[str, 
     """
     before = "a " if inside else ""
     text = _CONTROL.sub("", f"{before}{stretch} {after}")
-    units = [unit for chunk in text.split() for unit in [*_units(chunk), " "]]
-    shown = "".join(unit[0] for unit in units).replace("DOTMULTI", "DOTMULTX")
-    # Moses only adds spaces, so the length of each of its words says which units it has.
-    remaining = (unit for unit in units if unit != " ")
+    graphemes = [grapheme for chunk in text.split() for grapheme in [*_graphemes(chunk), " "]]
+    shown = "".join(grapheme[0] for grapheme in graphemes).replace("DOTMULTI", "DOTMULTX")
+    # Moses only adds spaces, so the length of each of its words says which graphemes it has.
+    remaining = (grapheme for grapheme in graphemes if grapheme != " ")
     cut = _moses(language)[0].tokenize(shown, escape=False)
     words = ["".join(islice(remaining, len(word))) for word in cut]
     return tuple(words[1 if before else 0 : -1 if after else None])
 
 
-def _units(chunk: str) -> list[str]:
+def _graphemes(chunk: str) -> list[str]:
     """Return the characters, each with the marks and joiners after it that Moses would cut off."""
-    units = [chunk[0]]
+    graphemes = [chunk[0]]
     for character in chunk[1:]:
-        after_joiner = units[-1][-1] == "\N{ZERO WIDTH JOINER}"
-        if _clings(character) or (after_joiner and unicodedata.category(character) == "So"):
-            units[-1] += character
+        after_joiner = graphemes[-1][-1] == "\N{ZERO WIDTH JOINER}"
+        if _is_combining(character) or (after_joiner and unicodedata.category(character) == "So"):
+            graphemes[-1] += character
         else:
-            units.append(character)
-    return units
+            graphemes.append(character)
+    return graphemes
 
 
 @cache
-def _clings(character: str) -> bool:
+def _is_combining(character: str) -> bool:
     """Whether it is a mark, a joiner or a skin tone that Moses does not take for a letter."""
     if character == "\N{ZERO WIDTH SPACE}":
         return False
@@ -136,13 +140,11 @@ def words_of_each(
     return (words_of(sentence, language) for sentence in chain(first, rest))
 
 
-_WORD = re.compile(r"([(\[\"“„«¿¡]*)(.*?)([)\]\"”»,;:!?…。।]*)", re.DOTALL)
-# A full stop may belong to an abbreviation, so it comes off only at the sentence's end.
-_LAST_WORD = re.compile(r"([(\[\"“„«¿¡]*)(.*?)([)\]\"”»,;:!?…。।.]*)", re.DOTALL)
-
-
 def split_edges(words: Sequence[str]) -> list[str]:
-    """Return `(yes,` as three words. A treebank's words, such as `n't` and `U.S.`, stay whole."""
+    """Split punctuation off the ends of words, so that `(yes,` becomes three words.
+
+    A treebank's words, such as `n't` and `U.S.`, stay whole.
+    """
     found: list[str] = []
     for number, word in enumerate(words, 1):
         match = (_LAST_WORD if number == len(words) else _WORD).fullmatch(word)

@@ -13,6 +13,8 @@ _OPENING_MARKS = frozenset("([\"'")
 
 
 class Truecaser:
+    """One language's words, each with the case that it has inside a sentence."""
+
     def __init__(self, forms: Iterable[str]) -> None:
         """`forms` are the words seen inside sentences, commonest first."""
         self.forms = list(forms)
@@ -22,7 +24,12 @@ class Truecaser:
     @classmethod
     def learn(cls, lines: Iterable[str]) -> Self:
         """Learn from one language's tokenised lines."""
-        words = (word for line in lines for word, first in _marked(line.split()) if not first)
+        words = (
+            word
+            for line in lines
+            for word, first in _with_sentence_starts(line.split())
+            if not first
+        )
         return cls(form for form, _ in Counter(words).most_common())
 
     @classmethod
@@ -36,7 +43,7 @@ class Truecaser:
         """Give a first word, or one that was never seen in this case, its commonest form."""
         return [
             word if word in self._known and not first else self._commonest.get(word.lower(), word)
-            for word, first in _marked(words)
+            for word, first in _with_sentence_starts(words)
         ]
 
 
@@ -47,10 +54,13 @@ def load_truecasers(languages: Sequence[str], files: Sequence[StrPath]) -> dict[
 
 def recase(words: Sequence[str]) -> list[str]:
     """Undo truecasing: give each sentence's first word a capital."""
-    return [word[0].upper() + word[1:] if first else word for word, first in _marked(words)]
+    return [
+        word[0].upper() + word[1:] if first else word
+        for word, first in _with_sentence_starts(words)
+    ]
 
 
-def _marked(words: Sequence[str]) -> Iterator[tuple[str, bool]]:
+def _with_sentence_starts(words: Sequence[str]) -> Iterator[tuple[str, bool]]:
     """Yield each word, and whether it starts a sentence."""
     first = True
     for word in words:

@@ -1,4 +1,9 @@
-"""Reads sentences from markup: the SGML test sets of WMT and IWSLT, and TMX."""
+"""Reads sentences from markup: TMX, and the SGML test sets of WMT, NIST and IWSLT.
+
+TMX goes through an XML parser, and so does TIGER-XML in `treebanks`. The test sets have a sentence
+in each <seg>. They are rarely well-formed XML, and a parser would lose a sentence's raw `&` or
+`<`, so regular expressions read them.
+"""
 
 import html
 import html.entities
@@ -15,10 +20,23 @@ Item = TypeVar("Item")
 
 # All but character references and XML's own five names.
 _CUSTOM_ENTITY = re.compile(r"<!ENTITY|&(?!(?:amp|lt|gt|quot|apos);)[\w.:-]+;")
+# Between SGML's sentences: a tag, or an element such as <url>...</url> that is about the document.
+_MARKUP = re.compile(
+    r"\s*(?:<(?!(?:seg|p|doc|hl|h1)\b)(\w+)[^<>]*+>[^<]++</\1>|<(?P<tag>[^\s<>]+)[^<>]*>)\s*",
+    re.IGNORECASE,
+)
+_SEG_END = re.compile(r"</seg\s*>", re.IGNORECASE)
+_SEG_START = re.compile(r"<seg[\s>]", re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w+;")
+# In TMX, these hold the formatting codes of the document that a sentence came from.
+_TMX_CODES = {"bpt", "ept", "it", "ph", "ut"}
 
 
 class XmlReader(Generic[Item]):
-    """A subclass puts what it finds into `done`, and raises a ValueError for what is wrong."""
+    """Parses XML line by line, and never expands entities.
+
+    A subclass puts what it finds into `done`, and raises a ValueError for what is wrong.
+    """
 
     def __init__(self) -> None:
         self.done: list[Item] = []
@@ -66,21 +84,66 @@ class XmlReader(Generic[Item]):
         self.end(element)
 
 
-# The test sets of WMT, NIST and IWSLT: a sentence in each <seg>. They are rarely well-formed XML. A
-# sentence may hold a raw `&` or `<`, which a parser would lose.
+def read_tmx(lines: Iterable[str], name: str, language: str) -> Iterator[str]:
+    """Yield each unit's sentence in the language, or an empty one if it has none."""
+    reader = _TmxReader(language)
+    yield from reader.read(lines, name)
+    if not closest(language, reader.languages):
+        found = ", ".join(sorted(reader.languages)) or "no sentences"
+        raise BalustradeError(f"{name}: has nothing in {language}; it has {found}")
 
 
-# Between the sentences: a tag, or an element such as <url>...</url> that is about the document.
-_MARKUP = re.compile(
-    r"\s*(?:<(?!(?:seg|p|doc|hl|h1)\b)(\w+)[^<>]*+>[^<]++</\1>|<(?P<tag>[^\s<>]+)[^<>]*>)\s*",
-    re.IGNORECASE,
-)
-_END = re.compile(r"</seg\s*>", re.IGNORECASE)
-_START = re.compile(r"<seg[\s>]", re.IGNORECASE)
-_ENTITY = re.compile(r"&#?\w+;")
+class _TmxReader(XmlReader[str]):
+    def __init__(self, language: str) -> None:
+        super().__init__()
+        self.languages: set[str] = set()
+        self._wanted = language
+        self._unit: list[tuple[str, str]] = []
+        """The open unit's sentences, each after its language."""
+        self._language = ""
+        self._segment: str | None = None
+        self._open_codes = 0
+
+    def start(self, element: str, attributes: dict[str, str]) -> None:
+        if element == "tuv":
+            self._language = attributes.get("xml:lang") or attributes.get("lang", "")
+            if not self._language:
+                raise ValueError("a <tuv> has no `xml:lang`")
+            self.languages.add(self._language)
+        elif element == "seg":
+            self._segment = ""
+        self._open_codes += element in _TMX_CODES
+
+    def text(self, characters: str) -> None:
+        if self._segment is not None and not self._open_codes:
+            self._segment += characters
+            if len(self._segment) > LINE_CHARACTERS:
+                raise ValueError(f"a <seg> is past the limit of {LINE_CHARACTERS:,} characters")
+
+    def end(self, element: str) -> None:
+        self._open_codes -= element in _TMX_CODES
+        if element == "seg":
+            self._unit.append((self._language, self._segment or ""))
+            self._segment = None
+        elif element == "tu":
+            chosen = _chosen(self._wanted, tuple(language for language, _ in self._unit))
+            if len(chosen) > 1:
+                raise ValueError(
+                    f"a unit has {' and '.join(chosen)}, and each could be {self._wanted}. "
+                    "Name the language with its region, as in pt_BR."
+                )
+            self.done.append(dict(self._unit)[chosen[0]] if chosen else "")
+            self._unit = []
+
+
+@lru_cache(maxsize=256)
+def _chosen(language: str, present: tuple[str, ...]) -> list[str]:
+    return closest(language, present)
 
 
 class Segment(NamedTuple):
+    """One sentence of an SGML test set."""
+
     line: int
     place: str
     """The names of its document and of itself, which its translations share."""
@@ -98,9 +161,9 @@ def read_segments(lines: Iterable[str], name: str, language: str | None) -> Iter
     for number, rest in enumerate(lines, 1):
         while rest.strip():
             if opened:
-                text, *after = _END.split(rest, maxsplit=1)
+                text, *after = _SEG_END.split(rest, maxsplit=1)
                 opened = opened._replace(text=f"{opened.text} {text}")
-                if _START.search(text) or len(opened.text) > LINE_CHARACTERS:
+                if _SEG_START.search(text) or len(opened.text) > LINE_CHARACTERS:
                     raise _unclosed(name, opened)
                 if not after:
                     break
@@ -146,64 +209,3 @@ def _character(entity: re.Match[str]) -> str:
 
 def _unclosed(name: str, segment: Segment) -> BalustradeError:
     return BalustradeError(f"{name}, line {segment.line}: this <seg> has no </seg>")
-
-
-# These hold the formatting codes of the document that a sentence came from.
-_CODES = {"bpt", "ept", "it", "ph", "ut"}
-
-
-@lru_cache(maxsize=256)
-def _chosen(language: str, present: tuple[str, ...]) -> list[str]:
-    return closest(language, present)
-
-
-class _TmxReader(XmlReader[str]):
-    def __init__(self, language: str) -> None:
-        super().__init__()
-        self.languages: set[str] = set()
-        self._wanted = language
-        self._unit: list[tuple[str, str]] = []
-        """The open unit's sentences, each after its language."""
-        self._language = ""
-        self._segment: str | None = None
-        self._open_codes = 0
-
-    def start(self, element: str, attributes: dict[str, str]) -> None:
-        if element == "tuv":
-            self._language = attributes.get("xml:lang") or attributes.get("lang", "")
-            if not self._language:
-                raise ValueError("a <tuv> has no `xml:lang`")
-            self.languages.add(self._language)
-        elif element == "seg":
-            self._segment = ""
-        self._open_codes += element in _CODES
-
-    def text(self, characters: str) -> None:
-        if self._segment is not None and not self._open_codes:
-            self._segment += characters
-            if len(self._segment) > LINE_CHARACTERS:
-                raise ValueError(f"a <seg> is past the limit of {LINE_CHARACTERS:,} characters")
-
-    def end(self, element: str) -> None:
-        self._open_codes -= element in _CODES
-        if element == "seg":
-            self._unit.append((self._language, self._segment or ""))
-            self._segment = None
-        elif element == "tu":
-            chosen = _chosen(self._wanted, tuple(language for language, _ in self._unit))
-            if len(chosen) > 1:
-                raise ValueError(
-                    f"a unit has {' and '.join(chosen)}, and each could be {self._wanted}. "
-                    "Name the language with its region, as in pt_BR."
-                )
-            self.done.append(dict(self._unit)[chosen[0]] if chosen else "")
-            self._unit = []
-
-
-def read_tmx(lines: Iterable[str], name: str, language: str) -> Iterator[str]:
-    """Yield each unit's sentence in the language, or an empty one if it has none."""
-    reader = _TmxReader(language)
-    yield from reader.read(lines, name)
-    if not closest(language, reader.languages):
-        found = ", ".join(sorted(reader.languages)) or "no sentences"
-        raise BalustradeError(f"{name}: has nothing in {language}; it has {found}")

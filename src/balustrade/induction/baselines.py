@@ -8,7 +8,7 @@ from balustrade.treebanks.reference import Span
 
 
 def lbal(size: int) -> list[Span]:
-    """Pair neighbours from the left, level by level; an odd last one is carried up."""
+    """Return the left-balanced tree, which pairs neighbours from the left, level by level."""
     level = [(leaf, leaf) for leaf in range(size)]
     spans: list[Span] = []
     while len(level) > 1:
@@ -19,6 +19,7 @@ def lbal(size: int) -> list[Span]:
 
 
 def rbal(size: int) -> list[Span]:
+    """Return the right-balanced tree: the mirror image of `lbal`."""
     return sorted((size - 1 - last, size - 1 - first) for first, last in lbal(size))
 
 
@@ -39,7 +40,7 @@ CHAINS = ("next", "previous")
 
 
 def chain_heads(name: str, size: int) -> list[int]:
-    """Return each word's head, as CoNLL has it."""
+    """Return each word's head, as in CoNLL, under the baseline `next` or `previous`."""
     return [*range(2, size + 1), 0] if name == "next" else [*range(size)]
 
 

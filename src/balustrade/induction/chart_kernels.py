@@ -28,6 +28,7 @@ TIE, RELATIVE_TIE = 1e-10, 1e-13
 
 @inlined
 def cell(first: int, last: int, size: int) -> int:
+    """Return a span's index in a chart, which lists spans by width and then by first leaf."""
     width = last - first
     return width * size - (width * (width - 1) >> 1) + first
 
@@ -115,8 +116,8 @@ def parse(chart: Floats, size: int, mode: int, side: int, used: int, members: Ce
 def new_chart(size: int) -> tuple[Floats, Cells]:
     """Return a chart that starts on a cache line, and its `members`."""
     count = size * (size + 1) // 2
-    room = np.empty(count * LANES + 8)
-    return room[np.int64(-room.ctypes.data % 64) // 8 :], np.empty(count, np.int32)
+    buffer = np.empty(count * LANES + 8)
+    return buffer[np.int64(-buffer.ctypes.data % 64) // 8 :], np.empty(count, np.int32)
 
 
 @kernel

@@ -29,10 +29,12 @@ def random(original: Original) -> Attention:
 
 
 def mirrored(original: Original) -> Attention:
+    """The same attention, with the order of the positions reversed."""
     return np.ascontiguousarray(original.attention[..., ::-1, ::-1])
 
 
 def uniform(original: Original) -> Attention:
+    """Equal attention to every position that the layer can see."""
     return _normalised(np.ones_like(original.attention) * _mask(original.attention))
 
 
@@ -47,8 +49,8 @@ def distance(original: Original) -> Attention:
 class Control:
     make: Callable[[Original], Attention]
     of_untrained: bool
-    """Whether it is the same for all of a family, so that the workflow makes it once, from the
-    untrained twin."""
+    """Whether it does not depend on the weights. The workflow then scores it once for all models
+    of one shape and vocabulary, from the dump of the untrained model."""
 
 
 CONTROLS = {

@@ -10,7 +10,6 @@ from balustrade.attention.source import RowMaxima
 from balustrade.induction import chart_kernels, kernels, methods
 from balustrade.induction.chart_kernels import Cells, Floats, Integers
 from balustrade.induction.equations import consistent
-from balustrade.induction.kernels import cohesion
 from balustrade.induction.leaf_attention import LeafAttention
 from balustrade.induction.methods import Method
 from balustrade.support.errors import BalustradeError
@@ -22,8 +21,8 @@ class PackedEvidence:
     """Span scores as the kernels take them.
 
     Head h gives `weights[i]` to `cells[i]`, for i from `offsets[h]` up to `offsets[h + 1]`. With no
-    `cells`, each head has a weight for every cell in turn. See `chart_kernels.parse`
-    for `mode` and `side`.
+    `cells`, each head has a weight for every cell in turn. `chart_kernels.parse` explains `mode`
+    and `side`.
     """
 
     size: int
@@ -35,7 +34,7 @@ class PackedEvidence:
 
     @classmethod
     def dense(cls, attention: LeafAttention, mode: int, weights: Floats) -> Self:
-        """`weights` is heads x cells."""
+        """Return the evidence for `weights` of heads x cells, with a weight in every cell."""
         offsets, no_cells = np.arange(len(weights) + 1) * weights.shape[1], np.empty(0, np.int32)
         return cls(attention.size, mode, attention.side(), offsets, no_cells, weights.ravel())
 
@@ -153,7 +152,7 @@ def _vote(attention: LeafAttention) -> PackedEvidence:
 
 
 def _cohesion(attention: LeafAttention) -> PackedEvidence:
-    weights = np.concatenate([cohesion(np.asarray(part)) for part in attention.parts])
+    weights = np.concatenate([kernels.cohesion(np.asarray(part)) for part in attention.parts])
     return PackedEvidence.dense(attention, chart_kernels.SPANS, weights)
 
 

@@ -56,7 +56,7 @@ def merge(matrices: NDArray[np.float32], leaf_of: Integers, size: int) -> Floats
 def harden(values: NDArray[Any], size: int) -> tuple[Cells, Cells, Floats]:
     """Eq. 1, on flat rows of `size` probabilities: each maximum's row, column and value."""
     kept = np.empty(len(values), np.int32), np.empty(len(values), np.int32), np.empty(len(values))
-    # Vectors reach past a row's end, so the last rows are read from a copy with room after it.
+    # Vectors reach past a row's end, so the last rows are read from a padded copy.
     count = len(values) // size
     safe = max(0, count - 1 - lanes(values) // size)
     tail = np.zeros((count - safe) * size + lanes(values), values.dtype)
@@ -182,7 +182,7 @@ def hellinger(matrices: NDArray[Any]) -> Floats:
                 roots[i * stride + k] = np.sqrt(max(np.float64(matrices[head, i, k]), 0.0))
         for i in range(size):
             for j in range(i):
-                # By differences: 1 minus the rows' product would leave 1e-8 between equal rows.
+                # By differences: 1 minus the rows' dot product would leave 1e-8 between equal rows.
                 squares = splat(roots, 0.0)
                 for k in range(0, stride, LANES):
                     difference = load(roots, i * stride + k) - load(roots, j * stride + k)
@@ -249,7 +249,7 @@ def spanning_tree(weights: Floats) -> Integers:
 
 @kernel
 def rooted_at_centroid(parents: Integers, strengths: Floats) -> Integers:
-    """Return the tree's heads as CoNLL has them, rooted at the word that parts it most evenly.
+    """Return the tree's heads as CoNLL has them, rooted at the word that divides it most evenly.
 
     Of two such words the stronger one is the root, so that neither side is favoured.
     """

@@ -28,6 +28,7 @@ class SentenceAttention:
     def between_leaves(
         self, control: str | None = None, layer_means: bool = False
     ) -> "LeafAttention":
+        """Return the attention between the leaves, or a control's in its place."""
         if not self._read:
             members, index = self.source.members, self.index
             self._read = [(each.sentence(index), each.stored(index)) for each in members]
@@ -48,6 +49,8 @@ class SentenceAttention:
 
 
 class LeafAttention:
+    """One sentence's attention between a protocol's leaves, from every head of every model."""
+
     def __init__(
         self, read: Read, leaves: Leaves, mirrored: bool = False, layer_means: bool = False
     ) -> None:

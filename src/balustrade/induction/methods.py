@@ -19,6 +19,7 @@ from balustrade.treebanks.reference import Span
 
 # More than all heads' costs over a tree, so that the costs only break ties between votes.
 VOTE_WEIGHT = 2.0**20
+SpanScores = Callable[[Floats], ArrayLike]
 
 
 def baluster_scores(attention: Floats) -> Floats:
@@ -90,9 +91,6 @@ def cohesion_scores(attention: Floats) -> Floats:
 def edge_scores(attention: Floats) -> Floats:
     """Give each two words the attention between them, both ways. This one is for arcs."""
     return attention + attention.transpose(0, 2, 1)
-
-
-SpanScores = Callable[[Floats], ArrayLike]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A parser gives a sentence its tree: by a method on some heads, or as a baseline."""
+"""The trees that parsers give, and two kinds of parser: a method on some heads, and a baseline."""
 
 import json
 from abc import ABC, abstractmethod
@@ -95,6 +95,8 @@ def _unbroken_subtrees(heads: list[int]) -> list[Span]:
 
 
 class AnyParser(ABC):
+    """What every parser offers: a method, a baseline, a fitted parser, or given trees."""
+
     protocol: Protocol
     reads_attention: ClassVar[bool] = False
 
@@ -213,7 +215,7 @@ class Parser(AnyParser):
 
 @dataclass(frozen=True)
 class Baseline(AnyParser):
-    """Gives trees without looking at the attention."""
+    """A parser that gives trees without looking at the attention."""
 
     name: str
     protocol: Protocol = PAPER

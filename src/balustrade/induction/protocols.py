@@ -1,7 +1,7 @@
 """A protocol says what a tree's leaves are, and which spans count. Four are built in.
 
-Everything works on arrays, whose first axis is the sentences. Further axes, such as a search's
-candidates, are carried along.
+The counts and measures are arrays, whose first axis is the sentences. Further axes, such as a
+search's candidates, are carried along.
 """
 
 from collections.abc import Callable, Collection, Mapping, Set
@@ -16,9 +16,17 @@ from balustrade.support.errors import BalustradeError
 from balustrade.support.plugins import load_plugin, plugin_name
 from balustrade.treebanks.reference import Reference, Span, Verbatim
 
+Floats = NDArray[np.float64]
+# From a tree's spans, and the reference's spans with their labels, to the four `Counts`.
+Count = Callable[[Set[Span], Mapping[Span, Set[str]]], tuple[int, int, int, int]]
+# What people call the measures.
+TITLES = {"f1": "F1", "corpus_f1": "corpus F1", "uas": "UAS", "uuas": "UUAS"}
+
 
 @dataclass(frozen=True)
 class Leaves:
+    """The leaves of one sentence's tree: its subwords, or some of its words."""
+
     tokens: list[str]
     word_of: list[int]
     """Each leaf's word. EOS is a piece of the last one, and `de` and `le` are pieces of `du`."""
@@ -62,12 +70,6 @@ class Leaves:
         return of_positions, [numbers[word] for word in self.word_of]
 
 
-Floats = NDArray[np.float64]
-
-# What people call the measures.
-TITLES = {"f1": "F1", "corpus_f1": "corpus F1", "uas": "UAS", "uuas": "UUAS"}
-
-
 class Counts(NamedTuple):
     """What a sentence adds to a score. Each is a number, or an array of them."""
 
@@ -82,6 +84,8 @@ class Counts(NamedTuple):
 
 
 class Measures(NamedTuple):
+    """The scores of a set of sentences, as fractions."""
+
     precision: Floats
     recall: Floats
     f1: Floats
@@ -117,10 +121,6 @@ def measures(sums: Floats, by_sentence: bool) -> Measures:
     corpus_f1 = ratio(2 * precision * recall, precision + recall)
     f1 = ratio(f1_sum, sentences) if by_sentence else corpus_f1
     return Measures(precision, recall, np.where(sentences > 0, f1, np.nan), corpus_f1)
-
-
-# From a tree's spans, and the reference's spans with their labels, to the four `Counts`.
-Count = Callable[[Set[Span], Mapping[Span, Set[str]]], tuple[int, int, int, int]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -242,7 +242,7 @@ DEPENDENCY = ArcProtocol(
     one_word=True,
     by_sentence=False,
 )
-# Those that score phrases.
+# The protocols that score phrases.
 PROTOCOLS = {protocol.name: protocol for protocol in (PAPER, WORDS, STANDARD)}
 BUILT_IN = PROTOCOLS | {DEPENDENCY.name: DEPENDENCY}
 

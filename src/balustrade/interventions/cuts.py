@@ -24,10 +24,14 @@ Pair = tuple[int, int]
 
 # The tags of Universal Dependencies, and those of the Penn Treebank.
 _CONTENT_TAG = re.compile(r"NOUN|PROPN|VERB|ADJ|ADV|NUM|NNP?S?|VB[DGNPZ]?|(JJ|RB)[RS]?|CD")
+# The ranges of arcs' lengths, each with its shortest.
+LENGTHS = {"2": 2, "3": 3, "4": 4, "5 to 7": 5, "8 or more": 8}
 
 
 @dataclass(frozen=True)
 class Match:
+    """An arc of the tree, and the pair of unrelated words that is its control."""
+
     arc: Pair
     control: Pair
     relation: str
@@ -93,21 +97,19 @@ def _relations(tree: Reference) -> dict[Pair, str]:
     return found
 
 
-# The ranges of arcs' lengths, each with its shortest.
-LENGTHS = {"2": 2, "3": 3, "4": 4, "5 to 7": 5, "8 or more": 8}
-
-
 @dataclass(frozen=True)
 class CutConditions:
+    """What all the sentences of one test share."""
+
     model: str
     reference: str
     matched_by_tags: bool
-    """Without tags, a control is only as far apart as its arc."""
+    """Whether controls also match their arcs in content words, and not in distance alone."""
     skipped: int
     shortest: int
     """No arc is cut whose words are fewer places apart than this."""
     too_short: int
-    """The number of such arcs."""
+    """The number of arcs that were too short to cut."""
 
 
 @dataclass(frozen=True)
@@ -121,12 +123,12 @@ class Costs:
 
 @dataclass(frozen=True)
 class CutSentence:
-    """All the passes over one sentence."""
+    """One sentence's loss intact, and what each group of cuts adds to it."""
 
     conditions: CutConditions
     number: int
     subwords: int
-    """Those that the model predicts."""
+    """The number of subwords that the model predicts."""
     intact: float
     unmatched: int
     overall: Costs
@@ -164,12 +166,12 @@ class Cuts:
     conditions: CutConditions
     sentences: int
     unmatched: int
-    """The arcs that have no control, and so were not cut."""
+    """The number of arcs that have no control, and so were not cut."""
     intact: float
     masked: float
-    """With the arcs cut."""
+    """The loss with the arcs cut."""
     matched: float
-    """With their controls cut."""
+    """The loss with their controls cut."""
     interval: tuple[float, float] | None
     """The 95% interval of the difference. None if too few sentences have a cut."""
     overall: CutEffect
@@ -201,7 +203,7 @@ class Cuts:
             float(intact[0] + matched[0]),
             interval,
             CutEffect(arcs, own, control, own - control, per_cut, p_value),
-            *_parts(sentences),
+            *_breakdown(sentences),
         )
 
     @property
@@ -291,7 +293,9 @@ def _per_cut(costs: Sequence[Costs]) -> tuple[Floats, Floats]:
     return masked / arcs, matched / arcs
 
 
-def _parts(sentences: Sequence[CutSentence]) -> tuple[dict[str, CutEffect], dict[str, CutEffect]]:
+def _breakdown(
+    sentences: Sequence[CutSentence],
+) -> tuple[dict[str, CutEffect], dict[str, CutEffect]]:
     """Return the relations' effects, the largest first, and the lengths', tested as one family."""
     none = Costs(0, 0, 0)
     relations = sorted({name for each in sentences for name in each.relations})

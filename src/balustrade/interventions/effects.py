@@ -5,8 +5,8 @@ import random
 import statistics
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal, NotRequired, Self, TypedDict
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, Self, TypedDict
 
 import numpy as np
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -18,49 +18,16 @@ from balustrade.support.files import StrPath
 from balustrade.support.text import read_lines
 
 HeadSet = tuple[Head, ...]
-
-
-def random_sets(heads: Sequence[Head], chosen: HeadSet, count: int, seed: int) -> list[HeadSet]:
-    """Return `count` other sets with as many heads from each layer; or all of them, if fewer.
-
-    They are drawn evenly and without replacement. They may share heads with `chosen`, as they must
-    for the permutation test to be valid.
-    """
-    wanted = Counter(head.layer for head in chosen)
-    layers = {layer: [head for head in heads if head.layer == layer] for layer in sorted(wanted)}
-    possible = math.prod(math.comb(len(own), wanted[layer]) for layer, own in layers.items())
-    generator = random.Random(seed)
-    seen, found = {frozenset(chosen)}, list[HeadSet]()
-    while len(found) < min(count, possible - 1):
-        drawn = frozenset(
-            head for layer, own in layers.items() for head in generator.sample(own, wanted[layer])
-        )
-        if drawn not in seen:
-            seen.add(drawn)
-            found.append(tuple(head for head in heads if head in drawn))
-    return found
-
-
-def most_diagonal(diagonals: Mapping[Head, float], count: int) -> HeadSet:
-    """Return the heads whose positions attend most to themselves, in the model's order."""
-    strongest = sorted(diagonals, key=lambda head: -diagonals[head])[:count]
-    return tuple(head for head in diagonals if head in strongest)
-
-
 # `zero` takes a head's output away. `uniform` makes the head attend to all positions alike.
 Mask = Literal["zero", "uniform"]
 Measure = Literal["loss", "accuracy", "bleu"]
 # Which heads a trial masks: none, the chosen ones, the most diagonal ones, or a random set.
 Role = Literal["intact", "chosen", "diagonal", "random"]
-
 TITLES: dict[Measure, str] = {
     "loss": "loss, in nats a subword",
     "accuracy": "accuracy, in %",
     "bleu": "BLEU",
 }
-
-# With fewer sentences or pairs, the bootstrap's interval is too narrow to be given.
-ENOUGH_FOR_AN_INTERVAL = 30
 
 
 @dataclass(frozen=True)
@@ -72,9 +39,9 @@ class Conditions:
     """The name of the text, or of the pairs."""
     mask: Mask
     measure: Measure
-    """The main one."""
+    """The measure that the test is judged by."""
     sentences: int
-    """Or pairs."""
+    """The number of sentences, or of minimal pairs, that the model was run on."""
     skipped: int
 
     @property
@@ -84,7 +51,7 @@ class Conditions:
 
 @dataclass(frozen=True)
 class Accuracy:
-    """That of one paradigm."""
+    """The accuracy on one paradigm's minimal pairs."""
 
     pairs: int
     value: float
@@ -111,30 +78,6 @@ class Paradigm(TypedDict):
     masked: float
     diagonal: float
     random: list[float]
-
-
-class EffectSummary(TypedDict):
-    intact: float
-    masked: float
-    interval: tuple[float, float] | None
-    diagonal: float
-    random: list[float]
-    p_value: float | None
-
-
-class AblationSummary(EffectSummary):
-    measure: Measure
-    loss: EffectSummary
-    accuracy: NotRequired[EffectSummary]
-    bleu: NotRequired[EffectSummary]
-    paradigms: NotRequired[dict[str, Paradigm]]
-    model: str
-    mask: Mask
-    heads: list[str]
-    diagonal_heads: list[str]
-    random_heads: list[list[str]]
-    sentences: int
-    skipped: int
 
 
 @dataclass(frozen=True)
@@ -200,15 +143,10 @@ class Effect:
             lines.append("  no random set was masked, so there is no test")
         return "\n".join(lines)
 
-    def summary(self) -> EffectSummary:
-        return {
-            "intact": self.intact,
-            "masked": self.masked,
-            "interval": self.interval,
-            "diagonal": self.diagonal,
-            "random": self.random,
-            "p_value": self.p_value,
-        }
+    def summary(self) -> dict[str, Any]:
+        fields = asdict(self)
+        del fields["measure"]
+        return fields | {"p_value": self.p_value}
 
 
 @dataclass(frozen=True)
@@ -221,13 +159,13 @@ class Ablation:
     random_heads: list[list[str]]
     effects: dict[Measure, Effect]
     paradigms: dict[str, Paradigm] = field(default_factory=dict)
-    """For pairs. The paradigm that loses most comes first."""
+    """The accuracies on minimal pairs, by paradigm. The one that loses most comes first."""
 
     @classmethod
     def of(cls, trials: Sequence[Trial]) -> Self:
         """Put together all the trials of one test, which may come in any order."""
         intact, chosen, diagonal, *random = sorted(trials, key=lambda trial: trial.number)
-        enough = intact.conditions.sentences >= ENOUGH_FOR_AN_INTERVAL
+        enough = intact.conditions.sentences >= bootstrap.FEWEST_SENTENCES
         effects = {}
         for measure, before in intact.values.items():
             after = chosen.values[measure]
@@ -296,16 +234,11 @@ class Ablation:
             lines.append(f"{each['pairs']:7}{intact:8.1f}{masked:8.1f}{random:>8}  {name}")
         return "\n".join(lines)
 
-    def summary(self) -> AblationSummary:
+    def summary(self) -> dict[str, Any]:
         """Return what `balustrade ablate --json` prints."""
-        summary: AblationSummary = {
+        summary: dict[str, Any] = {
             "measure": self.measure,
-            "intact": self.intact,
-            "masked": self.masked,
-            "interval": self.effects[self.measure].interval,
-            "diagonal": self.diagonal,
-            "random": self.random,
-            "p_value": self.p_value,
+            **self.effects[self.measure].summary(),
             "model": self.conditions.model,
             "mask": self.conditions.mask,
             "heads": self.heads,
@@ -320,6 +253,33 @@ class Ablation:
         if self.paradigms:
             summary["paradigms"] = self.paradigms
         return summary
+
+
+def random_sets(heads: Sequence[Head], chosen: HeadSet, count: int, seed: int) -> list[HeadSet]:
+    """Return `count` other sets with as many heads from each layer; or all of them, if fewer.
+
+    They are drawn evenly and without replacement. They may share heads with `chosen`, as they must
+    for the permutation test to be valid.
+    """
+    wanted = Counter(head.layer for head in chosen)
+    layers = {layer: [head for head in heads if head.layer == layer] for layer in sorted(wanted)}
+    possible = math.prod(math.comb(len(own), wanted[layer]) for layer, own in layers.items())
+    generator = random.Random(seed)
+    seen, found = {frozenset(chosen)}, list[HeadSet]()
+    while len(found) < min(count, possible - 1):
+        drawn = frozenset(
+            head for layer, own in layers.items() for head in generator.sample(own, wanted[layer])
+        )
+        if drawn not in seen:
+            seen.add(drawn)
+            found.append(tuple(head for head in heads if head in drawn))
+    return found
+
+
+def most_diagonal(diagonals: Mapping[Head, float], count: int) -> HeadSet:
+    """Return the heads whose positions attend most to themselves, in the model's order."""
+    strongest = sorted(diagonals, key=lambda head: -diagonals[head])[:count]
+    return tuple(head for head in diagonals if head in strongest)
 
 
 class _Selection(BaseModel):

@@ -20,22 +20,6 @@ from balustrade.support.errors import BalustradeError
 
 # A batch holds at most so many positions, unless it has one row.
 BATCH_POSITIONS = 1024
-
-
-def equal_lengths(
-    rows: Sequence[Sequence[int]], device: torch.device
-) -> Iterator[tuple[list[int], Tensor]]:
-    """Yield each batch's indices among the rows, and its ids."""
-    by_length = defaultdict(list)
-    for index, row in enumerate(rows):
-        by_length[len(row)].append(index)
-    for length, indices in by_length.items():
-        size = max(1, BATCH_POSITIONS // length)
-        for start in range(0, len(indices), size):
-            batch = indices[start : start + size]
-            yield batch, torch.tensor([rows[index] for index in batch], device=device)
-
-
 # What the families of transformers call their self-attention, and the matrix that follows it.
 _OUTPUT_PROJECTION = re.compile(
     r"(.*(?<!linear_)(?:attention|attn))\.(?:output\.dense|dense|o|o_proj|out_proj|out_lin|c_proj|Wo)",
@@ -49,7 +33,7 @@ _ROUNDING = 1e-4
 
 @dataclass(frozen=True)
 class PretrainedLayer(Layer):
-    """Families differ in how they make their scores, so those are changed at the softmax."""
+    """A pretrained model's self-attention. Its scores are changed as they enter the softmax."""
 
     causal: bool
 
@@ -136,12 +120,11 @@ def check_cuttable(network: Any, name: str, layers: Layers) -> None:
     """Refuse a model in which one position reaches another though all attention is cut."""
     first, *rest = _TRIAL_IDS
     with layers.cut(~torch.eye(len(_TRIAL_IDS), dtype=torch.bool)[None]):
-        one, other = (
-            network(input_ids=torch.tensor([ids], device=input_device(network))).last_hidden_state[
-                0
-            ]
-            for ids in ([first, *rest], [first - 1, *rest])
+        batches = (
+            torch.tensor([[start, *rest]], device=input_device(network))
+            for start in (first, first - 1)
         )
+        one, other = (network(input_ids=ids).last_hidden_state[0] for ids in batches)
     change = (one - other).abs().amax(dim=1)
     leaks = change[1:].max() > change[0] * max(_ROUNDING, 8 * torch.finfo(one.dtype).eps)
     if leaks or len(layers.by_number) < getattr(network.config, "num_hidden_layers", 0):
@@ -166,3 +149,17 @@ def attention_of(network: Any, ids: Tensor) -> list[Tensor]:
     """Return rows x heads x n x n for each layer that attends."""
     outputs = network(input_ids=ids, output_attentions=True)
     return [each for each in getattr(outputs, "attentions", None) or () if each is not None]
+
+
+def equal_lengths(
+    rows: Sequence[Sequence[int]], device: torch.device
+) -> Iterator[tuple[list[int], Tensor]]:
+    """Batch rows of equal length, so none needs padding. Yield each batch's indices and ids."""
+    by_length = defaultdict(list)
+    for index, row in enumerate(rows):
+        by_length[len(row)].append(index)
+    for length, indices in by_length.items():
+        size = max(1, BATCH_POSITIONS // length)
+        for start in range(0, len(indices), size):
+            batch = indices[start : start + size]
+            yield batch, torch.tensor([rows[index] for index in batch], device=device)

@@ -21,6 +21,8 @@ from balustrade.support.errors import BalustradeError
 
 @dataclass(frozen=True)
 class Encoded:
+    """A sentence as a language model reads and predicts it."""
+
     ids: tuple[int, ...]
     scored: tuple[int, ...]
     """The places of the ids that the model must predict."""
@@ -35,29 +37,31 @@ def words_at(encoded: tokeniser.Encoded) -> list[int | None]:
 
 
 class LanguageModel(ABC):
+    """A pretrained model that gives each sentence a loss."""
+
     causal: bool
 
     def __init__(self, model: Loaded) -> None:
         self.name, self.limit = model.name, model.aligner.limit
         self._network, self._reader = model.network, reading_part(model.network)
         self._aligner, self._tokeniser = model.aligner, model.aligner.tokeniser
-        self._device, self._products = model.device, QuickProducts()
+        self._device, self._matmul = model.device, QuickProducts()
         self.layers = pretrained_layers(self._reader, model.name, self.causal)
 
     def encode(self, text: str) -> Encoded:
         """Return a sentence's ids. Words that look like special tokens stay text."""
         found = self._tokeniser(text, split_special_tokens=True, return_special_tokens_mask=True)
-        return self._framed(found["input_ids"], found["special_tokens_mask"])
+        return self._with_targets(found["input_ids"], found["special_tokens_mask"])
 
     def encode_words(self, text: str) -> Encoded:
-        """Do the same for words with spaces between them, and say which word each id is of."""
+        """Return the ids of words with spaces between them, and each id's word."""
         aligned = self._aligner.encode(text.split())
         ids, word_of = aligned.ids, words_at(aligned)
-        encoded = self._framed(ids, [word is None for word in word_of])
+        encoded = self._with_targets(ids, [word is None for word in word_of])
         return replace(encoded, word_of=(*[None] * (len(encoded.ids) - len(ids)), *word_of))
 
     @abstractmethod
-    def _framed(self, ids: Sequence[int], added: Sequence[int]) -> Encoded:
+    def _with_targets(self, ids: Sequence[int], added: Sequence[int]) -> Encoded:
         """Return what the model reads and predicts. `added` marks the tokeniser's own ids."""
 
     @abstractmethod
@@ -69,11 +73,11 @@ class LanguageModel(ABC):
 
 
 class CausalModel(LanguageModel):
-    """It predicts each subword from those before it."""
+    """A model that predicts each subword from those before it."""
 
     causal = True
 
-    def _framed(self, ids: Sequence[int], added: Sequence[int]) -> Encoded:
+    def _with_targets(self, ids: Sequence[int], added: Sequence[int]) -> Encoded:
         start = self._tokeniser.bos_token_id
         if start is None:
             start = self._tokeniser.eos_token_id
@@ -86,7 +90,7 @@ class CausalModel(LanguageModel):
     def losses(self, sentences: Sequence[Encoded], cells: Tensor | None = None) -> Floats:
         losses = np.empty(len(sentences))
         for batch, ids in equal_lengths([each.ids for each in sentences], self._device):
-            with self.layers.cut(None if cells is None else cells[batch, :-1, :-1]), self._products:
+            with self.layers.cut(None if cells is None else cells[batch, :-1, :-1]), self._matmul:
                 logits = self._network(input_ids=ids[:, :-1], use_cache=False).logits
             each = functional.cross_entropy(
                 logits.flatten(0, 1).float(), ids[:, 1:].flatten(), reduction="none"
@@ -96,7 +100,7 @@ class CausalModel(LanguageModel):
 
 
 class MaskedModel(LanguageModel):
-    """It predicts each subword from all the others, which gives a pseudo-log-likelihood."""
+    """A model that predicts each subword from all the others: a pseudo-log-likelihood."""
 
     causal = False
 
@@ -105,7 +109,7 @@ class MaskedModel(LanguageModel):
             raise BalustradeError(f"{model.name}: is a masked model, but has no mask token")
         super().__init__(model)
 
-    def _framed(self, ids: Sequence[int], added: Sequence[int]) -> Encoded:
+    def _with_targets(self, ids: Sequence[int], added: Sequence[int]) -> Encoded:
         return Encoded(tuple(ids), tuple(place for place in range(len(ids)) if not added[place]))
 
     @torch.inference_mode()
@@ -130,6 +134,6 @@ class MaskedModel(LanguageModel):
         def keep_places(_: nn.Module, given: object, output: Any) -> None:
             output.last_hidden_state = output.last_hidden_state[places][:, None]
 
-        with self._network.base_model.register_forward_hook(keep_places), self._products:
+        with self._network.base_model.register_forward_hook(keep_places), self._matmul:
             logits: Tensor = self._network(input_ids=ids).logits
         return logits.squeeze(1)

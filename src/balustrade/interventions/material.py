@@ -1,4 +1,4 @@
-"""Reads what a model is tried on: a text, a text with its translation, trees or minimal pairs."""
+"""Reads the data for an ablation: a text, a text with its translation, trees or minimal pairs."""
 
 import glob
 import logging
@@ -28,19 +28,33 @@ from balustrade.treebanks.reference import Reference
 
 log = logging.getLogger(__name__)
 
+# BLiMP's keys.
+GOOD, BAD = "sentence_good", "sentence_bad"
+# Without one of these keys, a pair's paradigm is its file.
+_PARADIGM_KEYS = "UID", "PID", "paradigm"
+_PAIR_FILE = re.compile(r"(?P<name>.*)\.(?P<kind>jsonl|csv|tsv)(\.(gz|xz|bz2|zst))?", re.IGNORECASE)
+_NAMES_SHOWN = 10
+# One or two words, which no sentence's punctuation ends.
+_COLUMN_NAME = re.compile(r"\S*[^\s.?!]|\S+ \S*[^\s.?!]")
+_FORMAT = "Give a pair a line: as JSON objects, or as CSV or TSV with a header."
+
 # One line of a text; a source sentence and its translation; or a good sentence and a bad one.
 Item = tuple[str, ...]
+# A line's number, and its values by their keys.
+Record = tuple[int, Mapping[str, object]]
 
 
 @dataclass(frozen=True)
 class Material:
+    """The sentences that a model is evaluated on while its attention is masked or cut."""
+
     kind: Literal["text", "bitext", "pairs"]
     name: str
     items: Sequence[Item]
     trees: Sequence[Reference] = ()
     """For cutting: the tree of each item's first sentence, whose words spaces then separate."""
     paradigms: Sequence[str] = ()
-    """For pairs: that of each item."""
+    """For minimal pairs: the paradigm of each item."""
     tokenised: bool = False
     """Whether spaces separate its words already. Only our own translators care."""
     max_length: int = MAX_LENGTH
@@ -62,7 +76,7 @@ class Material:
 
 
 def clean(sentence: str) -> str:
-    """Return it with single spaces and composed accents: a tokeniser would score the others."""
+    """Return the sentence with single spaces and composed accents, which a model expects."""
     return " ".join(unicodedata.normalize("NFC", sentence).split())
 
 
@@ -90,15 +104,36 @@ def of_trees(given: Iterable[Reference], name: str, limit: int | None = None) ->
     return replace(of_text((clean(" ".join(tree.words)) for tree in trees), name), trees=trees)
 
 
-_PAIR_FILE = re.compile(r"(?P<name>.*)\.(?P<kind>jsonl|csv|tsv)(\.(gz|xz|bz2|zst))?", re.IGNORECASE)
+def read_pairs(
+    path: StrPath, limit: int | None, encoding: str, good: str = GOOD, bad: str = BAD
+) -> Material:
+    """Return minimal pairs, taken from each paradigm in turn. `good` and `bad` are their keys."""
+    if good == bad:
+        raise BalustradeError(f"`good` and `bad` are both {good!r}; name two keys or columns")
+    files, others = _find_pairs(path)
+    if others:
+        more = f" and {len(others) - _NAMES_SHOWN} more" if len(others) > _NAMES_SHOWN else ""
+        log.warning("%s: passed over %s%s", path, ", ".join(others[:_NAMES_SHOWN]), more)
+    paradigms: dict[object, list[tuple[str, Item]]] = {}
+    for name, file in files.items():
+        for number, record in _records(file, encoding, good):
+            pair = tuple(_sentence(record, key, f"{file}, line {number}") for key in (good, bad))
+            named = filter(None, (_key(record, key) for key in _PARADIGM_KEYS))
+            paradigm = next((str(record[key]) for key in named), name)
+            paradigms.setdefault((file, paradigm), []).append((paradigm, pair))
+    in_turn = filter(None, chain.from_iterable(zip_longest(*paradigms.values())))
+    taken = list(islice(in_turn, limit))
+    return Material(
+        "pairs", str(path), [pair for _, pair in taken], paradigms=[name for name, _ in taken]
+    )
 
 
 def pair_files(path: StrPath) -> list[Path]:
     """Return the file itself, or the files of pairs in a folder and the folders below it."""
-    return [*find_pairs(path)[0].values()]
+    return [*_find_pairs(path)[0].values()]
 
 
-def find_pairs(path: StrPath) -> tuple[dict[str, Path], list[str]]:
+def _find_pairs(path: StrPath) -> tuple[dict[str, Path], list[str]]:
     """Return the files of pairs, by their names without suffixes, and the names of other files."""
     given = Path(path).expanduser()
     if not given.exists() and path != STANDARD_STREAM:
@@ -118,43 +153,6 @@ def find_pairs(path: StrPath) -> tuple[dict[str, Path], list[str]]:
         files.setdefault(match["name"], given / match[0])  # a.jsonl.gz is a.jsonl again
     taken = {*files.values()}
     return files, [name for name in names if given / name not in taken]
-
-
-# BLiMP's keys.
-GOOD, BAD = "sentence_good", "sentence_bad"
-# Without one of these keys, a pair's paradigm is its file.
-_PARADIGM_KEYS = "UID", "PID", "paradigm"
-_NAMES_SHOWN = 10
-# One or two words, which no sentence's punctuation ends.
-_COLUMN_NAME = re.compile(r"\S*[^\s.?!]|\S+ \S*[^\s.?!]")
-_FORMAT = "Give a pair a line: as JSON objects, or as CSV or TSV with a header."
-
-# A line's number, and its values by their keys.
-Record = tuple[int, Mapping[str, object]]
-
-
-def read_pairs(
-    path: StrPath, limit: int | None, encoding: str, good: str = GOOD, bad: str = BAD
-) -> Material:
-    """Return minimal pairs, taken from each paradigm in turn. `good` and `bad` are their keys."""
-    if good == bad:
-        raise BalustradeError(f"`good` and `bad` are both {good!r}; name two keys or columns")
-    files, others = find_pairs(path)
-    if others:
-        more = f" and {len(others) - _NAMES_SHOWN} more" if len(others) > _NAMES_SHOWN else ""
-        log.warning("%s: passed over %s%s", path, ", ".join(others[:_NAMES_SHOWN]), more)
-    paradigms: dict[object, list[tuple[str, Item]]] = {}
-    for name, file in files.items():
-        for number, record in _records(file, encoding, good):
-            pair = tuple(_sentence(record, key, f"{file}, line {number}") for key in (good, bad))
-            named = filter(None, (_key(record, key) for key in _PARADIGM_KEYS))
-            paradigm = next((str(record[key]) for key in named), name)
-            paradigms.setdefault((file, paradigm), []).append((paradigm, pair))
-    in_turn = filter(None, chain.from_iterable(zip_longest(*paradigms.values())))
-    taken = list(islice(in_turn, limit))
-    return Material(
-        "pairs", str(path), [pair for _, pair in taken], paradigms=[name for name, _ in taken]
-    )
 
 
 def _sentence(record: Mapping[str, object], key: str, where: str) -> str:

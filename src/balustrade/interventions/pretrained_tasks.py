@@ -35,73 +35,7 @@ from balustrade.support.errors import BalustradeError
 
 # The label that transformers and torch leave out of a loss.
 IGNORED = -100
-
-
-class PretrainedTranslationTask(Task):
-    def __init__(self, model: Loaded, bitext: Material) -> None:
-        self._model, self._encoder = model, model.network.get_encoder()
-        self._as_words, self._products = bool(bitext.trees), QuickProducts()
-        longest = min(bitext.max_length, model.aligner.limit)
-        layers = pretrained_layers(self._encoder, model.name, causal=False)
-        super().__init__(
-            model.name, layers, bitext, lambda item: max(map(len, self._ids(*item))) <= longest
-        )
-        self._sources, self._targets = zip(*(self._ids(*item) for item in self.items), strict=True)
-        self.subwords = np.array([len(target) for target in self._targets], np.float64)
-
-    def _ids(self, source: str, target: str) -> tuple[list[int], list[int]]:
-        aligner, prefix = self._model.aligner, self._model.settings.prefix.strip()
-        text = f"{prefix} {source}".lstrip()
-        found = aligner.tokeniser(text, text_target=target, split_special_tokens=True)
-        own = aligner.encode(source.split()).ids if self._as_words else found["input_ids"]
-        return own, found["labels"]
-
-    def word_of(self, index: int) -> Sequence[int | None]:
-        return words_at(self._model.aligner.encode(self.items[index][0].split()))
-
-    @torch.inference_mode()
-    def cut_losses(self, index: int, cells: Tensor) -> Floats:
-        losses, sources = np.empty(len(cells)), [self._sources[index]] * len(cells)
-        for batch, source in equal_lengths(sources, self._model.device):
-            with self.layers.cut(cells[batch]), self._products:
-                losses[batch] = self._losses(source, [self._targets[index]] * len(batch))
-        return losses
-
-    def run(self) -> Measured:
-        losses, translations = np.empty(len(self.items)), [""] * len(self.items)
-        with torch.inference_mode(), self._products:
-            for batch, source in equal_lengths(self._sources, self._model.device):
-                losses[batch] = self._losses(source, [self._targets[index] for index in batch])
-                for index, text in zip(batch, self._translate(source), strict=True):
-                    translations[index] = text
-        references = [target for _, target in self.items]
-        bleu = resampled_bleu(translations, references) / 100
-        return Measured({"loss": ratio(losses, self.subwords), "bleu": bleu})
-
-    def _losses(self, source: Tensor, targets: Sequence[list[int]]) -> Floats:
-        rows = [torch.tensor(target, device=source.device) for target in targets]
-        labels = pad_sequence(rows, batch_first=True, padding_value=IGNORED)
-        logits = self._model.network(input_ids=source, labels=labels).logits.flatten(0, 1)
-        each = functional.cross_entropy(logits.float(), labels.flatten(), reduction="none")
-        return np.asarray(each.view_as(labels).sum(dim=1).cpu(), np.float64)
-
-    def _translate(self, source: Tensor) -> list[str]:
-        """Translate greedily, whichever search the model's own settings ask for."""
-        longest = min(int(length_limit(torch.tensor(source.shape[1]))), self._model.aligner.limit)
-        written = self._model.network.generate(
-            input_ids=source,
-            attention_mask=torch.ones_like(source),
-            num_beams=1,
-            do_sample=False,
-            max_length=longest,
-        )
-        return list(self._model.aligner.tokeniser.batch_decode(written, skip_special_tokens=True))
-
-    def diagonals(self) -> Floats:
-        return diagonal_sums(self._encoder, self._sources[:DIAGONAL_SENTENCES])
-
-
-# How the classes of transformers end that are trained to predict subwords in each way.
+# For each kind of model, how the names of transformers' classes with its output layer end.
 _PREDICTING: dict[Kind, str] = {
     "causal": "CausalLM|LMHeadModel|DoubleHeadsModel|Generation|Decoder",
     "masked": "MaskedLM|WithLMHeadModel|ForPreTraining",
@@ -109,7 +43,42 @@ _PREDICTING: dict[Kind, str] = {
 }
 
 
+def pretrained_task(model: Loaded, material: Material) -> Task:
+    """Return the task that suits the kind of model, and of material."""
+    _check_training(model)
+    task = _task(model, material)
+    if material.trees:
+        check_cuttable(reading_part(model.network), model.name, task.layers)
+    return task
+
+
+def _task(model: Loaded, material: Material) -> Task:
+    if model.kind == "encoder-decoder":
+        if material.kind != "bitext":
+            raise BalustradeError(f"{model.name}: {NEEDS_TARGET}")
+        return PretrainedTranslationTask(model, material)
+    if material.kind == "bitext" or model.settings.prefix:
+        raise BalustradeError(
+            f"{model.name}: is a language model, and takes no `target` and no `prefix`"
+        )
+    language_model = CausalModel(model) if model.kind == "causal" else MaskedModel(model)
+    task = PairsTask if material.kind == "pairs" else TextTask
+    return task(language_model, material)
+
+
+def _check_training(model: Loaded) -> None:
+    """Refuse a model that was trained for something else. With tied embeddings it still loads."""
+    for name in (*(model.network.config.architectures or ()), type(model.network).__name__):
+        if hasattr(transformers, name) and not re.search(f"({_PREDICTING[model.kind]})$", name):
+            raise BalustradeError(
+                f"{model.name}: is a {name}, so its loss as a {model.kind} language model would "
+                "mean nothing. Give a model with the language-model head that it was trained with."
+            )
+
+
 class TextTask(Task):
+    """A language model's loss on a text."""
+
     def __init__(self, model: LanguageModel, material: Material) -> None:
         encode = model.encode_words if material.trees else model.encode
         encoded = {text: encode(text) for item in material.items for text in item if text}
@@ -145,7 +114,10 @@ class TextTask(Task):
 
 
 class PairsTask(TextTask):
-    """A pair is right if its good sentence is the likelier one. The loss is the good sentences'."""
+    """Accuracy on minimal pairs: how often the good sentence is the likelier one.
+
+    Its loss is that of the good sentences.
+    """
 
     measure = "accuracy"
 
@@ -163,34 +135,67 @@ class PairsTask(TextTask):
         )
 
 
-def pretrained_task(model: Loaded, material: Material) -> Task:
-    """Return the task that suits the kind of model, and of material."""
-    _check_training(model)
-    task = _task(model, material)
-    if material.trees:
-        check_cuttable(reading_part(model.network), model.name, task.layers)
-    return task
+class PretrainedTranslationTask(Task):
+    """An encoder-decoder's loss on given translations, and the BLEU of its own."""
 
-
-def _task(model: Loaded, material: Material) -> Task:
-    if model.kind == "encoder-decoder":
-        if material.kind != "bitext":
-            raise BalustradeError(f"{model.name}: {NEEDS_TARGET}")
-        return PretrainedTranslationTask(model, material)
-    if material.kind == "bitext" or model.settings.prefix:
-        raise BalustradeError(
-            f"{model.name}: is a language model, and takes no `target` and no `prefix`"
+    def __init__(self, model: Loaded, bitext: Material) -> None:
+        self._model, self._encoder = model, model.network.get_encoder()
+        self._as_words, self._matmul = bool(bitext.trees), QuickProducts()
+        longest = min(bitext.max_length, model.aligner.limit)
+        layers = pretrained_layers(self._encoder, model.name, causal=False)
+        super().__init__(
+            model.name, layers, bitext, lambda item: max(map(len, self._ids(*item))) <= longest
         )
-    language_model = CausalModel(model) if model.kind == "causal" else MaskedModel(model)
-    task = PairsTask if material.kind == "pairs" else TextTask
-    return task(language_model, material)
+        self._sources, self._targets = zip(*(self._ids(*item) for item in self.items), strict=True)
+        self.subwords = np.array([len(target) for target in self._targets], np.float64)
 
+    def _ids(self, source: str, target: str) -> tuple[list[int], list[int]]:
+        aligner, prefix = self._model.aligner, self._model.settings.prefix.strip()
+        text = f"{prefix} {source}".lstrip()
+        found = aligner.tokeniser(text, text_target=target, split_special_tokens=True)
+        own = aligner.encode(source.split()).ids if self._as_words else found["input_ids"]
+        return own, found["labels"]
 
-def _check_training(model: Loaded) -> None:
-    """Refuse a model that was trained for something else. With tied embeddings it still loads."""
-    for name in (*(model.network.config.architectures or ()), type(model.network).__name__):
-        if hasattr(transformers, name) and not re.search(f"({_PREDICTING[model.kind]})$", name):
-            raise BalustradeError(
-                f"{model.name}: is a {name}, so its loss as a {model.kind} language model would "
-                "mean nothing. Give a model with the language-model head that it was trained with."
-            )
+    def word_of(self, index: int) -> Sequence[int | None]:
+        return words_at(self._model.aligner.encode(self.items[index][0].split()))
+
+    @torch.inference_mode()
+    def cut_losses(self, index: int, cells: Tensor) -> Floats:
+        losses, sources = np.empty(len(cells)), [self._sources[index]] * len(cells)
+        for batch, source in equal_lengths(sources, self._model.device):
+            with self.layers.cut(cells[batch]), self._matmul:
+                losses[batch] = self._losses(source, [self._targets[index]] * len(batch))
+        return losses
+
+    def run(self) -> Measured:
+        losses, translations = np.empty(len(self.items)), [""] * len(self.items)
+        with torch.inference_mode(), self._matmul:
+            for batch, source in equal_lengths(self._sources, self._model.device):
+                losses[batch] = self._losses(source, [self._targets[index] for index in batch])
+                for index, text in zip(batch, self._translate(source), strict=True):
+                    translations[index] = text
+        references = [target for _, target in self.items]
+        bleu = resampled_bleu(translations, references) / 100
+        return Measured({"loss": ratio(losses, self.subwords), "bleu": bleu})
+
+    def _losses(self, source: Tensor, targets: Sequence[list[int]]) -> Floats:
+        rows = [torch.tensor(target, device=source.device) for target in targets]
+        labels = pad_sequence(rows, batch_first=True, padding_value=IGNORED)
+        logits = self._model.network(input_ids=source, labels=labels).logits.flatten(0, 1)
+        each = functional.cross_entropy(logits.float(), labels.flatten(), reduction="none")
+        return np.asarray(each.view_as(labels).sum(dim=1).cpu(), np.float64)
+
+    def _translate(self, source: Tensor) -> list[str]:
+        """Translate greedily, whichever search the model's own settings ask for."""
+        longest = min(int(length_limit(torch.tensor(source.shape[1]))), self._model.aligner.limit)
+        written = self._model.network.generate(
+            input_ids=source,
+            attention_mask=torch.ones_like(source),
+            num_beams=1,
+            do_sample=False,
+            max_length=longest,
+        )
+        return list(self._model.aligner.tokeniser.batch_decode(written, skip_special_tokens=True))
+
+    def diagonals(self) -> Floats:
+        return diagonal_sums(self._encoder, self._sources[:DIAGONAL_SENTENCES])

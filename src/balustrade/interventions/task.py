@@ -1,4 +1,4 @@
-"""A task: a model, the sentences that it is tried on, and how well it does on them."""
+"""A task: a model, the sentences that it is run on, and how well it does on them."""
 
 import logging
 from abc import ABC, abstractmethod
@@ -25,14 +25,18 @@ NEEDS_TARGET = "is a translator; give a `text` and its `target`, or `arcs` and t
 
 @dataclass(frozen=True)
 class Measured:
+    """The scores of one pass over the sentences."""
+
     values: dict[Measure, Floats]
     """Each measure's value, and then its value in each of the bootstrap's resamples."""
     paradigms: dict[str, Accuracy] = field(default_factory=dict)
 
 
 class Task(ABC):
+    """Runs a model on the items that it can read, with hooks on its `layers`."""
+
     measure: Measure = "loss"
-    """The main one."""
+    """The measure that the task is judged by."""
     causal = False
     subwords: Floats
     """For each item, the number of subwords that its loss is summed over."""
@@ -40,7 +44,7 @@ class Task(ABC):
     def __init__(
         self, model: str, layers: Layers, material: Material, usable: Callable[[Item], bool]
     ) -> None:
-        """`usable` says whether the model can be tried on an item. The others are skipped."""
+        """Keep the items that are `usable`, and count the others as skipped."""
         self.model, self.layers, self.material = model, layers, material.name
         kept = [all(item) and usable(item) for item in material.items]
         self.items = list(compress(material.items, kept))
@@ -59,7 +63,7 @@ class Task(ABC):
 
     @abstractmethod
     def run(self) -> Measured:
-        """Try the model on every item."""
+        """Run the model on every item, and return its scores."""
 
     @abstractmethod
     def diagonals(self) -> Floats:

@@ -42,6 +42,11 @@ from balustrade.nmt.translator import Translator
 from balustrade.scoring.bootstrap import FEWEST_SENTENCES
 from balustrade.support.errors import BalustradeError, check_choice
 
+# The pairs of words that one pass cuts.
+Cut = frozenset[Pair]
+# A sentence's arcs, by their relation or their range of lengths.
+Groups = dict[str, list[Match]]
+
 
 @contextmanager
 def open_task(
@@ -52,15 +57,17 @@ def open_task(
     threads: int | None,
     check: Callable[[Identity], None] | None = None,
 ) -> Iterator[Task]:
-    """`check` may refuse the model, as a parser does one that it was not fitted on."""
+    """Load the model, and yield the task that suits it and the material.
+
+    `check` may refuse the model, as a parser does with one that it was not fitted on.
+    """
     name = settings.model
     with open_network(given, settings, device, threads, output_layer=True) as network:
         if check:
             check(identity_of(network, name))
         if not isinstance(network, Translator):
-            from balustrade.interventions.pretrained_tasks import (
-                pretrained_task,  # loads transformers
-            )
+            # Imported here, since it loads transformers.
+            from balustrade.interventions.pretrained_tasks import pretrained_task
 
             yield pretrained_task(network, material)
         elif material.kind != "bitext":
@@ -88,7 +95,7 @@ class Design:
 
 
 class Trials:
-    """The trials of one test. They are independent, so several jobs can share them."""
+    """Runs a task with each set of heads masked. Several jobs can share the trials."""
 
     def __init__(self, task: Task, design: Design) -> None:
         self._task, self._mask = task, design.mask
@@ -138,14 +145,8 @@ def _named_heads(task: Task, names: Sequence[str]) -> HeadSet:
     return tuple(head for head in heads if head in named)
 
 
-# The pairs of words that one pass cuts.
-Cut = frozenset[Pair]
-# A sentence's arcs, by their relation or their range of lengths.
-Groups = dict[str, list[Match]]
-
-
 class Cutting:
-    """The sentences of one test. They are independent, so several jobs can share them."""
+    """Runs a task with each sentence's arcs cut. Several jobs can share the sentences."""
 
     def __init__(self, task: Task, seed: int) -> None:
         self._task, generator = task, random.Random(seed)

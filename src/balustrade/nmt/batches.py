@@ -1,4 +1,4 @@
-"""Batches of sentences of like length, so that little of a batch is padding."""
+"""Batches of sentences of similar length, so that little of a batch is padding."""
 
 from dataclasses import dataclass
 
@@ -28,11 +28,11 @@ class Bitext:
 
     @property
     def lengths(self) -> Indices:
-        """Of each pair's longer side."""
+        """The length of each pair's longer side."""
         return np.maximum(self.source.lengths, self.target.lengths)
 
 
-def by_tokens(order: Indices, lengths: Indices, tokens: int) -> list[Indices]:
+def _by_tokens(order: Indices, lengths: Indices, tokens: int) -> list[Indices]:
     """Cut `order`, whose lengths rise, into batches of at most `tokens`, padding included.
 
     A sentence longer than that is a batch of its own.
@@ -45,8 +45,9 @@ def by_tokens(order: Indices, lengths: Indices, tokens: int) -> list[Indices]:
 
 
 def sorted_batches(lengths: Indices, tokens: int, longest: int = LONGEST) -> list[Indices]:
+    """Return batches of at most `tokens`, shortest first, of the sentences up to `longest`."""
     order = np.argsort(lengths, kind="stable")
-    return by_tokens(order[lengths[order] <= longest], lengths, tokens)
+    return _by_tokens(order[lengths[order] <= longest], lengths, tokens)
 
 
 def epoch_batches(bitext: Bitext, recipe: Recipe, epoch: int) -> list[Indices]:
@@ -59,7 +60,7 @@ def epoch_batches(bitext: Bitext, recipe: Recipe, epoch: int) -> list[Indices]:
     order = generator.permutation(np.flatnonzero(lengths <= recipe.max_length))
     order = order[np.argsort(lengths[order], kind="stable")]
     if recipe.batch_unit == "tokens":
-        batches = by_tokens(order, lengths, recipe.batch_size)
+        batches = _by_tokens(order, lengths, recipe.batch_size)
     else:
         batches = [
             order[i : i + recipe.batch_size] for i in range(0, len(order), recipe.batch_size)

@@ -14,9 +14,12 @@ from balustrade.support.files import atomic
 
 log = logging.getLogger(__name__)
 
+FORMAT = "balustrade-checkpoint"
+VERSION = 1
 
-class DamagedFileError(BalustradeError):
-    pass
+
+class _DamagedFileError(BalustradeError):
+    """A file of tensors is cut off, corrupt, or of another format."""
 
 
 def save_tensors(path: Path, format_: str, version: int, contents: Mapping[str, Any]) -> None:
@@ -42,17 +45,15 @@ def load_tensors(path: Path, format_: str, version: int) -> dict[str, Any]:
     except Exception:  # a damaged archive fails in many ways, which share no base class
         contents = None
     if not isinstance(contents, dict) or contents.get("format") != format_:
-        raise DamagedFileError(f"{path}: is damaged, or is no {format_} file")
+        raise _DamagedFileError(f"{path}: is damaged, or is no {format_} file")
     check_version(path, contents["version"], version)
     return contents
 
 
-FORMAT = "balustrade-checkpoint"
-VERSION = 1
-
-
 @dataclass(frozen=True)
 class Checkpoints:
+    """One training's checkpoints and snapshots, in a folder."""
+
     folder: Path
     key: str
     """A hash of all that decides the weights. Checkpoints with another key are stale."""
@@ -71,7 +72,7 @@ class Checkpoints:
         for path in reversed(self._own()):
             try:
                 return load_tensors(path, FORMAT, VERSION)
-            except DamagedFileError as error:
+            except _DamagedFileError as error:
                 log.warning("%s; going back to the one before", error)
                 path.replace(path.with_suffix(".damaged"))
         if any(self.folder.glob("*.pt")):
@@ -81,7 +82,7 @@ class Checkpoints:
         return None
 
     def save(self, step: int, state: Mapping[str, Any]) -> None:
-        """Keep the one before too, in case this one turns out damaged."""
+        """Save a checkpoint. The one before it is kept, in case this one turns out damaged."""
         save_tensors(self.folder / f"{self.key}.{step:09d}.pt", FORMAT, VERSION, state)
         for path in self._own()[:-2]:
             path.unlink()
@@ -93,9 +94,9 @@ class Checkpoints:
         return load_tensors(self._snapshot(percent), FORMAT, VERSION)["weights"]
 
     def keep_only_latest(self) -> None:
-        """Delete all else, once a run has ended.
+        """Delete all but this training's last checkpoint and its snapshots.
 
-        Until then a mistake in a setting can be undone.
+        This waits until a run has ended, so that a mistake in a setting can be undone until then.
         """
         kept = {*self._own()[-1:], *map(self._snapshot, self.snapshots)}
         for path in set(self.folder.iterdir()) - kept:

@@ -10,27 +10,34 @@ from torch.nn import functional
 
 from balustrade.corpus.subwords import BOS, PAD
 from balustrade.nmt import kernels
-from balustrade.nmt.kernels import Integers, cross_entropy, fill_dropout
+from balustrade.nmt.kernels import Integers
 from balustrade.nmt.loss import plain_loss
 from balustrade.nmt.model import LayerCache, Transformer
 from balustrade.support.kernels import FLOAT32_LANES
 
+# The logits are computed for so many positions at a time.
+CHUNK_ROWS = 256
+# In 16 bits, a batch is padded to a multiple of so many positions.
+ROW_MULTIPLE = 32
 
-def dropout_factors(count: int, rate: float) -> Tensor:
+
+def _dropout_factors(count: int, rate: float) -> Tensor:
     """Return `count` factors: 0 at the given rate, and otherwise 1 / (1 - rate).
 
     They follow from torch's random state, which checkpoints hold.
     """
     factors = torch.empty(count, dtype=torch.float32)
-    fill_dropout(factors.numpy(), float(rate), int(torch.randint(1 << 62, ())))
+    kernels.fill_dropout(factors.numpy(), float(rate), int(torch.randint(1 << 62, ())))
     return factors
 
 
 class QuickDropout(nn.Dropout):
+    """Dropout whose mask comes from a compiled hash, which is faster than torch's generator."""
+
     def forward(self, states: Tensor) -> Tensor:
         if not (self.training and self.p):
             return states
-        return states * dropout_factors(states.numel(), self.p).view(states.shape).to(states.dtype)
+        return states * _dropout_factors(states.numel(), self.p).view(states.shape).to(states.dtype)
 
 
 def use_quick_dropout(model: nn.Module) -> None:
@@ -41,15 +48,13 @@ def use_quick_dropout(model: nn.Module) -> None:
                 setattr(module, name, QuickDropout(child.p).train(child.training))
 
 
-# The output layer and its cross-entropy in one step. In a small model on a CPU these are most of
-# the cost. There the logits of a few positions at a time are made, used and turned into gradients,
-# so the whole batch's logits never exist.
-
-
-CHUNK_ROWS = 256
-
-
 class _OutputLoss(torch.autograd.Function):
+    """The output layer and its cross-entropy in one step.
+
+    In a small model on a CPU these are most of the cost. The logits of a few positions at a time
+    are made, used and turned into gradients, so the whole batch's logits never exist.
+    """
+
     @staticmethod
     def forward(
         ctx: Any, states: Tensor, table: Tensor, gold: Tensor, smoothing: float, dtype: torch.dtype
@@ -63,7 +68,7 @@ class _OutputLoss(torch.autograd.Function):
         for chunk, ids in zip(chunks, gold.split(CHUNK_ROWS), strict=True):
             logits = chunk @ table.T
             bits = logits if dtype == torch.float32 else logits.view(torch.uint16)
-            loss += cross_entropy(bits.numpy(), words, ids.numpy(), PAD, float(smoothing))
+            loss += kernels.cross_entropy(bits.numpy(), words, ids.numpy(), PAD, float(smoothing))
             if learning:  # `logits` now holds their gradient
                 state_gradients.append(logits @ table)
                 if dtype == torch.float32:
@@ -83,17 +88,16 @@ class _OutputLoss(torch.autograd.Function):
 def fused_loss(
     states: Tensor, table: Tensor, target: Tensor, smoothing: float, dtype: torch.dtype
 ) -> Tensor:
-    """Return what `plain_loss` does, for states of positions x width."""
+    """Return the summed cross-entropy as `plain_loss` does, for states of positions x width."""
     if not torch.is_grad_enabled():
         states, table = states.detach(), table.detach()
     return _OutputLoss.apply(states, table, target, smoothing, dtype)
 
 
-ROW_MULTIPLE = 32
-
-
 @dataclass(frozen=True)
 class Packed:
+    """One side of a batch, with its sentences end to end."""
+
     ids: Integers
     positions: Integers
     starts: Integers
@@ -103,7 +107,7 @@ class Packed:
     def of(cls, padded: Integers, multiple: int = 0) -> Self:
         """Pack a batch. With `multiple`, a sentence of PAD fills it up to a multiple of that.
 
-        oneDNN compiles its 16-bit products for each size that it meets, so there must be few.
+        oneDNN compiles a 16-bit matrix multiplication for each size, so there must be few sizes.
         """
         real = padded != PAD
         ids, lengths = padded[real], real.sum(axis=1)
@@ -139,7 +143,7 @@ class _Attend(torch.autograd.Function):
     ) -> Tensor:
         starts = layout.query_starts, layout.key_starts
         weights = np.empty(kernels.weight_count(*starts, heads), np.float32)
-        keep = dropout_factors(len(weights), dropout).numpy() if dropout else weights[:0]
+        keep = _dropout_factors(len(weights), dropout).numpy() if dropout else weights[:0]
         inputs = queries.detach().numpy(), keys_values.detach().numpy(), *starts, heads
         mixed = torch.empty_like(queries)
         kernels.attend(*inputs, layout.causal, keep, weights, mixed.numpy())
@@ -170,11 +174,11 @@ def packed_states(model: Transformer, source: Packed, target: Packed) -> Tensor:
 def packed_loss(
     model: Transformer, source: Integers, target: Integers, smoothing: float, dtype: torch.dtype
 ) -> Tensor:
-    """Return what `padded_loss` does."""
-    narrow = dtype != torch.float32
-    sides = [Packed.of(side, ROW_MULTIPLE if narrow else 0) for side in (source, target)]
+    """Return a batch's loss as `padded_loss` does, but without computing on its padding."""
+    half_precision = dtype != torch.float32
+    sides = [Packed.of(side, ROW_MULTIPLE if half_precision else 0) for side in (source, target)]
     gold = torch.from_numpy(sides[1].ids)
-    with torch.autocast("cpu", dtype, enabled=narrow):
+    with torch.autocast("cpu", dtype, enabled=half_precision):
         states = packed_states(model, *sides)
         if dtype == torch.float16:
             # Its gradients need the loss scale, which comes only with the backward pass.

@@ -1,4 +1,9 @@
-"""The compiled parts of training on a CPU: dropout, cross-entropy and attention."""
+"""The compiled parts of training on a CPU: dropout, cross-entropy and attention.
+
+The attention runs over sentences that lie end to end, without padding. A small head is narrower
+than a SIMD vector. So a vector holds the same element of eight heads, and no sum or maximum runs
+across its lanes. In the scratch arrays, every element is such a vector.
+"""
 
 from typing import Any
 
@@ -18,10 +23,17 @@ from balustrade.support.kernels import (
     total,
 )
 
+Floats = NDArray[np.float32]
+Integers = NDArray[np.int64]
+# A flat array, and the distances in vectors between its rows and between its columns.
+Strided = tuple[Floats, int, int]
+# `_matmul` works on blocks of this many rows and columns, and may write past the last ones.
+BLOCK = 4
+
 
 @kernel
 def fill_dropout(factors: NDArray[np.float32], rate: float, seed: int) -> None:
-    """0 with probability `rate`, and otherwise 1 / (1 - rate). `seed` has 62 random bits."""
+    """Fill with 0 at the given rate, and otherwise 1 / (1 - rate). `seed` has 62 random bits."""
     u32 = np.uint32
     low, high, threshold = u32(seed), u32(seed >> 31), u32(rate * 2.0**32)
     kept, dropped = np.float32(1 / (1 - rate)), np.float32(0)
@@ -72,27 +84,13 @@ def cross_entropy(
     return loss
 
 
-# Multi-head attention and its gradients, over sentences that lie end to end without padding. A
-# small head is narrower than a vector. So a vector here holds the same element of eight heads, and
-# no sum or maximum runs across its lanes. In the scratch arrays, every element is such a vector.
-
-
-Floats = NDArray[np.float32]
-Integers = NDArray[np.int64]
-# A flat array, and the distances in vectors between its rows and between its columns.
-Strided = tuple[Floats, int, int]
-
-# `_product` works on blocks of this many rows and columns, and may write past the last ones.
-BLOCK = 4
-
-
 def weight_count(query_starts: Integers, key_starts: Integers, heads: int) -> int:
     """Return the size of the array in which `attend` keeps the attention."""
     return int(np.diff(query_starts) @ np.diff(key_starts)) * -(-heads // LANES) * LANES
 
 
 @kernel
-def _product(
+def _matmul(
     out: Floats, stride: int, a: Strided, b: Strided, rows: int, inner: int, columns: int
 ) -> None:
     """out = a @ b, in every lane."""
@@ -125,7 +123,7 @@ def _product(
 def _gather(
     scratch: Floats, stride: int, states: Floats, start: int, heads: int, size: int
 ) -> None:
-    """Spread `heads` heads of `size` elements, from column `start` on, over the lanes."""
+    """Copy `heads` heads of `size` elements, from column `start` on, into one lane each."""
     for row in range(len(states)):
         for lane in range(heads):
             source, target = start + lane * size, row * stride * LANES + lane
@@ -138,7 +136,7 @@ def _gather(
 def _scatter(
     scratch: Floats, stride: int, states: Floats, start: int, heads: int, size: int
 ) -> None:
-    """Do the reverse of `_gather`."""
+    """Copy the lanes back into the heads' columns, which reverses `_gather`."""
     for row in range(len(states)):
         for lane in range(heads):
             target, source = start + lane * size, row * stride * LANES + lane
@@ -148,7 +146,7 @@ def _scatter(
 
 @kernel
 def _scratch(query_starts: Integers, key_starts: Integers, columns: int, count: int) -> Floats:
-    """Room for `count` matrices with a row for each position of the longest sentence."""
+    """Allocate `count` matrices with a row for each position of the longest sentence."""
     longest = 0
     for i in range(len(query_starts) - 1):
         longest = max(longest, query_starts[i + 1] - query_starts[i])
@@ -188,7 +186,7 @@ def attend(
             start, used = head * size, min(LANES, heads - head)
             _gather(q, wide, queries[first:end], start, used, size)
             _gather(k, wide, memory, start, used, size)
-            _product(p, long, (q, wide, one), (k, one, wide), rows, size, keys)
+            _matmul(p, long, (q, wide, one), (k, one, wide), rows, size, keys)
             for row in range(rows):
                 at, seen = row * long * LANES, (row + 1 if causal else keys) * LANES
                 peak = load(p, at)
@@ -206,7 +204,7 @@ def attend(
                     store(p, at + i, weight * load(keep, done + i) if len(keep) else weight)
                 done += keys * LANES
             _gather(k, wide, memory, width + start, used, size)
-            _product(out, wide, (p, long, one), (k, wide, one), rows, keys, size)
+            _matmul(out, wide, (p, long, one), (k, wide, one), rows, keys, size)
             _scatter(out, wide, mixed[first:end], start, used, size)
 
 
@@ -242,7 +240,7 @@ def attend_backward(
             start, used = head * size, min(LANES, heads - head)
             _gather(g, wide, mixed_gradient[first:end], start, used, size)
             _gather(x, wide, memory, width + start, used, size)
-            _product(d, long, (g, wide, one), (x, one, wide), rows, size, keys)
+            _matmul(d, long, (g, wide, one), (x, one, wide), rows, size, keys)
             for row in range(rows):
                 at = row * long * LANES
                 mean = splat(d, 0.0)
@@ -255,11 +253,11 @@ def attend_backward(
                     own = load(p, at + i) * load(d, at + i)
                     store(d, at + i, (own - load(weights, done + i) * mean) * scale)
                 done += keys * LANES
-            _product(out, wide, (p, one, long), (g, wide, one), keys, rows, size)
+            _matmul(out, wide, (p, one, long), (g, wide, one), keys, rows, size)
             _scatter(out, wide, memory_gradient, width + start, used, size)
             _gather(x, wide, memory, start, used, size)
-            _product(out, wide, (d, long, one), (x, wide, one), rows, keys, size)
+            _matmul(out, wide, (d, long, one), (x, wide, one), rows, keys, size)
             _scatter(out, wide, query_gradient[first:end], start, used, size)
             _gather(x, wide, queries[first:end], start, used, size)
-            _product(out, wide, (d, one, long), (x, wide, one), keys, rows, size)
+            _matmul(out, wide, (d, one, long), (x, wide, one), keys, rows, size)
             _scatter(out, wide, memory_gradient, start, used, size)

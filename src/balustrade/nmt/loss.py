@@ -1,4 +1,4 @@
-"""A batch's loss in plain torch: the path on a GPU, and the oracle of the one in `cpu`."""
+"""A batch's loss in plain torch. A GPU trains with it, and tests check `cpu.py` against it."""
 
 import torch
 from torch import Tensor
@@ -24,14 +24,14 @@ def plain_loss(states: Tensor, table: Tensor, target: Tensor, smoothing: float) 
 def padded_loss(
     model: Transformer, source: Indices, target: Indices, smoothing: float, dtype: torch.dtype
 ) -> Tensor:
-    """Return the loss of a batch, whose sides are sentences x positions. Products use `dtype`."""
+    """Return the loss of a batch of sentences x positions. Matrices are multiplied in `dtype`."""
     return device_loss(model, model.to_device(source), model.to_device(target), smoothing, dtype)
 
 
 def device_loss(
     model: Transformer, source: Tensor, target: Tensor, smoothing: float, dtype: torch.dtype
 ) -> Tensor:
-    """Return what `padded_loss` does, for a batch that is on the model's device."""
+    """Return the loss of a padded batch that is already on the model's device."""
     with (
         torch.autocast(model.device.type, dtype, enabled=dtype != torch.float32),
         sdpa_kernel(ATTENTION_KERNELS),

@@ -8,10 +8,6 @@ from torch import Tensor, nn
 
 from balustrade.nmt.settings import Recipe
 
-# Muon (Jordan et al., 2024): momentum whose singular values are all brought near 1. torch has it
-# too, but one matrix at a time and in bfloat16, which many CPUs only emulate.
-
-
 MOMENTUM = 0.9
 # Each step maps a singular value s to a s + b s^3 + c s^5.
 NEWTON_SCHULZ = [(3.4445, -4.775, 2.0315)] * 4
@@ -29,7 +25,11 @@ def orthogonalise(matrices: Tensor) -> Tensor:
 
 
 class Muon(torch.optim.Optimizer):
-    """Matrices of one shape form a group, and are stepped together."""
+    """Momentum whose singular values are all brought near 1.
+
+    Matrices of one shape form a group, and are stepped together. torch's own Muon takes one matrix
+    at a time, and computes in bfloat16, which many CPUs only emulate.
+    """
 
     found_inf: Tensor | None = None
     """If this holds 1, a gradient has overflowed, and a step changes nothing."""
@@ -66,7 +66,7 @@ class Muon(torch.optim.Optimizer):
 class Optimisers:
     """To torch's `GradScaler` this is one optimiser, so an overflow anywhere skips the whole step.
 
-    The scaler would judge two optimisers apart, though clipping spreads one's NaN to the other.
+    The scaler would judge two optimisers apart, though clipping carries one's NaN to the other.
     """
 
     # With this, the scaler does not wait to learn of an overflow. It sets the tensor `found_inf`

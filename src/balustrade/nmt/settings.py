@@ -8,6 +8,16 @@ from typing import Literal
 
 from balustrade.support.files import StrPath, sha256
 
+TRAINING_VERSION = 1
+"""Raise this when the same data and settings would train other weights.
+
+Everything is then trained again. A test keeps each version's losses, and fails when they change.
+"""
+
+# Release 3c7fbe1 trained as version 1 does, and had a hash of its code in the version's place.
+# Python 3.11 and 3.14 gave the first hash, and 3.12 and 3.13 the second.
+_FORMER_VERSIONS = {1: ["0ca6c6f6f69897ea", "d92cd59d413bebc6"]}
+
 InitialWeights = Literal["torch", "neural-monkey"]
 BatchUnit = Literal["sentences", "tokens"]
 ClipBy = Literal["model", "tensor"]
@@ -22,6 +32,8 @@ LATER_RECIPE = {"cpu_kernels": True, "clip_by": "model"}
 
 @dataclass(frozen=True)
 class Architecture:
+    """A Transformer's shape, as the config's section `model` gives it."""
+
     encoder_layers: int
     decoder_layers: int
     heads: int
@@ -34,6 +46,8 @@ class Architecture:
 
 @dataclass(frozen=True)
 class Recipe:
+    """A training's hyperparameters, as the config's section `training` gives them."""
+
     epochs: float
     batch_size: int
     batch_unit: BatchUnit
@@ -53,17 +67,6 @@ class Recipe:
     clip_by: ClipBy = "model"
 
 
-TRAINING_VERSION = 1
-"""Raise this when the same data and settings would train other weights.
-
-Everything is then trained again. A test keeps each version's losses, and fails when they change.
-"""
-
-# Release 3c7fbe1 trained as version 1 does, and had a hash of its code in the version's place.
-# Python 3.11 and 3.14 gave the first hash, and 3.12 and 3.13 the second.
-_FORMER_NAMES = {1: ["0ca6c6f6f69897ea", "d92cd59d413bebc6"]}
-
-
 def training_keys(
     inputs: Iterable[StrPath], shape: Architecture, recipe: Recipe, snapshots: Iterable[int]
 ) -> list[str]:
@@ -71,7 +74,7 @@ def training_keys(
     settings = _without(asdict(shape), LATER_ARCHITECTURE), _without(asdict(recipe), LATER_RECIPE)
     decisive = [*map(sha256, inputs), *settings]
     percentages = sorted(snapshots)
-    versions = [TRAINING_VERSION, *_FORMER_NAMES.get(TRAINING_VERSION, [])]
+    versions = [TRAINING_VERSION, *_FORMER_VERSIONS.get(TRAINING_VERSION, [])]
     texts = (json.dumps([*decisive, version, *percentages]) for version in versions)
     return [hashlib.sha256(text.encode()).hexdigest()[:16] for text in texts]
 

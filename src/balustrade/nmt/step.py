@@ -16,77 +16,11 @@ from balustrade.nmt.model import Transformer
 from balustrade.nmt.optimisers import Optimisers
 from balustrade.nmt.settings import Recipe
 
-# Replays the forward and backward pass as a CUDA graph. The paper's batches are so small that a GPU
-# runs their kernels faster than Python can launch them. A graph records the launches once for a
-# shape of batch, and then makes them all in one call.
+DEVELOPMENT_BATCH_TOKENS = 2048
 
 
 # From a source and a target: the loss to report, and the one to differentiate.
 Losses = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
-
-
-@dataclass(frozen=True)
-class _Recording:
-    """A graph, with the tensors that it reads and writes."""
-
-    graph: "torch.cuda.CUDAGraph"
-    source: Tensor
-    target: Tensor
-    loss: Tensor
-
-
-class GraphedBackward:
-    def __init__(self, weights: Sequence[Tensor]) -> None:
-        self._weights = weights
-        self._gradients = [torch.zeros_like(each) for each in weights]
-        self._stream = torch.cuda.Stream(weights[0].device)
-        self._recordings: dict[tuple[torch.Size, torch.Size], _Recording] = {}
-        self._pool = torch.cuda.graph_pool_handle()
-        self._largest = 0
-
-    def run(self, losses: Losses, source: Tensor, target: Tensor) -> Tensor:
-        """Set each weight's gradient, and return the loss, which holds until the next call.
-
-        Only a batch of a new shape calls `losses`, and waits for the GPU.
-        """
-        shapes = source.shape, target.shape
-        if shapes not in self._recordings:
-            self._make_room(losses, source, target)
-            self._recordings[shapes] = self._record(losses, source, target)
-        recording = self._recordings[shapes]
-        recording.source.copy_(source)
-        recording.target.copy_(target)
-        recording.graph.replay()
-        for weights, gradient in zip(self._weights, self._gradients, strict=True):
-            weights.grad = gradient
-        return recording.loss
-
-    def _make_room(self, losses: Losses, source: Tensor, target: Tensor) -> None:
-        """Start afresh at the largest batch so far, so that all graphs fit into its memory."""
-        if target.numel() <= self._largest:
-            return
-        self._largest = target.numel()
-        self._recordings.clear()
-        self._pool = torch.cuda.graph_pool_handle()
-        torch.cuda.synchronize()
-        torch.cuda.empty_cache()
-        # CUDA's libraries cannot start up inside a recording, so this pass runs without one.
-        with torch.cuda.stream(self._stream), torch.random.fork_rng([source.device]):
-            self._backward(losses, source, target)
-
-    def _record(self, losses: Losses, source: Tensor, target: Tensor) -> _Recording:
-        graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph, self._pool, self._stream):
-            loss = self._backward(losses, source, target)
-        return _Recording(graph, source, target, loss)
-
-    def _backward(self, losses: Losses, source: Tensor, target: Tensor) -> Tensor:
-        loss, objective = losses(source, target)
-        torch._foreach_copy_(self._gradients, torch.autograd.grad(objective, self._weights))
-        return loss.detach()
-
-
-DEVELOPMENT_BATCH_TOKENS = 2048
 
 
 def rate_share(recipe: Recipe, step: int, steps: int) -> float:
@@ -109,7 +43,7 @@ def clip_gradients(weights: Sequence[Tensor], recipe: Recipe) -> None:
 
 
 def cpu_has_bfloat16() -> bool:
-    """Tell whether the hardware has it. Elsewhere torch emulates it, far more slowly."""
+    """Whether the processor has bfloat16 instructions. Without them torch emulates it, slowly."""
     if not hasattr(torch.cpu, "get_capabilities"):  # an older torch cannot say
         return False
     native = torch.cpu.get_capabilities().get("avx512_bf16", False)
@@ -117,7 +51,7 @@ def cpu_has_bfloat16() -> bool:
 
 
 def compute_type(precision: str, device: torch.device) -> torch.dtype:
-    """Return the type of matrix products. Weights and the optimiser's state are always float32."""
+    """Return the type for matrix multiplication. Weights and optimiser state stay float32."""
     if precision != "auto":
         dtype: torch.dtype = getattr(torch, precision)
         return dtype
@@ -131,7 +65,7 @@ class Trainer:
     """Trains a model on the device that it is on.
 
     `step` fixes both the schedule and the place in the data, so neither has state of its own.
-    Without `graphs`, a GPU is given each kernel apart, which is slower.
+    Without `graphs`, a GPU launches each kernel separately, which is slower.
     """
 
     def __init__(self, model: Transformer, recipe: Recipe, steps: int, graphs: bool = True) -> None:
@@ -145,7 +79,7 @@ class Trainer:
         self._weights = list(model.parameters())
         self._graphed = None
         if self.device.type == "cuda" and graphs:
-            self._graphed = GraphedBackward(self._weights)
+            self._graphed = _GraphedBackward(self._weights)
         self._optimisers: Any = Optimisers(model, recipe, self.dtype)
         self.scaler = torch.GradScaler(self.device.type, enabled=self.dtype == torch.float16)
         self.step = 0
@@ -191,7 +125,7 @@ class Trainer:
         )
 
     def add_point(self, development: Bitext, epoch: float) -> dict[str, float]:
-        """Extend the curve."""
+        """Measure the development loss, and add a point to the training curve."""
         point = {"step": self.step, "epoch": epoch, "loss": self.recent_loss()}
         point["development_loss"] = self.development_loss(development)
         self.curve.append(point)
@@ -239,3 +173,70 @@ class Trainer:
         """Return the summed loss, and the scaled mean. A graph must count the subwords itself."""
         loss = device_loss(self.model, source, target, self.recipe.label_smoothing, self.dtype)
         return loss, self.scaler.scale(loss / (target != PAD).sum())
+
+
+@dataclass(frozen=True)
+class _Recording:
+    """A graph, with the tensors that it reads and writes."""
+
+    graph: "torch.cuda.CUDAGraph"
+    source: Tensor
+    target: Tensor
+    loss: Tensor
+
+
+class _GraphedBackward:
+    """Replays the forward and backward pass as a CUDA graph.
+
+    The paper's batches are so small that a GPU runs their kernels faster than Python can launch
+    them. A graph records the launches once for a shape of batch, and then makes them in one call.
+    """
+
+    def __init__(self, weights: Sequence[Tensor]) -> None:
+        self._weights = weights
+        self._gradients = [torch.zeros_like(each) for each in weights]
+        self._stream = torch.cuda.Stream(weights[0].device)
+        self._recordings: dict[tuple[torch.Size, torch.Size], _Recording] = {}
+        self._pool = torch.cuda.graph_pool_handle()
+        self._largest = 0
+
+    def run(self, losses: Losses, source: Tensor, target: Tensor) -> Tensor:
+        """Set each weight's gradient, and return the loss, which holds until the next call.
+
+        Only a batch of a new shape calls `losses`, and waits for the GPU.
+        """
+        shapes = source.shape, target.shape
+        if shapes not in self._recordings:
+            self._grow_pool(losses, source, target)
+            self._recordings[shapes] = self._record(losses, source, target)
+        recording = self._recordings[shapes]
+        recording.source.copy_(source)
+        recording.target.copy_(target)
+        recording.graph.replay()
+        for weights, gradient in zip(self._weights, self._gradients, strict=True):
+            weights.grad = gradient
+        return recording.loss
+
+    def _grow_pool(self, losses: Losses, source: Tensor, target: Tensor) -> None:
+        """Start afresh at the largest batch so far, so that all graphs fit into its memory."""
+        if target.numel() <= self._largest:
+            return
+        self._largest = target.numel()
+        self._recordings.clear()
+        self._pool = torch.cuda.graph_pool_handle()
+        torch.cuda.synchronize()
+        torch.cuda.empty_cache()
+        # CUDA's libraries cannot start up inside a recording, so this pass runs without one.
+        with torch.cuda.stream(self._stream), torch.random.fork_rng([source.device]):
+            self._backward(losses, source, target)
+
+    def _record(self, losses: Losses, source: Tensor, target: Tensor) -> _Recording:
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph, self._pool, self._stream):
+            loss = self._backward(losses, source, target)
+        return _Recording(graph, source, target, loss)
+
+    def _backward(self, losses: Losses, source: Tensor, target: Tensor) -> Tensor:
+        loss, objective = losses(source, target)
+        torch._foreach_copy_(self._gradients, torch.autograd.grad(objective, self._weights))
+        return loss.detach()

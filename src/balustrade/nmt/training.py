@@ -32,116 +32,6 @@ MIN_EVALUATIONS = 5
 PROGRESS_SECONDS = 15
 
 
-def train(
-    model: Transformer,
-    data: Bitext,
-    development: Bitext,
-    recipe: Recipe,
-    checkpoints: Checkpoints | None = None,
-) -> list[dict[str, float]]:
-    """Train `model` in place, from its latest checkpoint if any, and return its training curve."""
-    keep_freed_memory()
-    per_epoch = len(epoch_batches(data, recipe, 0))
-    steps = max(1, round(recipe.epochs * per_epoch))
-    _announce(data, recipe, steps)
-    if too_long := int((development.lengths > LONGEST).sum()):
-        log.warning("skipping %d development pairs over %d subwords", too_long, LONGEST)
-    trainer = Trainer(model, recipe, steps)
-    if checkpoints and (state := checkpoints.latest()):
-        trainer.restore(state)
-        del state  # a second copy of the weights
-        log.info("resuming from the checkpoint at step %d", trainer.step)
-
-    evaluations = max(MIN_EVALUATIONS, round(recipe.epochs))
-    first = trainer.step
-    started = reported = saved = time.monotonic()
-    with _stop_requests() as stop:
-        for batch in islice(batch_stream(data, recipe, *divmod(first, per_epoch)), steps - first):
-            trainer.update(data, batch)
-            step, now = trainer.step, time.monotonic()
-            evaluating = step * evaluations // steps > (step - 1) * evaluations // steps
-            if evaluating or now - reported > PROGRESS_SECONDS:
-                text = f"step {step}/{steps} ({step / steps:.0%})  loss {trainer.recent_loss():.2f}"
-                if evaluating:
-                    point = trainer.add_point(development, step / per_epoch)
-                    text += f"  development loss {point['development_loss']:.2f}"
-                _check(trainer)
-                left = round((now - started) / (step - first) * (steps - step))
-                log.info("%s  %s left", text, timedelta(seconds=left))
-                reported = time.monotonic()
-            if checkpoints:
-                _save_snapshots(trainer, checkpoints)
-            stopping = stop.is_set() and step < steps
-            if checkpoints and (
-                stopping or step == steps or now - saved > checkpoints.every_seconds
-            ):
-                _check(trainer)
-                checkpoints.save(step, trainer.state())
-                saved = time.monotonic()
-            if stopping:
-                message = f"training was told to stop at step {step} of {steps}"
-                if checkpoints:
-                    message += "; it was saved, and the next run goes on from there"
-                raise StoppedError(message)
-    model.eval()
-    return trainer.curve
-
-
-def _save_snapshots(trainer: Trainer, checkpoints: Checkpoints) -> None:
-    for percent in checkpoints.snapshots:
-        if trainer.step == max(1, round(trainer.steps * percent / 100)):
-            checkpoints.save_snapshot(percent, trainer.model.state_dict())
-
-
-def _announce(data: Bitext, recipe: Recipe, steps: int) -> None:
-    too_long = int((data.lengths > recipe.max_length).sum())
-    kept = len(data.source) - too_long
-    if not kept:
-        raise BalustradeError(
-            f"no training pair is within `training.max_length` ({recipe.max_length}); "
-            f"the shortest has {data.lengths.min()} subwords"
-        )
-    text = "%d steps on %d pairs; skipping %d over %d subwords"
-    log.info(text, steps, kept, too_long, recipe.max_length)
-
-
-def batch_stream(
-    data: Bitext, recipe: Recipe, first_epoch: int = 0, skip: int = 0
-) -> Iterator[Indices]:
-    for epoch in count(first_epoch):
-        yield from epoch_batches(data, recipe, epoch)[skip if epoch == first_epoch else 0 :]
-
-
-def _check(trainer: Trainer) -> None:
-    if trainer.has_diverged():
-        raise BalustradeError(
-            f"training diverged by step {trainer.step}: the loss or the weights are not finite. "
-            "Lower `training.learning_rate`, or raise `training.warmup_steps`."
-        )
-
-
-@contextmanager
-def _stop_requests() -> Iterator[threading.Event]:
-    """Yield an event that SIGTERM and Ctrl-C set, so that the step under way can be saved."""
-    stop = threading.Event()
-    numbers = signal.SIGTERM, signal.SIGINT
-    before = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
-    try:
-        yield stop
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
-
-
-def keep_freed_memory() -> None:
-    """Stop glibc from handing each large tensor back to the kernel, and faulting it in again."""
-    trim_threshold, mmap_threshold = -1, -3
-    with suppress(OSError, AttributeError, TypeError):  # another C library
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(trim_threshold, 1 << 30)
-        mallopt(mmap_threshold, 1 << 25)
-
-
 def train_translator(
     *,
     data: Sequence[StrPath],
@@ -159,8 +49,9 @@ def train_translator(
     target_subwords: StrPath | None = None,
     truecasers: Sequence[StrPath] = (),
 ) -> None:
-    """`data`, `development`, `languages` and `truecasers` give the source and then the target.
+    """Train a translator from files of subword ids, and write its folder and its training curve.
 
+    `data`, `development`, `languages` and `truecasers` give the source and then the target.
     `snapshots` gives a folder for the model at each of some percentages of its training.
     `target_subwords` is the decoder's vocabulary, if it has its own.
     """
@@ -188,3 +79,114 @@ def train_translator(
     write_lines(curve, ["\t".join(points[0]), *rows])
     # The last one stays: if the job dies before Snakemake records it, nothing is trained again.
     checkpoints.keep_only_latest()
+
+
+def train(
+    model: Transformer,
+    data: Bitext,
+    development: Bitext,
+    recipe: Recipe,
+    checkpoints: Checkpoints | None = None,
+) -> list[dict[str, float]]:
+    """Train `model` in place, from its latest checkpoint if any, and return its training curve."""
+    keep_freed_memory()
+    per_epoch = len(epoch_batches(data, recipe, 0))
+    steps = max(1, round(recipe.epochs * per_epoch))
+    _check_lengths(data, recipe, steps)
+    if too_long := int((development.lengths > LONGEST).sum()):
+        log.warning("skipping %d development pairs over %d subwords", too_long, LONGEST)
+    trainer = Trainer(model, recipe, steps)
+    if checkpoints and (state := checkpoints.latest()):
+        trainer.restore(state)
+        del state  # a second copy of the weights
+        log.info("resuming from the checkpoint at step %d", trainer.step)
+
+    evaluations = max(MIN_EVALUATIONS, round(recipe.epochs))
+    first = trainer.step
+    started = reported = saved = time.monotonic()
+    with _stop_requests() as stop:
+        for batch in islice(batch_stream(data, recipe, *divmod(first, per_epoch)), steps - first):
+            trainer.update(data, batch)
+            step, now = trainer.step, time.monotonic()
+            evaluating = step * evaluations // steps > (step - 1) * evaluations // steps
+            if evaluating or now - reported > PROGRESS_SECONDS:
+                text = f"step {step}/{steps} ({step / steps:.0%})  loss {trainer.recent_loss():.2f}"
+                if evaluating:
+                    point = trainer.add_point(development, step / per_epoch)
+                    text += f"  development loss {point['development_loss']:.2f}"
+                _refuse_divergence(trainer)
+                left = round((now - started) / (step - first) * (steps - step))
+                log.info("%s  %s left", text, timedelta(seconds=left))
+                reported = time.monotonic()
+            if checkpoints:
+                _save_snapshots(trainer, checkpoints)
+            stopping = stop.is_set() and step < steps
+            if checkpoints and (
+                stopping or step == steps or now - saved > checkpoints.every_seconds
+            ):
+                _refuse_divergence(trainer)
+                checkpoints.save(step, trainer.state())
+                saved = time.monotonic()
+            if stopping:
+                message = f"training was told to stop at step {step} of {steps}"
+                if checkpoints:
+                    message += "; it was saved, and the next run goes on from there"
+                raise StoppedError(message)
+    model.eval()
+    return trainer.curve
+
+
+def _save_snapshots(trainer: Trainer, checkpoints: Checkpoints) -> None:
+    for percent in checkpoints.snapshots:
+        if trainer.step == max(1, round(trainer.steps * percent / 100)):
+            checkpoints.save_snapshot(percent, trainer.model.state_dict())
+
+
+def _check_lengths(data: Bitext, recipe: Recipe, steps: int) -> None:
+    too_long = int((data.lengths > recipe.max_length).sum())
+    kept = len(data.source) - too_long
+    if not kept:
+        raise BalustradeError(
+            f"no training pair is within `training.max_length` ({recipe.max_length}); "
+            f"the shortest has {data.lengths.min()} subwords"
+        )
+    text = "%d steps on %d pairs; skipping %d over %d subwords"
+    log.info(text, steps, kept, too_long, recipe.max_length)
+
+
+def batch_stream(
+    data: Bitext, recipe: Recipe, first_epoch: int = 0, skip: int = 0
+) -> Iterator[Indices]:
+    """Yield batches without end, from `first_epoch` on, less that epoch's first `skip`."""
+    for epoch in count(first_epoch):
+        yield from epoch_batches(data, recipe, epoch)[skip if epoch == first_epoch else 0 :]
+
+
+def _refuse_divergence(trainer: Trainer) -> None:
+    if trainer.has_diverged():
+        raise BalustradeError(
+            f"training diverged by step {trainer.step}: the loss or the weights are not finite. "
+            "Lower `training.learning_rate`, or raise `training.warmup_steps`."
+        )
+
+
+@contextmanager
+def _stop_requests() -> Iterator[threading.Event]:
+    """Yield an event that SIGTERM and Ctrl-C set, so that the step under way can be saved."""
+    stop = threading.Event()
+    numbers = signal.SIGTERM, signal.SIGINT
+    before = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from handing each large tensor back to the kernel, and faulting it in again."""
+    trim_threshold, mmap_threshold = -1, -3
+    with suppress(OSError, AttributeError, TypeError):  # another C library
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(trim_threshold, 1 << 30)
+        mallopt(mmap_threshold, 1 << 25)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from balustrade.induction.protocols import Leaves, Protocol
 from balustrade.probes.features import Features, Weights, fit_to_own_trees, fit_to_trees
 from balustrade.probes.parser import FEATURES, FittedOn, FittedParser
 from balustrade.probes.stored import write_parser
-from balustrade.scoring.bootstrap import FitSummary
 from balustrade.scoring.gold import GoldSentence
 from balustrade.scoring.scorer import Division, Scorer
 from balustrade.scoring.scores import Scores
@@ -52,9 +51,9 @@ class Fit:
     def save(self, path: StrPath) -> None:
         write_parser(path, self.parser)
 
-    def summary(self) -> FitSummary:
+    def summary(self) -> dict[str, Any]:
         """Return what `balustrade fit --json` prints."""
-        summary: FitSummary = {
+        summary: dict[str, Any] = {
             "kind": self.parser.kind,
             "protocol": self.parser.protocol.name,
             "fitted_on": self.parser.fitted_on.sentences,

@@ -1,8 +1,13 @@
-"""The bootstrap over sentences, and the estimates with intervals that it gives."""
+"""The bootstrap over sentences, and the estimates and paired tests that it gives.
+
+A *resampled* array has a value on the real sentences first, and then its value in each resample.
+The resamples depend only on the number of sentences, so two scores of the same sentences are
+paired. The records that the workflow stores are here too, since reading them must not load numba.
+"""
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NotRequired, Self, TypedDict
+from typing import Any, NotRequired, Self, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +15,13 @@ from numpy.typing import NDArray
 from balustrade.attention.heads import Head
 
 Floats = NDArray[np.float64]
+Interval = tuple[float, float]
 
 RESAMPLES = 1000
+# A system beats a baseline if it is ahead, with a p-value below this.
+LEVEL = 0.05
+# With fewer sentences, the bootstrap finds too many differences that are not there.
+FEWEST_SENTENCES = 30
 _SEED = 2019
 # For more sentences than these, the draws are kept as bytes, and widened a block at a time.
 _FEW, _BLOCKS = 1500, 20
@@ -19,7 +29,7 @@ _FEW, _BLOCKS = 1500, 20
 
 @lru_cache(maxsize=2)
 def _draws(sentences: int) -> NDArray[np.number]:
-    """Resamples x sentences: how often each sentence is drawn."""
+    """Return resamples x sentences: how often each sentence is drawn."""
     generator = np.random.default_rng(_SEED)
     draws = np.empty((RESAMPLES, sentences), np.uint8)
     for row in draws:
@@ -42,110 +52,9 @@ def interval(estimates: Floats) -> tuple[float, float]:
 
 
 def p_value(differences: Floats) -> float:
-    """Two-sided: how often a resample's difference strays from the real one by that one's size."""
-    strays = np.abs(differences[1:] - differences[0]) >= abs(differences[0]) - 1e-12
-    return float((strays.sum() + 1) / (RESAMPLES + 1))
-
-
-Interval = tuple[float, float]
-
-
-class PairedTest(TypedDict):
-    difference: float
-    interval: Interval
-    p_value: float
-    sentences: int
-
-
-class Versus(PairedTest):
-    baseline: str
-    f1: float
-    uas: NotRequired[float]
-    """In the place of `f1`, for arcs."""
-    beats: list[str]
-
-
-class LabelSummary(TypedDict):
-    recall: float
-    interval: Interval
-    spans: int
-
-
-class LengthSummary(TypedDict):
-    f1: float
-    uas: NotRequired[float]
-    interval: Interval
-    sentences: int
-
-
-class ScoresSummary(TypedDict):
-    """For arcs, `uas` and `uuas` take the place of the first six."""
-
-    precision: float
-    recall: float
-    f1: float
-    corpus_f1: float
-    right_branching: float
-    reference_right_branching: float
-    uas: NotRequired[float]
-    uuas: NotRequired[float]
-    ceiling: float
-    sentences: int
-    skipped: int
-    left_out: int
-    split_words: float
-    intervals: dict[str, Interval]
-    recall_by_label: dict[str, LabelSummary]
-    f1_by_length: dict[str, LengthSummary]
-    signature: str
-    uas_by_length: NotRequired[dict[str, LengthSummary]]
-    versus: NotRequired[Versus]
-    pooled: NotRequired[list[str]]
-    blind: NotRequired[str]
-
-
-class StabilitySummary(TypedDict):
-    measure: str
-    scores: list[float]
-    mean: float
-    standard_deviation: float
-    range: Interval
-    chosen: dict[str, int]
-
-
-class RelationSummary(TypedDict):
-    arcs: int
-    head: str
-    direction: str
-    accuracy: float
-    interval: Interval
-    offset: int
-    offset_accuracy: float
-
-
-class SelectionSummary(ScoresSummary):
-    heads: list[str]
-    objective: str
-    heldout: ScoresSummary | None
-    curve: list[tuple[str, float]]
-    stability: NotRequired[StabilitySummary]
-    uuas_by_head: NotRequired[dict[str, float]]
-    relations: NotRequired[dict[str, RelationSummary]]
-
-
-class FitSummary(TypedDict):
-    kind: str
-    protocol: str
-    fitted_on: int
-    heads: list[str]
-    heldout: ScoresSummary | None
-    stability: NotRequired[StabilitySummary]
-
-
-# A system beats a baseline if it is ahead, with a p-value below this.
-LEVEL = 0.05
-# With fewer sentences, the bootstrap finds too many differences that are not there.
-FEWEST_SENTENCES = 30
+    """Return the two-sided p-value of a resampled difference, against a true difference of 0."""
+    as_extreme = np.abs(differences[1:] - differences[0]) >= abs(differences[0]) - 1e-12
+    return float((as_extreme.sum() + 1) / (RESAMPLES + 1))
 
 
 @dataclass(frozen=True)
@@ -158,7 +67,7 @@ class Estimate:
 
     @classmethod
     def of(cls, resampled: Floats) -> Self:
-        """`resampled` has the value, and then its value in each of the bootstrap's resamples."""
+        """Return the value and the percentile interval of a resampled array."""
         return cls(float(resampled[0]), *interval(resampled))
 
     @property
@@ -190,10 +99,10 @@ class BaselineTest:
 
     baseline: str
     baseline_score: float
-    """Its F1, or for arcs its UAS."""
+    """That baseline's F1, or for dependency trees its UAS."""
     difference: Difference
     beats: tuple[str, ...]
-    """All the baselines that the same test puts behind."""
+    """All the baselines that score significantly lower."""
 
 
 @dataclass(frozen=True)
@@ -202,7 +111,7 @@ class Part:
 
     name: str
     count: int
-    """Of its spans or sentences."""
+    """The number of its spans or sentences."""
     score: Estimate
 
 
@@ -218,7 +127,10 @@ class Bleu:
 
 @dataclass(frozen=True)
 class Relation:
-    """Some sentences chose the head and the offset. The accuracies are of the others."""
+    """How well the best head finds one dependency relation, beside the best fixed offset.
+
+    The head and the offset are chosen on some sentences, and the accuracies are of the others.
+    """
 
     name: str
     arcs: int
@@ -229,7 +141,7 @@ class Relation:
     """From the dependent to its head, in words."""
     offset_accuracy: Estimate
 
-    def summary(self) -> RelationSummary:
+    def summary(self) -> dict[str, Any]:
         return {
             "arcs": self.arcs,
             "head": str(self.head),
@@ -254,3 +166,22 @@ class Change:
     @property
     def significant(self) -> bool:
         return self.difference.p_value < LEVEL
+
+
+class PairedTest(TypedDict):
+    """What `Scores.against` returns."""
+
+    difference: float
+    interval: Interval
+    p_value: float
+    sentences: int
+
+
+class Versus(PairedTest):
+    """The paired test against the strongest baseline, as `Scores.versus` returns it."""
+
+    baseline: str
+    f1: float
+    uas: NotRequired[float]
+    """The baseline's score, in the place of `f1` for dependency trees."""
+    beats: list[str]

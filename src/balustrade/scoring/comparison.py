@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Collection, Sequence
 from dataclasses import astuple, dataclass, field, replace
-from typing import TYPE_CHECKING, NotRequired, Self, TypedDict
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from balustrade.attention.heads import by_layer, matching_heads
 from balustrade.attention.source import contrasting_names, made_differently
 from balustrade.induction.parser import AnyParser, Parser
 from balustrade.induction.protocols import TITLES, Floats, Protocol
-from balustrade.scoring.bootstrap import Change, Difference, Interval, PairedTest, ScoresSummary
+from balustrade.scoring.bootstrap import Change, Difference, Interval
 from balustrade.scoring.counts import SentenceCounts, count_sentence, resampled_measures
 from balustrade.scoring.given import GivenTrees, WordsAlone
 from balustrade.scoring.gold import GoldSentence
@@ -30,6 +30,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Side:
+    """One of the two systems that are compared: a parser, and the scorer of its sentences."""
+
     scorer: Scorer
     parser: AnyParser
 
@@ -37,7 +39,7 @@ class Side:
     def of_trees(
         cls, trees: References, references: References, protocol: Protocol, max_length: int
     ) -> Self:
-        """Looking trees up takes no time, so one thread does it."""
+        """Return the system that another parser's trees make. One thread looks them up."""
         parser, source = (
             GivenTrees(trees, references, protocol),
             WordsAlone(references, trees.title),
@@ -49,45 +51,24 @@ class Side:
         return self.scorer.source.title
 
 
-class ChangeSummary(TypedDict):
-    a: float
-    b: float
-    difference: float
-    interval: Interval
-    p_value: float
-
-
-class ComparisonSummary(PairedTest):
-    made_differently: dict[str, tuple[str, str]]
-    names: tuple[str, str]
-    method: str
-    fitted_on: int
-    draws: list[float]
-    measure: str
-    protocol: str
-    skipped: int
-    a: ScoresSummary
-    b: ScoresSummary
-    by_layer: NotRequired[dict[str, ChangeSummary]]
-    by_head: NotRequired[dict[str, ChangeSummary]]
-
-
 @dataclass(frozen=True, repr=False)
 class Comparison:
+    """The result of `compare`: two systems, A and B, and the paired test of A - B."""
+
     names: tuple[str, str]
-    """The models', or the files'."""
+    """The names of the two models, or of the two files."""
     made_differently: dict[str, tuple[str, str]]
     """The settings in which two dumps differ, such as `sink`, with A's value and B's."""
     method: str
     """`probe`, a method's name, or nothing if both sides are trees."""
     a: Scores
     b: Scores
-    """Both are on the sentences that both could score."""
+    """`a` and `b` are the scores on the sentences that both could score."""
     tested: Difference
     """A - B, in the protocol's main measure."""
     by_layer: list[Change] = field(default_factory=list)
     by_head: list[Change] = field(default_factory=list)
-    """Both are empty, unless the sides are two models of one shape. Probes have no `by_head`."""
+    """These two are empty unless A and B are models of one shape. Probes have no `by_head`."""
     draws: list[float] = field(default_factory=list)
     """For probes: the difference that each draw of trees gave."""
     fitted_on: int = 0
@@ -132,9 +113,9 @@ class Comparison:
     def skipped(self) -> int:
         return self.a.skipped
 
-    def summary(self) -> ComparisonSummary:
+    def summary(self) -> dict[str, Any]:
         """Return what `balustrade compare --json` prints."""
-        summary: ComparisonSummary = {
+        summary: dict[str, Any] = {
             "made_differently": self.made_differently,
             "names": self.names,
             "difference": self.difference,
@@ -170,7 +151,7 @@ class Comparison:
         return pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("name")
 
 
-def _summary(change: Change) -> ChangeSummary:
+def _summary(change: Change) -> dict[str, Any]:
     tested = change.difference
     return {
         "a": change.a,
@@ -187,9 +168,9 @@ class SharedSentences:
 
     scorers: tuple[Scorer, Scorer]
     gold: tuple[dict[int, GoldSentence], dict[int, GoldSentence]]
-    """Each side's own, by their indices."""
+    """Each side's sentences with their references, by their indices."""
     division: Division
-    """Those that may be used, as A has them."""
+    """The shared sentences that may be used, with A's leaves."""
     left_out: int
 
     @classmethod
@@ -230,7 +211,7 @@ class SharedSentences:
 
 
 def compare_sides(a: Side, b: Side, skip: int = 0, seen: Collection[str] = ()) -> Comparison:
-    """Both sides have the same protocol, and the same reference."""
+    """Test the difference between two systems that have the same protocol and reference."""
     shared = SharedSentences.of(a.scorer, b.scorer, skip, seen)
     scored = [gold.index for gold in shared.division.sentences]
     in_a, in_b = ([own[index] for index in scored] for own in shared.gold)

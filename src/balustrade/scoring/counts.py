@@ -5,7 +5,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,12 +19,19 @@ from balustrade.scoring.gold import GoldSentence
 from balustrade.scoring.kernels import Spans, branching, compare
 from balustrade.treebanks.reference import ROOT, Span
 
-if TYPE_CHECKING:
-    from balustrade.scoring.gold import GoldSentence
+# Recall is broken down by these kinds of construction.
+LABEL, RELATION, LENGTH = "label", "relation", "length"
+# Each range of arc lengths, by its shortest.
+_LENGTHS = {11: "11+", 7: "7-10", 4: "4-6", 3: "3", 2: "2", 1: "1"}
+LENGTH_NAMES = list(reversed(_LENGTHS.values()))
+# A count for each sentence, by the kind of construction and by its name.
+Tallies = dict[str, dict[str, list[int]]]
+# Sentences x the fields of `SentenceCounts`.
+CountTable = NDArray[np.int32]
 
 
 class SentenceCounts(NamedTuple):
-    """The first four are the metric's `Counts`."""
+    """What one sentence's tree adds to the scores. The first four are the protocol's `Counts`."""
 
     extracted: int
     right: int
@@ -36,7 +43,7 @@ class SentenceCounts(NamedTuple):
     reference_rightward: int
     reference_leftward: int
     length: int
-    """In words."""
+    """The sentence's length in words."""
     words_read: int
     words_split: int
     attached: int = 0
@@ -46,22 +53,22 @@ class SentenceCounts(NamedTuple):
 def count_parser(
     gold: GoldSentence, parser: AnyParser, attention: SentenceAttention
 ) -> tuple[SentenceCounts, NDArray[np.bool]]:
-    """Count the parser's tree. UUAS takes one without punctuation, as Hewitt and Manning do."""
-    bare = None
+    """Count the parser's tree. As in Hewitt and Manning, UUAS uses a tree without punctuation."""
+    unpunctuated = None
     if gold.arcs and 1 < len(words := gold.words_of_edges()) < len(gold.leaves):
-        bare = parser.tree_among(attention, words)
-    return count_sentence(gold, parser.tree(attention), parser.protocol, bare)
+        unpunctuated = parser.tree_among(attention, words)
+    return count_sentence(gold, parser.tree(attention), parser.protocol, unpunctuated)
 
 
 def count_sentence(
-    gold: GoldSentence, tree: Spans, protocol: Protocol, bare: Spans | None = None
+    gold: GoldSentence, tree: Spans, protocol: Protocol, unpunctuated: Spans | None = None
 ) -> tuple[SentenceCounts, NDArray[np.bool]]:
     """Return the sentence's counts, and for each of its labels whether the tree has that span.
 
-    `bare` is a dependency tree over the words that are no punctuation, to count UUAS by.
+    `unpunctuated` is a dependency tree over the words that are no punctuation, to count UUAS by.
     """
     if gold.arcs:
-        return _count_arcs(gold, np.array(gold.arcs.heads), tree, bare)
+        return _count_arcs(gold, np.array(gold.arcs.heads), tree, unpunctuated)
     size = len(gold.leaves)
     if len(tree) == size - 1:
         consistent_spans, matches, rightward, leftward, found = compare(
@@ -74,8 +81,8 @@ def count_sentence(
     if protocol.count:
         counts = protocol.own_counts(size, set(as_spans(tree)), gold.labels_by_span())
     length = size if gold.leaves.merged else gold.leaves.word_of[-1] + 1
-    leans = rightward, leftward, *branching(gold.reference, size)
-    everything = SentenceCounts(*counts, *leans, length, gold.words_read, gold.words_split)
+    branches = rightward, leftward, *branching(gold.reference, size)
+    everything = SentenceCounts(*counts, *branches, length, gold.words_read, gold.words_split)
     return everything, found[[place for place, _ in gold.labels]]
 
 
@@ -98,13 +105,16 @@ def _count_any_tree(
 
 
 def _count_arcs(
-    gold: GoldSentence, wanted: Spans, heads: Spans, bare: Spans | None = None
+    gold: GoldSentence, wanted: Spans, heads: Spans, unpunctuated: Spans | None = None
 ) -> tuple[SentenceCounts, NDArray[np.bool]]:
-    """The first four counts are of undirected edges, and the labels are the words' relations."""
+    """Count a dependency tree, and say which words have their right head.
+
+    The first four counts are of undirected edges, for UUAS.
+    """
     edges, tree = gold.edges(), heads
-    if bare is not None:
+    if unpunctuated is not None:
         kept = gold.words_of_edges()
-        edges, tree = edges[np.ix_(kept, kept)], bare
+        edges, tree = edges[np.ix_(kept, kept)], unpunctuated
     words = np.flatnonzero(tree)
     total, found = int(edges.sum()) // 2, int(edges[words, tree[words] - 1].sum())
     right = heads == wanted
@@ -112,7 +122,7 @@ def _count_arcs(
     return SentenceCounts(total, found, total, found, 0, 0, 0, 0, *sizes, int(right.sum())), right
 
 
-def best_counts(gold: GoldSentence, protocol: Protocol) -> SentenceCounts:
+def _best_counts(gold: GoldSentence, protocol: Protocol) -> SentenceCounts:
     """Return the counts of the best tree that a parser could give: binary, or with one root."""
     if gold.arcs:
         wanted = np.array(gold.arcs.heads)
@@ -138,10 +148,6 @@ def _binarised(reference: Spans, size: int) -> Spans:
     return np.array(spans, np.int64).reshape(-1, 2)
 
 
-# Sentences x the fields of `SentenceCounts`.
-CountTable = NDArray[np.int32]
-
-
 def column(counts: CountTable, name: str) -> NDArray[np.int32]:
     return counts[:, SentenceCounts._fields.index(name)]
 
@@ -151,8 +157,8 @@ def resampled_measures(
 ) -> dict[str, Floats]:
     """Return each measure of the included sentences, and then its value in each resample."""
     own = statistics(Counts(*(column(counts, name) for name in Counts._fields)))
-    leans = "rightward", "leftward", "reference_rightward", "reference_leftward"
-    further = ("attached", "length") if protocol.arcs else leans
+    branches = "rightward", "leftward", "reference_rightward", "reference_leftward"
+    further = ("attached", "length") if protocol.arcs else branches
     columns = np.column_stack([*own, *(column(counts, name) for name in further)])
     sums = bootstrap.totals(columns if included is None else columns * included[:, None]).T
     measures = protocol.measures(sums[: len(own)])
@@ -170,9 +176,12 @@ def resampled_measures(
 
 @dataclass
 class ScoredSentences:
+    """What a score keeps of its sentences, to pair it with others and to break it down."""
+
     keys: list[str] = field(default_factory=list)
+    """The hash of each sentence's reference tree."""
     best: "array[int]" = field(default_factory=lambda: array("i"))
-    """Each sentence's `best_counts`, end to end."""
+    """Each sentence's `_best_counts`, end to end."""
     digest: int = 0
     """A hash of all the leaves, and of the spans or arcs over them."""
     label_names: dict[str, int] = field(default_factory=dict)
@@ -182,7 +191,7 @@ class ScoredSentences:
 
     def add(self, gold: GoldSentence, protocol: Protocol) -> None:
         self.keys.append(gold.key)
-        self.best.extend(best_counts(gold, protocol))
+        self.best.extend(_best_counts(gold, protocol))
         words = " ".join(gold.leaves.tokens).encode(errors="replace")
         structure = str(gold.arcs.heads).encode() if gold.arcs else gold.reference.tobytes()
         self.digest = zlib.crc32(words + structure, self.digest)
@@ -197,7 +206,7 @@ class ScoredSentences:
         return [ours[key] for key in shared], [theirs[key] for key in shared]
 
     def _places(self) -> dict[tuple[str, int], int]:
-        """A sentence that comes twice is told apart by its count."""
+        """Return each sentence's index, by its hash and by which occurrence of that it is."""
         seen: Counter[str] = Counter()
         places = {}
         for place, key in enumerate(self.keys):
@@ -206,17 +215,11 @@ class ScoredSentences:
         return places
 
 
-LABEL, RELATION, LENGTH = "label", "relation", "length"
-# Each range of arc lengths, by its shortest.
-_LENGTHS = {11: "11+", 7: "7-10", 4: "4-6", 3: "3", 2: "2", 1: "1"}
-LENGTH_NAMES = list(reversed(_LENGTHS.values()))
+def tally(sentences: Sequence[GoldSentence], found: NDArray[np.bool] | None = None) -> Tallies:
+    """Count each sentence's labels, relations and arc lengths.
 
-# A count for each sentence, by the kind of construction and by its name.
-Tallies = dict[str, dict[str, list[int]]]
-
-
-def tally(sentences: Sequence["GoldSentence"], found: NDArray[np.bool] | None = None) -> Tallies:
-    """Count the constructions that were `found`, as `Scores` has that; or else all of them."""
+    With `found`, which is that of a `Scores`, only those that the parser found count.
+    """
     tallies: Tallies = defaultdict(lambda: defaultdict(lambda: [0] * len(sentences)))
     labels = ((row, gold, each) for row, gold in enumerate(sentences) for each in gold.labels)
     for number, (row, gold, (place, label)) in enumerate(labels):
@@ -225,7 +228,7 @@ def tally(sentences: Sequence["GoldSentence"], found: NDArray[np.bool] | None = 
     return {kind: dict(by_name) for kind, by_name in tallies.items()}
 
 
-def _constructions(gold: "GoldSentence", place: int, label: str) -> Iterator[tuple[str, str]]:
+def _constructions(gold: GoldSentence, place: int, label: str) -> Iterator[tuple[str, str]]:
     if not gold.arcs:
         yield LABEL, label
         return

@@ -50,7 +50,7 @@ class WordsAlone(ModelAttention):
 
 
 class GivenTrees(AnyParser):
-    """Looks each sentence's tree up. The trees need not be binary."""
+    """A parser that looks each sentence's tree up among given ones, which need not be binary."""
 
     def __init__(self, given: References, references: References, protocol: Protocol) -> None:
         self.protocol, self._name = protocol, given.name

@@ -19,54 +19,8 @@ from balustrade.treebanks.reference import ROOT, Arcs, Reference, References, Sp
 
 log = logging.getLogger(__name__)
 
-
-class Pairing:
-    """Goes through the trees once. It is an error if there is not one for each sentence."""
-
-    def __init__(self, source: AttentionSource, references: References) -> None:
-        self._source, self._title = source, references.title
-        self._trees = map(self._note_part, references.trees)
-        self._count = 0
-        self.parts: set[str | None] = set()
-        """Those of all the trees, even past the end of a limited dump, once all are read."""
-
-    def __iter__(self) -> Iterator[tuple[int, Reference]]:
-        """Yield each sentence's index, with its tree as the treebank has it."""
-        for index, tree in zip(range(len(self._source)), self._trees, strict=False):
-            self._count += 1
-            yield index, tree
-        if counts := self._unequal():
-            raise BalustradeError(counts)
-
-    def aligned(self, index: int, tree: Reference) -> Reference:
-        """Return the tree over the words that the model read."""
-        align = align_stripped if self._source.stripped else align_words
-        words = self._source.sentences(index)[0].words
-        try:
-            return align(tree, words)
-        except BalustradeError as error:
-            counts, problem = self._unequal(), f"{self._title}, tree {index + 1}: {error}"
-            raise BalustradeError(f"{counts}\n{problem}" if counts else problem) from None
-
-    def all_aligned(self) -> Iterator[Reference | None]:
-        """Yield each sentence's aligned tree, or None for a failed parse."""
-        for index, tree in self:
-            has_words = tree.words and self._source.sentences(index)[0].words
-            yield self.aligned(index, tree) if has_words else None
-
-    def _note_part(self, tree: Reference) -> Reference:
-        self.parts.add(tree.part)
-        return tree
-
-    def _unequal(self) -> str | None:
-        """Read the remaining trees, and return a complaint if they are too few or too many."""
-        source, trees = self._source, self._count + sum(1 for _ in self._trees)
-        if trees == len(source) or (trees > len(source) and source.limited):
-            return None
-        return f"{source.title} has {len(source)} sentences, but {self._title} has {trees} trees"
-
-
-_BY_PROTOCOL = "of one word"
+# Skipping for this reason is the protocol's rule, and needs no warning.
+_ONE_WORD = "of one word"
 
 
 @dataclass(frozen=True)
@@ -74,7 +28,7 @@ class GoldSentence:
     """A sentence's leaves, with the reference's spans over them."""
 
     index: int
-    """Of the sentence in its source."""
+    """The sentence's index in its source."""
     leaves: Leaves
     reference: Spans
     """The reference's distinct spans of two leaves or more, with the whole sentence."""
@@ -82,7 +36,7 @@ class GoldSentence:
     """Each label that counts, with the index of its span; or each word, with its relation."""
     words_read: int
     words_split: int
-    """Of the words that the models read, those that have more than one subword."""
+    """How many of the words that the models read have more than one subword."""
     arcs: Arcs | None = None
     """The reference's dependency tree, if the protocol scores those."""
     key: str = ""
@@ -93,7 +47,10 @@ class GoldSentence:
     def of(
         cls, index: int, sentences: Sequence[Sentence], tree: Reference, protocol: Protocol
     ) -> Self:
-        """`sentences` has the sentence from each model, and `tree` is over its words."""
+        """Put `tree`, which is over the sentence's words, over the protocol's leaves.
+
+        `sentences` has the sentence as each model read it.
+        """
         leaves = protocol.leaves(sentences[0], tree)
         read = sum(len(sentence.words) for sentence in sentences)
         split = sum(map(_split_words, sentences))
@@ -161,7 +118,7 @@ class GoldSentences:
     max_length: int
     skipped: int = 0
     heldout_part: str | None = None
-    """Both are known once all have been read."""
+    """This and `skipped` are known once all sentences have been read."""
 
     def __iter__(self) -> Iterator[GoldSentence]:
         source, pairing = self.source, Pairing(self.source, self.references)
@@ -181,7 +138,7 @@ class GoldSentences:
             tree = pairing.aligned(index, tree)
             gold = GoldSentence.of(index, sentences, tree, self.protocol)
             if len(gold.leaves) < fewest_leaves:
-                skipped[_BY_PROTOCOL] += 1
+                skipped[_ONE_WORD] += 1
             else:
                 words_read = gold.words_read if source.heads else 0
                 yield replace(gold, key=key, part=part, words_read=words_read)
@@ -189,7 +146,7 @@ class GoldSentences:
         reasons = ", ".join(f"{number} {reason}" for reason, number in skipped.items())
         if self.skipped == len(source):
             raise BalustradeError(f"{source.title}: no sentence can be scored: {reasons}")
-        if set(skipped) - {_BY_PROTOCOL}:
+        if set(skipped) - {_ONE_WORD}:
             log.warning("skipped sentences: %s", reasons)
 
     def _reason_to_skip(self, sentences: Sequence[Sentence], tree: Reference) -> str | None:
@@ -199,3 +156,49 @@ class GoldSentences:
         if max(lengths) > self.max_length:
             return f"over {self.max_length} subwords"
         return None if min(lengths) else "that the model did not read"
+
+
+class Pairing:
+    """Pairs a source's sentences with trees, in one pass. Each sentence must have one."""
+
+    def __init__(self, source: AttentionSource, references: References) -> None:
+        self._source, self._title = source, references.title
+        self._trees = map(self._note_part, references.trees)
+        self._count = 0
+        self.parts: set[str | None] = set()
+        """The treebank's parts, such as `train`. This is complete once all trees are read."""
+
+    def __iter__(self) -> Iterator[tuple[int, Reference]]:
+        """Yield each sentence's index, with its tree as the treebank has it."""
+        for index, tree in zip(range(len(self._source)), self._trees, strict=False):
+            self._count += 1
+            yield index, tree
+        if counts := self._count_mismatch():
+            raise BalustradeError(counts)
+
+    def aligned(self, index: int, tree: Reference) -> Reference:
+        """Return the tree over the words that the model read."""
+        align = align_stripped if self._source.stripped else align_words
+        words = self._source.sentences(index)[0].words
+        try:
+            return align(tree, words)
+        except BalustradeError as error:
+            counts, problem = self._count_mismatch(), f"{self._title}, tree {index + 1}: {error}"
+            raise BalustradeError(f"{counts}\n{problem}" if counts else problem) from None
+
+    def all_aligned(self) -> Iterator[Reference | None]:
+        """Yield each sentence's aligned tree, or None for a failed parse."""
+        for index, tree in self:
+            has_words = tree.words and self._source.sentences(index)[0].words
+            yield self.aligned(index, tree) if has_words else None
+
+    def _note_part(self, tree: Reference) -> Reference:
+        self.parts.add(tree.part)
+        return tree
+
+    def _count_mismatch(self) -> str | None:
+        """Read the remaining trees, and return an error message if they are too few or too many."""
+        source, trees = self._source, self._count + sum(1 for _ in self._trees)
+        if trees == len(source) or (trees > len(source) and source.limited):
+            return None
+        return f"{source.title} has {len(source)} sentences, but {self._title} has {trees} trees"

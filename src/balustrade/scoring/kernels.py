@@ -52,7 +52,7 @@ def compare(
 ) -> tuple[int, int, int, int, NDArray[np.bool]]:
     """Count the tree's consistent and matching spans and its `branching`; say which were found.
 
-    A binary tree has room for no further span. So a reference span that crosses none of its spans
+    A binary tree can take no further span. So a reference span that crosses none of its spans
     is one of them, and the matches give recall under every protocol.
     """
     size, total = len(tree) + 1, 0

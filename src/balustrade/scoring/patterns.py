@@ -1,4 +1,4 @@
-"""The patterns of the paper's section 4, measured. docs/heads.md gives the definitions."""
+"""The patterns of the paper's section 4, measured. docs/method.md gives the definitions."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -24,6 +24,7 @@ STEM = 5
 LONGEST_SHARE = 0.8
 # A baluster's column is at most this far from its rows, or as far as it is long.
 REACH = 3
+# The shares of rows from which a pattern counts as whole, and as partial.
 WHOLE, PARTIAL = 0.9, 0.4
 CLASSES = (
     "diagonal",
@@ -38,11 +39,13 @@ CLASSES = (
 
 @dataclass(frozen=True)
 class HeadPatterns:
+    """How strongly one head shows each pattern, and the class that this puts it in."""
+
     head: Head
     kind: str
     """One of `CLASSES`."""
     measures: dict[str, int | float]
-    """By their names in docs/heads.md. All but `shift` and `baluster_length` are shares."""
+    """By their names in docs/method.md. All but `shift` and `baluster_length` are shares."""
     f1: Estimate | None
     """The head's own score, if there are reference trees."""
 
@@ -61,7 +64,7 @@ class OverallPatterns:
 @dataclass(frozen=True)
 class Patterns:
     counts: dict[str, Floats]
-    """Each is sentences x heads."""
+    """For each pattern, its count in each sentence and head: sentences x heads."""
     measured: list[Head]
 
     @classmethod
@@ -164,10 +167,10 @@ def _counts(sentence: Sentence, heads: Attention) -> dict[str, Floats]:
 
     stems = np.unique(_stems(sentence), return_inverse=True)[1]
     alike = (stems[:, None] == stems) & (rows[:, None] != rows)
-    twins = alike.sum(axis=1)
-    repeated = twins > 0
+    copies = alike.sum(axis=1)
+    repeated = copies > 0
     # Even attention over m instances gives the other ones (m - 1) / m.
-    to_twins = (heads[:, repeated] * alike[repeated]).sum(axis=2) * (1 + 1 / twins[repeated])
+    to_copies = (heads[:, repeated] * alike[repeated]).sum(axis=2) * (1 + 1 / copies[repeated])
     per_row = {
         "rows": np.ones_like(clear),
         "peakedness": peaks[..., 0],
@@ -178,8 +181,8 @@ def _counts(sentence: Sentence, heads: Attention) -> dict[str, Floats]:
         "balustrade_hardened": _balusters(target, untied, ending),
         "balusters": lengths > 0,
         **{f"length{name}": capped == k for k, name in enumerate(LENGTHS, 2)},
-        "similar": np.minimum(to_twins, 1),
-        "repeated": np.ones_like(to_twins),
+        "similar": np.minimum(to_copies, 1),
+        "repeated": np.ones_like(to_copies),
     }
     return {name: values.sum(axis=1, dtype=np.float64) for name, values in per_row.items()}
 

@@ -28,13 +28,17 @@ from balustrade.support.errors import BalustradeError
 from balustrade.support.threads import ordered_map
 from balustrade.treebanks.reference import TRAIN, References
 
-# Trees say nothing of the attention if this share of their spans leans to one side. The count is
-# of the spans that it takes to tell.
-ONE_SIDED, ENOUGH_SPANS = 0.99, 200
+# Trees say nothing about the attention if this share of their spans branches to one side.
+_ONE_SIDED = 0.99
+# With fewer spans than this, such a share may be chance.
+_ENOUGH_SPANS = 200
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
 class Scorer:
+    """Scores parsers on one source's sentences, against their references, under one protocol."""
+
     source: AttentionSource
     references: References
     protocol: Protocol
@@ -92,23 +96,26 @@ class Scorer:
         by_name = {each.name: scores[each] for each in baselines(self.protocol)}
         warn_if_few(next(iter(scores.values())).sentences)
         for parser in parsers:
-            scores[parser] = replace(scores[parser], test=_test(scores[parser], by_name))
+            scores[parser] = replace(scores[parser], test=_baseline_test(scores[parser], by_name))
         return scores
 
     def with_test(self, sentences: Iterable[GoldSentence], own: Scores) -> Scores:
         """Return the scores of those sentences with their test against the baselines."""
         rivals = baselines(self.protocol)
         scores = self.score(sentences, rivals)
-        return replace(own, test=_test(own, {each.name: scores[each] for each in rivals}))
+        return replace(own, test=_baseline_test(own, {each.name: scores[each] for each in rivals}))
 
     def signature(self, own: Mapping[str, str | None], digest: int) -> str:
-        """`own` has the parser's fields, and `digest` is a hash of what was scored against."""
+        """Return the text that names every setting which moves a score.
+
+        `own` has the parser's fields, and `digest` is a hash of what was scored against.
+        """
         fields = {
             "method": own["method"],
             "protocol": self.protocol.name,
             **own,
             "model": " + ".join(str(member.identity) for member in self.source.members),
-            **_reading(self.source),
+            **_tokenisation_fields(self.source),
             "reference": f"{self.references.name}#{digest:08x}",
             "punctuation": "stripped" if self.source.stripped else "read",
             "version": balustrade.__version__,
@@ -116,8 +123,8 @@ class Scorer:
         return "|".join(f"{key}:{value}" for key, value in fields.items() if value)
 
 
-def _reading(source: AttentionSource) -> dict[str, str]:
-    """Say how each pretrained model read. A translator has no choice, and imports do not tell."""
+def _tokenisation_fields(source: AttentionSource) -> dict[str, str]:
+    """Return the signature's fields that say how each pretrained model was given its text."""
     own = [m.identity.reading for m in source.members if m.origin.get("kind") == "pretrained"]
     return {key: " + ".join(each[key] for each in own) for first in own[:1] for key in first}
 
@@ -129,26 +136,24 @@ def _one_sided(parser: AnyParser, counts: CountTable) -> str | None:
     for side, other in ("right", "left"), ("left", "right"):
         names = f"{side}ward", f"{other}ward", f"reference_{side}ward", f"reference_{other}ward"
         leaning, opposed, theirs, theirs_opposed = (column(counts, name).sum() for name in names)
-        one_sided = leaning >= max(ENOUGH_SPANS, ONE_SIDED * (leaning + opposed))
-        if one_sided and theirs < ONE_SIDED * (theirs + theirs_opposed):
+        one_sided = leaning >= max(_ENOUGH_SPANS, _ONE_SIDED * (leaning + opposed))
+        if one_sided and theirs < _ONE_SIDED * (theirs + theirs_opposed):
             return f"the method does not see this attention: nearly all its trees branch {side}."
     return None
 
 
-def _test(own: Scores, baselines: Mapping[str, Scores]) -> BaselineTest:
+def _baseline_test(own: Scores, baselines: Mapping[str, Scores]) -> BaselineTest:
     strongest = max(baselines, key=lambda name: baselines[name].value())
     differences = {name: own.minus(scores) for name, scores in baselines.items()}
     beaten = tuple(name for name, difference in differences.items() if difference.is_a_lead)
     return BaselineTest(strongest, baselines[strongest].value(), differences[strongest], beaten)
 
 
-Item = TypeVar("Item")
-
-
 @dataclass(frozen=True)
 class Division:
+    """The sentences that can be scored, split into those to fit on and those held out."""
+
     sentences: Sequence[GoldSentence]
-    """All that can be scored."""
     skipped: int
     heldout_part: str | None
     """`test` or `dev`, if the treebank has that part and `train`."""
@@ -210,7 +215,7 @@ class Division:
         return sorted(others, key=lambda gold: gold.index)
 
     def counted(self, scores: Scores) -> Scores:
-        """Return the scores with the numbers of the sentences that they lack."""
+        """Return the scores, with the numbers of skipped and left-out sentences filled in."""
         left_out = len(self.sentences) - scores.sentences
         return replace(scores, skipped=self.skipped, left_out=left_out)
 

@@ -19,7 +19,6 @@ from balustrade.scoring.bootstrap import (
     Estimate,
     PairedTest,
     Part,
-    ScoresSummary,
     Versus,
 )
 from balustrade.scoring.counts import CountTable, ScoredSentences, column, resampled_measures
@@ -35,6 +34,8 @@ LENGTH_BOUNDS = (0, 10, 20, 30, 40)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scores:
+    """A parser's scores on some sentences. It keeps each sentence's counts, for the bootstrap."""
+
     protocol: Protocol
     counts: CountTable
     scored: ScoredSentences
@@ -45,9 +46,9 @@ class Scores:
     """
     signature: str
     skipped: int = 0
-    """The sentences that cannot be scored."""
+    """The number of sentences that cannot be scored."""
     left_out: int = 0
-    """Those that could be, but were fitted on, or are not in the part that is scored."""
+    """The number of sentences that were fitted on, or are not in the part that is scored."""
     test: BaselineTest | None = None
     pooled: tuple[str, ...] = ()
     """The dumps whose heads were pooled, if there were several."""
@@ -214,7 +215,7 @@ class Scores:
                 parts.append(Part(name, int(included.sum()), score))
         return parts
 
-    def summary(self) -> ScoresSummary:
+    def summary(self) -> dict[str, Any]:
         """Return what `balustrade evaluate --json` prints."""
         main = self.protocol.headline
         summary = {
@@ -236,7 +237,7 @@ class Scores:
             "signature": self.signature,
         }
         optional = {"versus": self.versus, "pooled": [*self.pooled], "blind": self.blind}
-        return cast(ScoresSummary, summary | {k: value for k, value in optional.items() if value})
+        return summary | {key: value for key, value in optional.items() if value}
 
     def to_frame(self) -> "pd.DataFrame":
         """Return one row for each measure, with its `value` and its interval, `low` to `high`."""

@@ -1,4 +1,4 @@
-"""The greedy search over sets of heads, which it knows by their indices."""
+"""The greedy search over sets of heads. Heads are given by their indices."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +16,11 @@ from balustrade.scoring.counts import count_sentence
 from balustrade.scoring.gold import GoldSentence
 from balustrade.scoring.kernels import MATCH, span_rewards
 from balustrade.support.threads import thread_count
+
+# Sentences for one call of the kernel: enough to hide the call, and few enough to copy.
+_BATCH_SENTENCES = 64
+# Objectives this close are equal. They are ratios of counts, so real differences are far larger.
+TIE = 1e-12
 
 
 class PlainCounter:
@@ -38,7 +43,7 @@ class PlainCounter:
 
 
 class FusedCounter:
-    """Gives the same counts as `PlainCounter`, from one call of a kernel."""
+    """Builds and scores all candidates' trees in one kernel call, with `PlainCounter`'s results."""
 
     def __init__(
         self,
@@ -92,12 +97,12 @@ class EdgeCounter:
         return Counts(total, found, total, found)
 
 
-Counter = PlainCounter | FusedCounter | EdgeCounter
+CandidateCounter = PlainCounter | FusedCounter | EdgeCounter
 
 
 def candidate_counter(
     sentences: Sequence[GoldSentence], evidence: Sequence[Evidence], protocol: Protocol
-) -> Counter:
+) -> CandidateCounter:
     """Return the fused counter, unless the method decodes or the protocol counts in its own way."""
     if protocol.arcs:
         return EdgeCounter(sentences, [each for each in evidence if isinstance(each, ArcEvidence)])
@@ -107,21 +112,17 @@ def candidate_counter(
     return FusedCounter(sentences, packed, protocol)
 
 
-# Sentences for one call of the kernel: enough to hide the call, and few enough to copy.
-BUNDLE = 64
-# Objectives this close are equal. They are ratios of counts, so real differences are far larger.
-TIE = 1e-12
-
-
 @dataclass(frozen=True)
 class SearchResult:
     best: list[int]
-    """The best set on the way, and the smallest of equals."""
+    """The best set that the search visited. Of equally good sets, it is the smallest."""
     steps: list[tuple[int, float]]
     """Each step's head, and the objective once it was added or removed."""
 
 
 class Search:
+    """Tries sets of heads on some sentences, whose evidence it gathers once."""
+
     def __init__(
         self,
         sentences: Sequence[GoldSentence],
@@ -131,14 +132,14 @@ class Search:
         threads: int | None,
     ) -> None:
         self._protocol, self._objective, self._threads = protocol, objective, thread_count(threads)
-        bundles = _deal(sentences, self._threads)
+        batches = _balanced_batches(sentences, self._threads)
 
-        def counter(bundle: list[GoldSentence]) -> Counter:
-            return candidate_counter(bundle, [*map(evidence, bundle)], protocol)
+        def counter(batch: list[GoldSentence]) -> CandidateCounter:
+            return candidate_counter(batch, [*map(evidence, batch)], protocol)
 
         with ThreadPoolExecutor(self._threads) as workers:
-            self._counters = list(workers.map(counter, bundles))
-        self._order = np.argsort([gold.index for bundle in bundles for gold in bundle])
+            self._counters = list(workers.map(counter, batches))
+        self._order = np.argsort([gold.index for batch in batches for gold in batch])
 
     def alone(self, heads: int) -> Floats:
         """Return resamples x heads: each head's objective by itself, first on the real sample."""
@@ -184,14 +185,14 @@ class Search:
         return value
 
 
-def _deal(sentences: Sequence[GoldSentence], threads: int) -> list[list[GoldSentence]]:
-    """Return bundles of about equal work, as many for each thread."""
-    for_each_thread = -(-len(sentences) // (BUNDLE * threads))
+def _balanced_batches(sentences: Sequence[GoldSentence], threads: int) -> list[list[GoldSentence]]:
+    """Return batches of about equal work, as many for each thread."""
+    for_each_thread = -(-len(sentences) // (_BATCH_SENTENCES * threads))
     count = min(len(sentences), for_each_thread * threads)
-    bundles: list[list[GoldSentence]] = [[] for _ in range(count)]
+    batches: list[list[GoldSentence]] = [[] for _ in range(count)]
     work = [0] * count
     for gold in sorted(sentences, key=lambda gold: -len(gold.leaves)):
         lightest = work.index(min(work))
-        bundles[lightest].append(gold)
+        batches[lightest].append(gold)
         work[lightest] += (len(gold.leaves) + 10) ** 3
-    return [sorted(bundle, key=lambda gold: gold.index) for bundle in bundles]
+    return [sorted(batch, key=lambda gold: gold.index) for batch in batches]

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean, stdev
-from typing import Self, cast
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from balustrade.induction.methods import Method, method_under
 from balustrade.induction.parser import AnyParser, Parser
 from balustrade.induction.protocols import TITLES, Protocol, ratio
 from balustrade.scoring import bootstrap
-from balustrade.scoring.bootstrap import Estimate, Relation, SelectionSummary, StabilitySummary
+from balustrade.scoring.bootstrap import Estimate, Relation
 from balustrade.scoring.gold import GoldSentence
 from balustrade.scoring.scorer import Division, Scorer
 from balustrade.scoring.scores import Scores
@@ -22,67 +22,41 @@ from balustrade.scoring.search import Search
 from balustrade.support.errors import BalustradeError, check_choice
 from balustrade.treebanks.reference import ROOT
 
+DIRECTIONS = ("add", "remove")
 # A dependent's guess is the word that it attends to most, or the word that attends most to it.
 ARC_DIRECTIONS = ("dependent to head", "head to dependent")
-
-
-def relation_heads(
-    scorer: Scorer, first: Sequence[GoldSentence], rest: Sequence[GoldSentence]
-) -> list[Relation]:
-    """Return the relations that both sets of sentences have, the most frequent first."""
-    heads = scorer.source.heads
-    hits: dict[str, Integers] = defaultdict(lambda: np.zeros(2 * len(heads), np.int64))
-    offsets: dict[str, Counter[int]] = defaultdict(Counter)
-    for gold in first:
-        guesses = _guesses(scorer, gold)
-        for word, head, relation in _arcs(gold):
-            hits[relation] += guesses[:, word] == head
-            offsets[relation][head - word] += 1
-    best = {relation: int(own.argmax()) for relation, own in hits.items()}
-    best_offset = {relation: own.most_common(1)[0][0] for relation, own in offsets.items()}
-
-    # For each sentence: the relation's arcs, those that its head finds, and those at its offset.
-    tallies = {relation: np.zeros((len(rest), 3), np.int64) for relation in best}
-    for row, gold in enumerate(rest):
-        guesses = _guesses(scorer, gold)
-        for word, head, relation in _arcs(gold):
-            if relation in best:
-                by_head = guesses[best[relation], word] == head
-                tallies[relation][row] += 1, by_head, head - word == best_offset[relation]
-
-    found = []
-    for name, tally in tallies.items():
-        if tally.any():
-            arcs, *right = bootstrap.totals(tally).T
-            own, fixed = (Estimate.of(ratio(each, arcs, empty=np.nan)) for each in right)
-            direction, index = divmod(best[name], len(heads))
-            chosen = heads[index], ARC_DIRECTIONS[direction]
-            found.append(Relation(name, int(arcs[0]), *chosen, own, best_offset[name], fixed))
-    return sorted(found, key=lambda relation: (-relation.arcs, relation.name))
-
-
-def _guesses(scorer: Scorer, gold: GoldSentence) -> Integers:
-    """Return (directions x heads) x words: the other word that each takes for its head."""
-    attention = scorer.attention(gold).between_leaves().matrices()
-    others = attention - 2 * np.eye(len(gold.leaves))
-    return np.concatenate([others.argmax(axis=2), others.argmax(axis=1)])
-
-
-def _arcs(gold: GoldSentence) -> Iterator[tuple[int, int, str]]:
-    """Yield each dependent with its head and relation. Words count from 0."""
-    assert gold.arcs is not None
-    for word, (head, relation) in enumerate(zip(gold.arcs.heads, gold.arcs.relations, strict=True)):
-        if head != ROOT:
-            yield word, head - 1, relation
-
-
-# From some sentences to the parser that they give, and its heads.
-Choose = Callable[[Sequence[GoldSentence]], tuple[AnyParser, Sequence[Head]]]
 SHOWN_HEADS = 12
+
+# Fits a parser, or selects heads, on some sentences. It returns the parser and its heads.
+Choose = Callable[[Sequence[GoldSentence]], tuple[AnyParser, Sequence[Head]]]
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    """On how many sentences heads are selected, by which objective, and how many at most."""
+
+    sentences: int
+    objective: str | None = None
+    """The measure to maximise. None stands for the protocol's default."""
+    max_heads: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.sentences < 1:
+            raise BalustradeError(
+                f"heads cannot be selected on {self.sentences} sentences; give 1 or more"
+            )
+        if self.max_heads is not None and self.max_heads < 1:
+            raise BalustradeError(f"`max_heads` is {self.max_heads}; give 1 or more")
+
+    def objective_under(self, protocol: Protocol) -> str:
+        check_choice("objective", self.objective or protocol.objective, protocol.objectives)
+        return self.objective or protocol.objective
 
 
 @dataclass(frozen=True)
 class Draws:
+    """How often to repeat a selection or a fit on random sentences, and with which seed."""
+
     repeats: int = 0
     seed: int = 1
 
@@ -95,6 +69,8 @@ class Draws:
 
 @dataclass(frozen=True)
 class Stability:
+    """How a held-out score and the chosen heads vary with the sentences that chose them."""
+
     measure: str
     scores: list[float]
     """Each draw's score, on the sentences that it left out."""
@@ -110,7 +86,7 @@ class Stability:
         choose: Choose,
         draws: Draws,
     ) -> Self:
-        """Each draw takes `size` of the sentences to choose on."""
+        """Choose on several random draws of `size` sentences, and score each on the others."""
         if size >= len(sentences := division.trainable):
             raise BalustradeError(
                 f"repeats need sentences to leave out of a draw, and there are only "
@@ -134,7 +110,7 @@ class Stability:
             f"heads chosen most often: {', '.join(often)}"
         )
 
-    def summary(self) -> StabilitySummary:
+    def summary(self) -> dict[str, Any]:
         return {
             "measure": self.measure,
             "scores": self.scores,
@@ -143,9 +119,6 @@ class Stability:
             "range": (min(self.scores), max(self.scores)),
             "chosen": self.chosen,
         }
-
-
-DIRECTIONS = ("add", "remove")
 
 
 class ChosenHeads(list[str]):
@@ -158,11 +131,13 @@ class ChosenHeads(list[str]):
 
 @dataclass(frozen=True, repr=False)
 class Selection:
+    """The result of `select`: the best set of heads, and its scores."""
+
     heads: list[str]
     """The best set: in the order added, or in layer order after ablation."""
     objective: str
     selected_on: Scores
-    """Its scores on the sentences that chose it."""
+    """That set's scores on the sentences that chose it."""
     heldout: Scores | None
     """Its scores on the other sentences, if there are any, with a test against the baselines."""
     curve: list[tuple[str, float]]
@@ -183,10 +158,9 @@ class Selection:
     def precision(self) -> float:
         return self.selected_on.precision
 
-    def summary(self) -> SelectionSummary:
+    def summary(self) -> dict[str, Any]:
         """Return what `balustrade select --json` prints."""
-        summary = cast(SelectionSummary, self.selected_on.summary())
-        summary |= {
+        summary = self.selected_on.summary() | {
             "heads": [*self.heads],
             "objective": self.objective,
             "heldout": self.heldout.summary() if self.heldout else None,
@@ -198,26 +172,6 @@ class Selection:
             summary["uuas_by_head"] = self.uuas_by_head
             summary["relations"] = {each.name: each.summary() for each in self.relations}
         return summary
-
-
-@dataclass(frozen=True)
-class SearchSettings:
-    sentences: int
-    objective: str | None = None
-    """By default, the protocol's own."""
-    max_heads: int | None = None
-
-    def __post_init__(self) -> None:
-        if self.sentences < 1:
-            raise BalustradeError(
-                f"heads cannot be selected on {self.sentences} sentences; give 1 or more"
-            )
-        if self.max_heads is not None and self.max_heads < 1:
-            raise BalustradeError(f"`max_heads` is {self.max_heads}; give 1 or more")
-
-    def objective_under(self, protocol: Protocol) -> str:
-        check_choice("objective", self.objective or protocol.objective, protocol.objectives)
-        return self.objective or protocol.objective
 
 
 def select_heads(
@@ -286,3 +240,56 @@ def _search(
         objective,
         scorer.threads,
     )
+
+
+def relation_heads(
+    scorer: Scorer, first: Sequence[GoldSentence], rest: Sequence[GoldSentence]
+) -> list[Relation]:
+    """Choose each relation's best head on the `first` sentences, and score it on the `rest`.
+
+    Relations that both sets of sentences have are returned, the most frequent first.
+    """
+    heads = scorer.source.heads
+    hits: dict[str, Integers] = defaultdict(lambda: np.zeros(2 * len(heads), np.int64))
+    offsets: dict[str, Counter[int]] = defaultdict(Counter)
+    for gold in first:
+        guesses = _guesses(scorer, gold)
+        for word, head, relation in _arcs(gold):
+            hits[relation] += guesses[:, word] == head
+            offsets[relation][head - word] += 1
+    best = {relation: int(own.argmax()) for relation, own in hits.items()}
+    best_offset = {relation: own.most_common(1)[0][0] for relation, own in offsets.items()}
+
+    # For each sentence: the relation's arcs, those that its head finds, and those at its offset.
+    tallies = {relation: np.zeros((len(rest), 3), np.int64) for relation in best}
+    for row, gold in enumerate(rest):
+        guesses = _guesses(scorer, gold)
+        for word, head, relation in _arcs(gold):
+            if relation in best:
+                by_head = guesses[best[relation], word] == head
+                tallies[relation][row] += 1, by_head, head - word == best_offset[relation]
+
+    found = []
+    for name, tally in tallies.items():
+        if tally.any():
+            arcs, *right = bootstrap.totals(tally).T
+            own, fixed = (Estimate.of(ratio(each, arcs, empty=np.nan)) for each in right)
+            direction, index = divmod(best[name], len(heads))
+            chosen = heads[index], ARC_DIRECTIONS[direction]
+            found.append(Relation(name, int(arcs[0]), *chosen, own, best_offset[name], fixed))
+    return sorted(found, key=lambda relation: (-relation.arcs, relation.name))
+
+
+def _guesses(scorer: Scorer, gold: GoldSentence) -> Integers:
+    """Return (directions x heads) x words: the other word that each takes for its head."""
+    attention = scorer.attention(gold).between_leaves().matrices()
+    others = attention - 2 * np.eye(len(gold.leaves))
+    return np.concatenate([others.argmax(axis=2), others.argmax(axis=1)])
+
+
+def _arcs(gold: GoldSentence) -> Iterator[tuple[int, int, str]]:
+    """Yield each dependent with its head and relation. Words count from 0."""
+    assert gold.arcs is not None
+    for word, (head, relation) in enumerate(zip(gold.arcs.heads, gold.arcs.relations, strict=True)):
+        if head != ROOT:
+            yield word, head - 1, relation

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import ndtr, stdtrit
 
 from balustrade.induction.protocols import ratio
 from balustrade.scoring.bootstrap import (
@@ -15,8 +14,10 @@ from balustrade.scoring.bootstrap import (
     Floats,
 )
 
+_SEED = 2019
+
 # A standard error below this is rounding.
-_NO_SPREAD = 1e-9
+_LEAST_ERROR = 1e-9
 
 
 def corrected_changes(
@@ -31,16 +32,18 @@ def corrected_changes(
 
     `a` and `b` are (1 + resamples) x changes: the scores, and then their values in each resample.
     This is Westfall and Young's max-T: a difference, in units of its standard error, is set
-    against the furthest that any of the differences strays in a resample. None can exceed `bound`.
+    against the largest such deviation in each resample. No difference can exceed `bound`.
     `freedom` is each error's degrees of freedom, if those are fewer than the sentences give.
     """
     differences = a[0] - b[0]
-    strays = (a - b)[1:] - differences
-    errors = np.maximum(strays.std(axis=0), _NO_SPREAD)
-    furthest = _as_student((np.abs(strays) / errors).max(axis=1, keepdims=True), sentences, freedom)
-    as_far = furthest >= np.abs(differences) / errors - 1e-3
-    p_values = (as_far.sum(axis=0) + 1) / (len(furthest) + 1)
-    margins = errors * np.quantile(furthest, 1 - LEVEL, axis=0, method="higher")
+    deviations = (a - b)[1:] - differences
+    errors = np.maximum(deviations.std(axis=0), _LEAST_ERROR)
+    max_t = _as_student(
+        (np.abs(deviations) / errors).max(axis=1, keepdims=True), sentences, freedom
+    )
+    as_far = max_t >= np.abs(differences) / errors - 1e-3
+    p_values = (as_far.sum(axis=0) + 1) / (len(max_t) + 1)
+    margins = errors * np.quantile(max_t, 1 - LEVEL, axis=0, method="higher")
     if sentences < FEWEST_SENTENCES:
         p_values[:] = 1
     if sentences < 2:
@@ -51,20 +54,6 @@ def corrected_changes(
         Change(name, in_a, in_b, Difference(*tested))
         for name, (in_a, in_b, *tested) in zip(names, columns, strict=True)
     ]
-
-
-def _as_student(strays: Floats, sentences: int, freedom: Floats | None) -> Floats:
-    """Widen the bootstrap's normal tails to Student's, since the errors are only estimates.
-
-    Otherwise few sentences and many heads would give too many findings.
-    """
-    most = max(sentences - 1, 1)
-    widened: Floats = -stdtrit(most if freedom is None else freedom, ndtr(-strays))
-    widened *= np.sqrt(sentences / most)
-    return widened
-
-
-_SEED = 2019
 
 
 def changes_over_draws(
@@ -79,14 +68,27 @@ def changes_over_draws(
     roughly, so the tails are Student's, with Satterthwaite's degrees of freedom.
     """
     draws, differences = len(by_draw), a - b
-    deviations = (by_draw - by_draw.mean(axis=0)) / np.sqrt(draws * (draws - 1))
-    of_draws = np.linalg.norm(deviations, axis=0)
+    of_each_draw = (by_draw - by_draw.mean(axis=0)) / np.sqrt(draws * (draws - 1))
+    of_draws = np.linalg.norm(of_each_draw, axis=0)
     errors = of_draws + differences[1:].std(axis=0)
     share = ratio(of_draws, errors)
     freedom = 1 / (share**2 / (draws - 1) + (1 - share) ** 2 / max(sentences - 1, 1))
     # One normal weight for each draw keeps the correlation between the changes.
     weights = np.random.default_rng(_SEED).normal(size=(RESAMPLES, draws))
-    strays = differences[1:] - differences[0] + weights @ deviations
-    strays *= ratio(errors, strays.std(axis=0))
-    widened = np.vstack([a[0], b[1:] + differences[0] + strays])
+    deviations = differences[1:] - differences[0] + weights @ of_each_draw
+    deviations *= ratio(errors, deviations.std(axis=0))
+    widened = np.vstack([a[0], b[1:] + differences[0] + deviations])
     return corrected_changes(names, widened, b, sentences, freedom=freedom)
+
+
+def _as_student(deviations: Floats, sentences: int, freedom: Floats | None) -> Floats:
+    """Widen the bootstrap's normal tails to Student's, since the errors are only estimates.
+
+    Otherwise few sentences and many heads would give too many findings.
+    """
+    from scipy.special import ndtr, stdtrit  # slow to import
+
+    most = max(sentences - 1, 1)
+    widened: Floats = -stdtrit(most if freedom is None else freedom, ndtr(-deviations))
+    widened *= np.sqrt(sentences / most)
+    return widened

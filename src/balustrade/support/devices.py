@@ -17,7 +17,7 @@ from balustrade.support.errors import BalustradeError, check_choice, first_line
 log = logging.getLogger(__name__)
 
 CPU = torch.device("cpu")
-# `spread` is `auto`, but lets a pretrained model fill all cards, then the memory, then the disk.
+# `spread` is `auto` with a device map: a pretrained model may fill all GPUs, then RAM, then disk.
 DEVICES = "auto", "cpu", "cuda", "mps", "spread"
 RETRY_SECONDS = 0.5
 _ADVICE = (
@@ -26,6 +26,10 @@ _ADVICE = (
     "https://pytorch.org/get-started/previous-versions/ (we have not tried that build). "
     "Or set `device: cpu`."
 )
+
+
+class _UnusableGpuError(Exception):
+    """torch counts a card that the driver, or its own build, cannot use."""
 
 
 @contextmanager
@@ -65,7 +69,7 @@ def _device(wanted: str) -> Iterator[torch.device]:
         gpu = None
         try:
             gpu = _claim_working_gpu(count, claim) if count else None
-        except _UnusableError as error:
+        except _UnusableGpuError as error:
             problem = f"torch {torch.__version__} cannot use this job's GPU ({error})"
         if gpu is None and wanted == "cuda":
             raise BalustradeError(f"`device` is cuda, but {problem}. {_ADVICE}")
@@ -76,24 +80,20 @@ def _device(wanted: str) -> Iterator[torch.device]:
         yield gpu or CPU
 
 
-class _UnusableError(Exception):
-    """torch counts a card that the driver, or its own build, cannot use."""
-
-
 def _claim_working_gpu(count: int, claim: ExitStack) -> torch.device:
     """Return a GPU that can compute. It is this job's until `claim` closes."""
-    with _trying():
+    with _cuda_errors():
         untried = {str(torch.cuda.get_device_properties(i).uuid): i for i in range(count)}
     folder = Path(tempfile.gettempdir(), f"balustrade-gpus-{getpass.getuser()}")
     while True:
         names = list(untried)
         index = untried.pop(names[claim.enter_context(claim_one(names, folder))])
         try:
-            with _trying():
+            with _cuda_errors():
                 claim.enter_context(torch.cuda.device(index))
                 ones = torch.ones(8, 8, device=torch.device("cuda", index))
                 (ones @ ones).sum().item()  # a card reports a failure only when it is waited for
-        except _UnusableError as error:
+        except _UnusableGpuError as error:
             claim.close()
             if not untried:
                 raise
@@ -104,11 +104,11 @@ def _claim_working_gpu(count: int, claim: ExitStack) -> torch.device:
 
 
 @contextmanager
-def _trying() -> Iterator[None]:
+def _cuda_errors() -> Iterator[None]:
     try:
         yield
     except Exception as error:  # CUDA's failures to start share no base class
-        raise _UnusableError(first_line(error)) from None
+        raise _UnusableGpuError(first_line(error)) from None
 
 
 @contextmanager

@@ -23,7 +23,7 @@ STANDARD_STREAM = "-"
 # These stand for a file that the shell has opened, perhaps to append to it.
 _OPEN_FILE = re.compile(r"/dev/std(out|err)|/(dev|proc/[^/]+)/fd/\d+")
 _STANDARD_OUTPUT = re.compile(r"-|/dev/stdout|/(dev|proc/self)/fd/1")
-_NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
+_DISK_FULL = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 
 class WriteError(BalustradeError, OSError):
@@ -68,23 +68,50 @@ def atomic(path: StrPath) -> Iterator[Path]:
     """
     if not Path(path).name:
         raise BalustradeError(f"{path}: is a folder; name a file to write")
-    with _sent(path) if _is_stream(path) else _renamed(path) as temporary:
+    with _via_stream(path) if _is_stream(path) else _via_rename(path) as temporary:
         try:
             yield temporary
         except OSError as error:
             # Other errors come from reading an input.
             is_output = Path(str(error.filename)).is_relative_to(temporary)
-            if is_output or (error.errno in _NO_ROOM and not error.filename):
+            if is_output or (error.errno in _DISK_FULL and not error.filename):
                 raise WriteError(error.errno, cause(error), str(path)) from None
             raise
 
 
 @contextmanager
 def atomic_file(path: StrPath) -> Iterator[Path]:
-    """Do as `atomic` does for a file, and refuse a folder's path before any work is done."""
+    """Yield a temporary path as `atomic` does, but refuse a folder's path before any work."""
     _refuse_folder(path)
     with atomic(path) as temporary:
         yield temporary
+
+
+@contextmanager
+def atomic_text(path: StrPath) -> Iterator[TextIO]:
+    with (
+        atomic_file(path) as temporary,
+        temporary.open("w", encoding="utf-8", newline="\n") as file,
+    ):
+        yield file
+
+
+def write_lines(path: StrPath, lines: Iterable[str]) -> None:
+    with atomic_text(path) as file:
+        file.writelines(f"{line}\n" for line in lines)
+
+
+def write_json(path: StrPath, value: object) -> None:
+    write_lines(path, [json.dumps(value, ensure_ascii=False, indent=2)])
+
+
+def read_json(path: StrPath) -> Any:
+    return json.loads(Path(path).read_bytes())
+
+
+def sha256(path: StrPath) -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _refuse_folder(path: StrPath) -> None:
@@ -103,25 +130,25 @@ def _is_stream(path: StrPath) -> bool:
 
 
 @contextmanager
-def _sent(path: StrPath) -> Iterator[Path]:
+def _via_stream(path: StrPath) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="balustrade-") as folder:
         temporary = Path(folder, "output")
         yield temporary
         if temporary.is_dir():
             raise BalustradeError(f"{path}: cannot take a folder; name a folder to write")
         sys.stdout.flush()
-        with writing(path), temporary.open("rb") as finished, _opened(path) as stream:
+        with writing(path), temporary.open("rb") as finished, _open_stream(path) as stream:
             shutil.copyfileobj(finished, stream)
 
 
-def _opened(stream: StrPath) -> BinaryIO:
+def _open_stream(stream: StrPath) -> BinaryIO:
     if str(stream) == STANDARD_STREAM:
         return open(1, "wb", closefd=False)  # standard output, which must stay open
     return Path(stream).open("ab")
 
 
 @contextmanager
-def _renamed(path: StrPath) -> Iterator[Path]:
+def _via_rename(path: StrPath) -> Iterator[Path]:
     target = Path(os.path.realpath(path))
     if os.path.lexists(target) and not (target.is_file() or target.is_dir()):
         raise BalustradeError(f"{path}: is no ordinary file; write to another path")
@@ -149,6 +176,13 @@ def _rename(temporary: Path, target: Path) -> None:
     if temporary.is_dir() and target.is_dir():
         shutil.rmtree(target)
     temporary.replace(target)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -194,37 +228,3 @@ def file_lock(path: Path, wait: bool = True) -> Iterator[bool]:
         except (OSError, ImportError):
             held = False
         yield held
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
-
-
-def sha256(path: StrPath) -> str:
-    with Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-@contextmanager
-def atomic_text(path: StrPath) -> Iterator[TextIO]:
-    with (
-        atomic_file(path) as temporary,
-        temporary.open("w", encoding="utf-8", newline="\n") as file,
-    ):
-        yield file
-
-
-def write_lines(path: StrPath, lines: Iterable[str]) -> None:
-    with atomic_text(path) as file:
-        file.writelines(f"{line}\n" for line in lines)
-
-
-def write_json(path: StrPath, value: object) -> None:
-    write_lines(path, [json.dumps(value, ensure_ascii=False, indent=2)])
-
-
-def read_json(path: StrPath) -> Any:
-    return json.loads(Path(path).read_bytes())

@@ -1,4 +1,13 @@
-"""What the numba kernels share: a cache of their machine code, and a vector type."""
+"""What the numba kernels share: a cache of their machine code, and a SIMD vector type.
+
+numba vectorises only long, plain loops, and keeps no vector in a register from one pass of a loop
+to the next. Charts and small attention heads need just that, so the kernels use explicit vectors,
+which LLVM maps to whatever instructions the processor has.
+
+A vector takes its type from the flat array that it is loaded from. `uint16` stands for bfloat16,
+which numpy lacks; it is widened on loading and rounded on storing. Nothing checks bounds. Vectors
+have `+ - * /`, with a vector or a number on the right.
+"""
 
 import atexit
 import hashlib
@@ -23,10 +32,17 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 
 from balustrade.support.files import file_lock
 
+FLOAT32_LANES = 8
+FLOAT64_LANES = 16
+# exp() is cut off here, since smaller values lead to subnormal numbers, which are slow.
+_LEAST_EXPONENT = -40.0
+_I32 = ir.IntType(32)
 Function = TypeVar("Function", bound=Callable[..., Any])
+# An intrinsic is called without its first parameter, which numba's annotations do not know.
+intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
-_one_thread = threading.RLock()
-_held: set[Path] = set()
+_compiling = threading.RLock()
+_locked_folders: set[Path] = set()
 
 
 def kernel(function: Function) -> Function:
@@ -46,7 +62,7 @@ def kernel(function: Function) -> Function:
 
     def compile_alone(signature: Any) -> Any:
         """Jobs that start together wait for the first one, and then find its code in the cache."""
-        with _one_thread, _locked(folder):
+        with _compiling, _locked(folder):
             return compile_(signature)
 
     # Should numba ever compile without calling this method, each job would just compile for itself.
@@ -63,9 +79,9 @@ def inlined(function: Function) -> Function:
 def _locked(folder: Path) -> Iterator[None]:
     """Hold the folder against other processes."""
     with ExitStack() as stack:
-        if folder not in _held:  # compiling a kernel compiles those that it calls
-            _held.add(folder)
-            stack.callback(_held.remove, folder)
+        if folder not in _locked_folders:  # compiling a kernel compiles those that it calls
+            _locked_folders.add(folder)
+            stack.callback(_locked_folders.remove, folder)
             with suppress(OSError):  # another user's lock
                 stack.enter_context(file_lock(folder / "lock"))
         yield
@@ -89,24 +105,6 @@ def _cache_folder(sources: Path) -> Path:
     private = tempfile.mkdtemp(prefix="balustrade-")
     atexit.register(shutil.rmtree, private, ignore_errors=True)
     return Path(private)
-
-
-# A vector type for numba kernels. LLVM maps it to whatever instructions the processor has. numba
-# vectorises only long, plain loops, and keeps no vector in a register from one pass of a loop to
-# the next. Charts and small attention heads need just that. A vector takes its type from the flat
-# array that it is loaded from. `uint16` stands for bfloat16, which numpy lacks; it is widened on
-# loading and rounded on storing. Nothing checks bounds. Vectors have `+ - * /`, with a vector or a
-# number on the right.
-
-
-FLOAT32_LANES = 8
-FLOAT64_LANES = 16
-
-# exp() is cut off here, since smaller values lead to subnormal products, which are slow.
-_LEAST_EXPONENT = -40.0
-_I32 = ir.IntType(32)
-# An intrinsic is called without its first parameter, which numba's annotations do not know.
-intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
 
 class _Vector(types.Type):
@@ -223,14 +221,14 @@ def maximum(_: Any, a: Any, b: Any) -> Any:
 
 @intrinsic
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
-    """a * b + c."""
+    """Return a * b + c."""
     name = f"llvm.fmuladd.{a.suffix}"
     return _operation(a, (a, b, c), lambda builder, *v: _call(builder, name, a.llvm, *v))
 
 
 @intrinsic
 def above(_: Any, a: Any, b: Any) -> Any:
-    """1 in the lanes where a > b, and 0 in the others."""
+    """Return 1 in the lanes where a > b, and 0 in the others."""
 
     def build(builder: Any, x: Any, y: Any) -> Any:
         ones, zeros = (ir.Constant(a.llvm, [value] * a.count) for value in (1.0, 0.0))
@@ -258,11 +256,13 @@ def lowest_bit(_: Any, bits: Any) -> Any:
 
 @intrinsic
 def total(_: Any, a: Any) -> Any:
+    """Return the sum of a vector's lanes."""
     return _operation(a.scalar, (a,), lambda b, x: _fold(b, x, ir.IRBuilder.fadd))
 
 
 @intrinsic
 def largest(_: Any, a: Any) -> Any:
+    """Return the maximum of a vector's lanes."""
     return _operation(a.scalar, (a,), lambda b, x: _fold(b, x, _larger))
 
 

@@ -1,4 +1,4 @@
-"""The one place where a user's text is decoded."""
+"""Reads the lines of a user's text files, which may be compressed or lie in an archive."""
 
 import codecs
 import io
@@ -95,7 +95,7 @@ def _members(
 
 
 @contextmanager
-def _explained(name: object) -> Iterator[None]:
+def _read_errors(name: object) -> Iterator[None]:
     """Turn a failure to read into a `BalustradeError` that names the file."""
     try:
         yield
@@ -107,7 +107,7 @@ def _explained(name: object) -> Iterator[None]:
 
 @contextmanager
 def _open(path: object) -> Iterator[IO[bytes]]:
-    with _explained(path), ExitStack() as stack:
+    with _read_errors(path), ExitStack() as stack:
         if str(path) == STANDARD_STREAM:
             yield sys.stdin.buffer
         else:
@@ -121,7 +121,7 @@ def _decompressed(file: IO[bytes]) -> IO[bytes]:
 
 
 def _lines(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
-    with _explained(name):
+    with _read_errors(name):
         for line in _decode(stream, name, encoding):
             # Files that were joined with `cat` have a byte-order mark where each one began.
             yield line.rstrip("\r").removeprefix("\ufeff")

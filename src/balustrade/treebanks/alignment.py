@@ -16,6 +16,10 @@ WORD_LABEL = "(word)"
 
 _SPACE_OR_JOINT = re.compile(r"\s|(?<=[^_])_(?=[^_])")
 _STRAIGHT_QUOTES = str.maketrans("“”„‘’", '"""\'\'')
+# How parsers mask numbers: a pattern, and what takes its place.
+_DIGIT_MASKS = [(r"\d+", "N"), (r"\d[\d,.]*", "N"), (r"\d", "N"), (r"\d", "0"), (r"\d", "#")]
+_MASKED = "has its digits masked"
+_EXPANDED = "has the parts of multiword tokens, such as `à le` for `au`"
 
 
 def align_words(reference: Reference, words: Sequence[str]) -> Reference:
@@ -72,29 +76,21 @@ def _uncased(word: str) -> str:
 
 
 def subword_phrases(reference: Reference, word_of: Sequence[int]) -> list[Phrase]:
-    """Return the paper's parse tree, over positions that belong to these words.
+    """Return the tree's phrases over subwords, given each subword's word.
 
-    A word is a phrase too.
+    As in the paper, a word of several subwords is a phrase too.
     """
     starts = [bisect_left(word_of, word) for word in range(len(reference.words) + 1)]
     phrases = [(starts[a], starts[b + 1] - 1, label) for a, b, label in reference.spans]
     return phrases + [(a, end - 1, WORD_LABEL) for a, end in pairwise(starts) if end - a > 1]
 
 
-# Lays another parser's tree over a reference's words. The parser may have cut the words at other
-# places, lowered their case, left out punctuation, masked the digits, or written `à le` for `au`.
-
-
-# How parsers mask numbers: a pattern, and what takes its place.
-_MASKS = [(r"\d+", "N"), (r"\d[\d,.]*", "N"), (r"\d", "N"), (r"\d", "0"), (r"\d", "#")]
-_MASKED = "has its digits masked"
-_OPENED = "has the parts of multiword tokens, such as `à le` for `au`"
-
-
 @dataclass(frozen=True)
 class Overlay:
+    """Another parser's tree, aligned with a reference's words."""
+
     phrases: list[Phrase]
-    """Over the reference's words."""
+    """The tree's phrases, as indices into the reference's words."""
     missing: frozenset[int]
     """The reference's words that the tree lacks. Each is in the phrases of the word before it."""
     note: str | None = None
@@ -102,7 +98,11 @@ class Overlay:
 
 
 def overlay(tree: Reference, reference: Reference, may_lack_punctuation: bool) -> Overlay | None:
-    """Return the tree over the reference's words, or None if it is of another sentence."""
+    """Return another parser's tree over the reference's words, or None for another sentence.
+
+    The parser may have cut the words at other places, lowered their case, left out punctuation,
+    masked the digits, or written `à le` for `au`.
+    """
     for words, note in variants(reference.words):
         if laid := _overlay(tree, replace(reference, words=words), may_lack_punctuation):
             return replace(laid, note=note)
@@ -113,15 +113,23 @@ def overlay(tree: Reference, reference: Reference, may_lack_punctuation: bool) -
         return None
     starts = [bisect_left(arcs.token_of, token) for token in range(len(reference.words))]
     missing = frozenset(arcs.token_of[word] for word in laid.missing)
-    return Overlay([*regroup(laid.phrases, starts)], missing, _OPENED)
+    return Overlay([*regroup(laid.phrases, starts)], missing, _EXPANDED)
 
 
 def variants(words: list[str]) -> Iterator[tuple[list[str], str | None]]:
     """Yield the words as they are, and then with their digits masked in each way, with a note."""
     yield words, None
-    for pattern, mask in _MASKS:
+    for pattern, mask in _DIGIT_MASKS:
         if (masked := [re.sub(pattern, mask, word) for word in words]) != words:
             yield masked, _MASKED
+
+
+def same_words(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    """Whether they are the same words, one by one, but for their case and escapes."""
+    if len(ours) != len(theirs):
+        return False
+    pairs = zip(_lower(ours), _lower(theirs), strict=True)
+    return all(_aligned(Reference([our], []), [their]) is not None for our, their in pairs)
 
 
 def _overlay(tree: Reference, reference: Reference, may_lack_punctuation: bool) -> Overlay | None:
@@ -134,14 +142,6 @@ def _overlay(tree: Reference, reference: Reference, may_lack_punctuation: bool) 
             phrases = [(starts[a], starts[b + 1] - 1, label) for a, b, label in aligned.spans]
             return Overlay(phrases, frozenset(range(len(theirs))) - {*kept})
     return None
-
-
-def same_words(ours: Sequence[str], theirs: Sequence[str]) -> bool:
-    """Whether they are the same words, one by one, but for their case and escapes."""
-    if len(ours) != len(theirs):
-        return False
-    pairs = zip(_lower(ours), _lower(theirs), strict=True)
-    return all(_aligned(Reference([our], []), [their]) is not None for our, their in pairs)
 
 
 def _spellings(

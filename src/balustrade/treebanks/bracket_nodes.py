@@ -10,7 +10,6 @@ from balustrade.treebanks.labels import PHRASE_LABELS, ROOT_LABELS, category
 from balustrade.treebanks.reference import is_punctuation_tag
 
 ESCAPE_ADVICE = "Write a bracket that belongs to a word as -LRB- or -RRB-."
-COMMENT = r"\s*(#|%%|\*x\*)"
 # White space, SGML tags, and elements such as <DATE>...</DATE> that hold neither tree nor sentence.
 SGML = (
     r"(?:\s|<(?!(?i:s|seg|sentence|p)\b)(?P<element>\w+)[^<>]*+>\s*+[^<>(][^<>]*+</(?P=element)>"
@@ -21,7 +20,8 @@ NUMBER = r"(?=[^\s()]*\d)[\w.:/#-]++\s*+(?=\(|$)"
 
 # An opening bracket with its label, a closing bracket, or a word.
 _TOKEN = re.compile(r"\(\s*[^\s()]*|\)|[^\s()]+", re.ASCII)
-_COMMENT, _SGML, _NUMBER = re.compile(COMMENT), re.compile(SGML), re.compile(NUMBER)
+_COMMENT = re.compile(r"\s*(#|%%|\*x\*)")
+_SGML, _NUMBER = re.compile(SGML), re.compile(NUMBER)
 _STATED = re.compile(r"\s*(?:#|%%)\s*(?:::snt\s|(?:text|sent|sentence)\s*[=:])(.*\w.*)", re.I)
 # A space such as the no-break one stays for now, unless it touches a bracket or a label.
 _ODD_SPACE = re.compile(r"[^\S \t]")
@@ -34,9 +34,21 @@ _BETWEEN_NODES = re.compile(
 _INDEX = re.compile(r"(?<= )\d{1,6}(?=\))")
 _LEAF = re.compile(r"[^\s()]+(?=\))")
 
+# What stands under these labels is no word: an empty element, or markup.
+DROPPED_LABELS = {"-NONE-", "CODE"}
+PSD_DROPPED_LABELS = DROPPED_LABELS | {"ID", "METADATA", "VERSION"}
+_TRACE = re.compile(r"\*(PRO|pro|T\d*|U|EXP|ICH|RNR|PPA|NOT|\?)\*(-\d+)?|\*-\d+")
+_STARRED = re.compile(r"\*(.*\*)?([-=][0-9A-Z]+)*")
+_SIGN_TAGS = {"SYM", "LS", "FW", "NFP", "X", "NUM", "CD", "QUOT", "Z"}
+# A `0` is silent as a complementiser, a preposition, a conjunction or a wh-phrase.
+_SILENT_ZERO = re.compile(r"C|P|CONJ|TO|W\w*P|WPRO|WADV|WQ|SBAR|CP")
+_PSD_CLAUSE = re.compile(r"IP-(MAT|SUB)|CP-(REL|THT|QUE)")
+
 
 @dataclass(slots=True, eq=False)
 class Node:
+    """A pair of brackets, with the words and nodes between them."""
+
     label: str
     """What follows the opening bracket. In some styles that is a word."""
     line: int
@@ -60,6 +72,14 @@ class Node:
 
 # A tree's nodes, in the order in which they open.
 Tree = list[Node]
+
+
+def scan_trees(lines: Iterable[str], name: str, first_line: int) -> Iterator[Tree]:
+    """Yield the trees, however they are laid out."""
+    scanner = _Scanner(name)
+    for number, line in enumerate(lines, first_line):
+        yield from scanner.read(line, number)
+    scanner.finish()
 
 
 class _Scanner:
@@ -167,25 +187,6 @@ def _without_discbracket_tail(line: str) -> str:
     if sorted(leaves) == sorted(map(str, range(len(words)))):
         return _INDEX.sub(lambda index: f"{index[0]}={escape(words[int(index[0])])}", tree)
     return line
-
-
-def scan_trees(lines: Iterable[str], name: str, first_line: int) -> Iterator[Tree]:
-    """Yield the trees, however they are laid out."""
-    scanner = _Scanner(name)
-    for number, line in enumerate(lines, first_line):
-        yield from scanner.read(line, number)
-    scanner.finish()
-
-
-DROPPED_LABELS = {"-NONE-", "CODE"}
-PSD_DROPPED_LABELS = DROPPED_LABELS | {"ID", "METADATA", "VERSION"}
-
-_TRACE = re.compile(r"\*(PRO|pro|T\d*|U|EXP|ICH|RNR|PPA|NOT|\?)\*(-\d+)?|\*-\d+")
-_STARRED = re.compile(r"\*(.*\*)?([-=][0-9A-Z]+)*")
-_SIGN_TAGS = {"SYM", "LS", "FW", "NFP", "X", "NUM", "CD", "QUOT", "Z"}
-# A `0` is silent as a complementiser, a preposition, a conjunction or a wh-phrase.
-_SILENT_ZERO = re.compile(r"C|P|CONJ|TO|W\w*P|WPRO|WADV|WQ|SBAR|CP")
-_PSD_CLAUSE = re.compile(r"IP-(MAT|SUB)|CP-(REL|THT|QUE)")
 
 
 def is_psd(tree: Tree) -> bool:

@@ -1,4 +1,8 @@
-"""Tells where a file of brackets has its words, and refuses dialects that would be misread."""
+"""Tells where a file of brackets has its words, and refuses dialects that would be misread.
+
+Some dialects put keys, ids, tags or lemmas where the words belong. We cannot know every dialect,
+so `check_dialect` looks for what real text never does.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -10,17 +14,35 @@ from balustrade.treebanks.bracket_nodes import ESCAPE_ADVICE, Node, Tree
 from balustrade.treebanks.display import unescape
 from balustrade.treebanks.labels import PHRASE_LABELS, ROOT_LABELS, WORD_TAGS, category
 
-COMMON_LABELS = PHRASE_LABELS | WORD_TAGS
+_COMMON_LABELS = PHRASE_LABELS | WORD_TAGS
 # What stands at the top of a tree, in any case. A projected tree has a relation there.
 _TOP_LABELS = PHRASE_LABELS | {"SENTENCE", "DEP", "PRED", "_"}
-_SURE_LABELS = {label for label in COMMON_LABELS if len(label) > 1} - {"IN", "TO", "UH"}
+_SURE_LABELS = {label for label in _COMMON_LABELS if len(label) > 1} - {"IN", "TO", "UH"}
 # So many trees with a label on every bracket are no accident.
 _ENOUGH_TREES = 10
 _CAPITALS = re.compile(r"[^a-z]*[A-Z][^a-z]*|[A-Z]{2}.*|[!-@\[-`{-~]+")
 _FAILURE = re.compile(r"[A-Z_-]+|(?i:null|nil|none|no_?parse|fail\w*|error)")
 
+_FIELD_LABELS = {"LEMMA", "GLOSS", "FEATS", "METADATA"}
+_TAGS = [re.escape(tag) for tag in WORD_TAGS if tag[0].isalpha()]
+_KEY = re.compile(r":(?![DdPpOo]+$)[A-Za-z][\w-]*|[A-Za-z][\w-]*:")
+# Shapes that some words have, but never most. Each has the fewest words that it takes to tell.
+_SHAPES = [
+    (re.compile(r"[A-Za-z]\w*=\S+"), 2, "a key with its value"),
+    (re.compile(r'"[^"]+"'), 2, "a quoted field"),
+    (re.compile(rf".+[/|_#](?:{'|'.join(_TAGS)})"), 2, "a word with its tag"),
+    (re.compile(r"\w+[-/|#@:+]\w.*"), 10, "a word with its lemma or tag"),
+]
+
+# A word, and the node that it stands in.
+Leaf = tuple[str, Node]
+# A leaf that is no word, and what it seems to be.
+_Finding = tuple[Leaf, str]
+
 
 class Style(Enum):
+    """Where a file of brackets has its labels and its words. Each value is an example."""
+
     LABELLED = "(NP (DT the) (NN dog)), or (NP the dog)"
     WORDS_IN_BRACKETS = "(NP (DT (the)) (NN (dog)))"
     UNLABELLED = "((the dog) barks)"
@@ -32,6 +54,10 @@ class NodeError(ValueError):
     def __init__(self, node: Node, problem: str) -> None:
         super().__init__(problem)
         self.line = node.line
+
+
+class DialectError(NodeError):
+    """The file does hold trees, but with more than words as their leaves."""
 
 
 def style_of(trees: Sequence[Tree]) -> Style:
@@ -132,7 +158,7 @@ def move_words(tree: Tree, style: Style, seen: Collection[str]) -> None:
     if style is Style.LABELLED:
         return
     labels = [category(node.label) for node in tree if node.label]
-    if len(labels) > 1 and COMMON_LABELS.issuperset(labels):
+    if len(labels) > 1 and _COMMON_LABELS.issuperset(labels):
         raise NodeError(tree[0], "this tree has labels, and others in the file have none")
     for node in tree:
         if node.label:
@@ -145,7 +171,7 @@ def _unwrap_words(tree: Tree, seen: Collection[str]) -> None:
     capitals = _mostly_capitals([category(node.label) for node in tree if node not in leaves])
     for node in tree:
         label = category(node.label)
-        is_label = label in COMMON_LABELS or label in seen or not node.is_only_child()
+        is_label = label in _COMMON_LABELS or label in seen or not node.is_only_child()
         if node in leaves:
             mixed = not node.label or (bool(node.children) and is_label and _in_capitals(label))
         else:
@@ -191,7 +217,7 @@ def _is_empty_phrase(node: Node, parent: Node, seen: Collection[str]) -> bool:
     label = category(node.label)
     if node.ends_in_space and (_in_capitals(label) or label in seen) and not parent.words():
         return True
-    known = label in COMMON_LABELS or (label in seen and label[0].isalpha())
+    known = label in _COMMON_LABELS or (label in seen and label[0].isalpha())
     in_place_of_word = category(parent.label) in WORD_TAGS - PHRASE_LABELS or parent.words()
     return known and (node.ends_in_space or not in_place_of_word)
 
@@ -237,31 +263,6 @@ def _shown(node: Node) -> str:
     return f"`({' '.join([node.label, *node.words()])[:40]})`"
 
 
-# Refuses a dialect of brackets whose keys, ids, tags or lemmas would be read as words. We cannot
-# know every dialect, so these checks look for what real text never does.
-
-
-# A word, and the node that it stands in.
-Leaf = tuple[str, Node]
-# A leaf that is no word, and what it seems to be.
-Finding = tuple[Leaf, str]
-
-_FIELD_LABELS = {"LEMMA", "GLOSS", "FEATS", "METADATA"}
-_TAGS = [re.escape(tag) for tag in WORD_TAGS if tag[0].isalpha()]
-_KEY = re.compile(r":(?![DdPpOo]+$)[A-Za-z][\w-]*|[A-Za-z][\w-]*:")
-# Shapes that some words have, but never most. Each has the fewest words that it takes to tell.
-_SHAPES = [
-    (re.compile(r"[A-Za-z]\w*=\S+"), 2, "a key with its value"),
-    (re.compile(r'"[^"]+"'), 2, "a quoted field"),
-    (re.compile(rf".+[/|_#](?:{'|'.join(_TAGS)})"), 2, "a word with its tag"),
-    (re.compile(r"\w+[-/|#@:+]\w.*"), 10, "a word with its lemma or tag"),
-]
-
-
-class DialectError(NodeError):
-    """The file does hold trees, but with more than words as their leaves."""
-
-
 def check_dialect(trees: Sequence[Sequence[Leaf]]) -> None:
     """Refuse the trees if some of their leaves are no words."""
     leaves = [leaf for tree in trees for leaf in tree]
@@ -289,8 +290,8 @@ def _letters(words: Sequence[str]) -> str:
     return "".join(filter(str.isalnum, "".join(map(unescape, words)).casefold()))
 
 
-def _keys(leaves: Sequence[Leaf]) -> Iterator[Finding]:
-    """`(NP :Head (N :t "dog"))`, or CCGbank's `(<L N NN NN dog N>)`."""
+def _keys(leaves: Sequence[Leaf]) -> Iterator[_Finding]:
+    """Find keys among the leaves: `(NP :Head (N :t "dog"))`, or CCGbank's `(<L N NN NN dog N>)`."""
     keys = [(w, node) for w, node in leaves if _KEY.fullmatch(w) and node.children[-1] != w]
     if len(keys) > max(1, len(leaves) / 4):
         yield keys[0], "a key"
@@ -303,13 +304,13 @@ def _by_own_label(leaves: Sequence[Leaf]) -> dict[str, list[Leaf]]:
     """Group the leaves by their labels, but for the labels that many treebanks share."""
     groups = defaultdict(list)
     for word, node in leaves:
-        if (label := category(node.label).upper()) not in COMMON_LABELS:
+        if (label := category(node.label).upper()) not in _COMMON_LABELS:
             groups[label].append((word, node))
     return groups
 
 
-def _fields(leaves: Sequence[Leaf]) -> Iterator[Finding]:
-    """`(noun dogs (lemma dog))`: a label that is only ever found after one word in its node."""
+def _fields(leaves: Sequence[Leaf]) -> Iterator[_Finding]:
+    """Find a label that only ever follows one word in its node: `(noun dogs (lemma dog))`."""
 
     def follows_one_word(node: Node) -> bool:
         first, *others = node.parent.children if node.parent else [node]
@@ -323,8 +324,8 @@ def _fields(leaves: Sequence[Leaf]) -> Iterator[Finding]:
             yield own[0], f"the field `{own[0][1].label}`"
 
 
-def _ids(trees: Sequence[Sequence[Leaf]]) -> Iterator[Finding]:
-    """`( (INFO (DOC a7)) (S ...))`: each tree has a node beside its sentence, with a number."""
+def _ids(trees: Sequence[Sequence[Leaf]]) -> Iterator[_Finding]:
+    """Find a node with a number beside each sentence: `( (INFO (DOC a7)) (S ...))`."""
     found: dict[str, list[Leaf]] = defaultdict(list)
     for tree in trees:
         tops = {node: _below_root(node) for node in {node for _, node in tree}}
@@ -336,7 +337,7 @@ def _ids(trees: Sequence[Sequence[Leaf]]) -> Iterator[Finding]:
                 found[category(top.label).upper()].append(leaf)
     for label, own in found.items():
         is_odd = len(own) > 1 or any(map(str.isalpha, own[0][0]))  # one number may be a word
-        if len(own) >= len(trees) and is_odd and label not in COMMON_LABELS:
+        if len(own) >= len(trees) and is_odd and label not in _COMMON_LABELS:
             yield own[0], "an id"
 
 
@@ -346,7 +347,7 @@ def _below_root(node: Node) -> Node:
     return node
 
 
-def _shapes(leaves: Sequence[Leaf]) -> Iterator[Finding]:
+def _shapes(leaves: Sequence[Leaf]) -> Iterator[_Finding]:
     lettered = [leaf for leaf in leaves if any(map(str.isalpha, leaf[0]))]
     for shape, fewest, what in _SHAPES:
         own = [leaf for leaf in lettered if len(leaf[0]) < 200 and shape.fullmatch(leaf[0])]
@@ -354,8 +355,8 @@ def _shapes(leaves: Sequence[Leaf]) -> Iterator[Finding]:
             yield own[0], what
 
 
-def _lemmas(leaves: Sequence[Leaf]) -> Iterator[Finding]:
-    """`(N dogs dog)` or `(N (w dogs) (l dog))`: many words start like the one before them."""
+def _lemmas(leaves: Sequence[Leaf]) -> Iterator[_Finding]:
+    """Find many words that start like the word before: `(N dogs dog)`, `(N (w dogs) (l dog))`."""
     words = [leaf for leaf in leaves if leaf[0].isalpha()]
     echoes = [
         (word, node)

@@ -104,7 +104,7 @@ class _Reader:
         self.seen |= labels_of(tree, self.style)
         self.psd = self.psd or is_psd(tree)
         if not self.spaces_in_words and self.style is not Style.WORDS_IN_BRACKETS:
-            _part_bare_words(tree)
+            _split_bare_words(tree)
         move_words(tree, self.style, self.seen)
         check_node(tree[0], self.seen)
         leaves, extents = self._walk(tree)
@@ -152,8 +152,8 @@ class _Reader:
         return unmarked and is_unmarked_empty(word, parent, self.psd)
 
 
-def _part_bare_words(tree: Tree) -> None:
-    """Part words at no-break spaces, but for those under a tag, as in `(CD 10 000)`."""
+def _split_bare_words(tree: Tree) -> None:
+    """Split words at no-break spaces, but for those under a tag, as in `(CD 10 000)`."""
     spaced = [node for node in tree if any(len(word.split()) > 1 for word in node.words())]
     if not spaced or _is_indexed(tree):
         return

@@ -19,13 +19,43 @@ from balustrade.treebanks.reference import Reference
 log = logging.getLogger(__name__)
 
 Sentences = Sequence[Sequence[str]]
+# The number of a tree's first line, and the trees that were read from there.
+Printed = tuple[int, list[Reference]]
 
 # So many crashes in a row are the parser's fault, and not the sentences'.
-MOST_IN_A_ROW = 5
+_MAX_CRASHES_IN_A_ROW = 5
+# An error quotes the last so many lines that the parser wrote to standard error.
+_SHOWN_LINES = 10
+# The lowest exit status that is the shell's own.
+_CANNOT_START = 126
+# For a program that a signal ended, a shell adds the signal's number to this.
+_KILLED = 128
+# The Stanford parser prints this in place of a tree that it fails to print.
+_STANFORD_FAILURE = "SENTENCE_SKIPPED_OR_UNPARSABLE"
 
 
 class ParserCrashError(BalustradeError):
     """A parser gave up on a batch of sentences, perhaps because of only one."""
+
+
+def parse_with_command(sentences: Sentences, command: str) -> tuple[list[Reference], str]:
+    """Run `command` in a shell, and return its trees and their kind: `parsed` or `projected`.
+
+    It reads brackets as `-LRB-` and so on. It prints a bracketed tree a line, or CoNLL-U.
+    If it crashes, it is run again without the sentence that it crashed on.
+    """
+    kind = "parsed"
+
+    def parse(batch: Sentences) -> list[Reference]:
+        nonlocal kind
+        lines = _run(command, batch)
+        is_conll = any(re.match(WORD_ROW, line) for line in lines)
+        if is_conll:
+            kind = "projected"
+        only_comments = any(lines) and all(line.startswith("#") for line in lines if line)
+        return list(_trees(lines, batch, f"the output of `{command}`", is_conll or only_comments))
+
+    return parse_around_crashes(sentences, parse), kind
 
 
 def parse_around_crashes(
@@ -48,7 +78,7 @@ def parse_around_crashes(
                 pending += [batch[half:], batch[:half]]
                 continue
             crashes_in_a_row += 1
-            if crashes_in_a_row == min(MOST_IN_A_ROW, len(nonempty)):
+            if crashes_in_a_row == min(_MAX_CRASHES_IN_A_ROW, len(nonempty)):
                 raise
             log.warning("sentence %d is skipped, since %s", batch[0] + 1, crash)
         else:
@@ -56,38 +86,6 @@ def parse_around_crashes(
             for index, tree in zip(batch, parsed, strict=True):
                 trees[index] = tree
     return trees
-
-
-SHOWN_LINES = 10
-# The lowest exit status that is the shell's own.
-CANNOT_START = 126
-# For a program that a signal ended, a shell adds the signal's number to this.
-KILLED = 128
-# The Stanford parser prints this in place of a tree that it fails to print.
-STANFORD_FAILURE = "SENTENCE_SKIPPED_OR_UNPARSABLE"
-
-# The number of a tree's first line, and the trees that were read from there.
-Printed = tuple[int, list[Reference]]
-
-
-def parse_with_command(sentences: Sentences, command: str) -> tuple[list[Reference], str]:
-    """Run `command` in a shell, and return its trees and their kind: `parsed` or `projected`.
-
-    It reads brackets as `-LRB-` and so on. It prints a bracketed tree a line, or CoNLL-U.
-    If it crashes, it is run again without the sentence that it crashed on.
-    """
-    kind = "parsed"
-
-    def parse(batch: Sentences) -> list[Reference]:
-        nonlocal kind
-        lines = _run(command, batch)
-        is_conll = any(re.match(WORD_ROW, line) for line in lines)
-        if is_conll:
-            kind = "projected"
-        only_comments = any(lines) and all(line.startswith("#") for line in lines if line)
-        return list(_trees(lines, batch, f"the output of `{command}`", is_conll or only_comments))
-
-    return parse_around_crashes(sentences, parse), kind
 
 
 def _trees(lines: list[str], sentences: Sentences, name: str, conll: bool) -> Iterator[Reference]:
@@ -117,10 +115,10 @@ def _run(command: str, sentences: Sentences) -> list[str]:
                 command, shell=True, input=text.encode(), stdout=file, stderr=subprocess.PIPE
             )
         if done.returncode:
-            said = "\n  ".join(done.stderr.decode(errors="replace").splitlines()[-SHOWN_LINES:])
+            said = "\n  ".join(done.stderr.decode(errors="replace").splitlines()[-_SHOWN_LINES:])
             # No sentence is to blame if the shell cannot start the program, or a signal ends it.
-            failure = ParserCrashError if 0 < done.returncode < CANNOT_START else BalustradeError
-            if done.returncode < 0 or done.returncode > KILLED:  # as for want of memory
+            failure = ParserCrashError if 0 < done.returncode < _CANNOT_START else BalustradeError
+            if done.returncode < 0 or done.returncode > _KILLED:  # as for want of memory
                 failure = StoppedError
             raise failure(f"`{command}` ended with status {done.returncode}:\n  {said}")
         return list(read_lines(output))
@@ -128,7 +126,7 @@ def _run(command: str, sentences: Sentences) -> list[str]:
 
 def _bracketed_trees(lines: Sequence[str], name: str) -> Iterator[Printed]:
     for number, line in enumerate(lines, 1):
-        failed = line == STANFORD_FAILURE
+        failed = line == _STANFORD_FAILURE
         yield number, [] if failed else list(read_brackets([line], name, first_line=number))
 
 

@@ -10,10 +10,16 @@ from balustrade.support.errors import BalustradeError, tree_problem
 from balustrade.treebanks.labels import ROOT_LABELS, find_punctuation
 from balustrade.treebanks.reference import Phrase, Reference, is_punctuation
 
+# The parts of NEGRA export.
+_NO_PARENT = "0"
+_PHRASE = re.compile(r"#([5-9]\d\d|[1-9]\d{3,})")
+_KEYWORD = re.compile(r"\s*(#BOS|#EOS|#BOT|#EOT)(\s|$)")
+_COLUMNS = "expected the columns word, (lemma,) tag, morph, edge and parent"
+
 
 @dataclass
 class Graph:
-    """A discontinuous phrase gives no span. Nodes that form no tree are a ValueError."""
+    """A sentence's words and phrases, by their ids. A phrase's words need not be adjacent."""
 
     words: dict[str, tuple[str, str]] = field(default_factory=dict)
     """Each terminal's form and tag, by its id, in the order of the sentence."""
@@ -21,6 +27,7 @@ class Graph:
     """Each nonterminal's label and children, by its id."""
 
     def reference(self) -> Reference:
+        """Return the tree. A phrase with a gap gives no span. A non-tree is a ValueError."""
         parents = self._parents()
         forms = [word for word, _ in self.words.values()]
         tags = [(tag,) for _, tag in self.words.values()]
@@ -72,13 +79,37 @@ class Graph:
         return order
 
 
-NO_PARENT = "0"
-_PHRASE = re.compile(r"#([5-9]\d\d|[1-9]\d{3,})")
-_KEYWORD = re.compile(r"\s*(#BOS|#EOS|#BOT|#EOT)(\s|$)")
-_COLUMNS = "expected the columns word, (lemma,) tag, morph, edge and parent"
+def read_export(lines: Iterable[str], name: str) -> Iterator[Reference]:
+    """Read each sentence from `#BOS` to `#EOS`. The tables from `#BOT` to `#EOT` are ignored."""
+    sentence: _ExportSentence | None = None
+    table_start = 0
+    for number, line in enumerate(lines, 1):
+        keyword = found[1] if (found := _KEYWORD.match(line)) else None
+        if keyword == "#BOS" and (sentence or table_start):
+            break
+        try:
+            if sentence and keyword == "#EOS":
+                yield sentence.reference()
+                sentence = None
+            elif sentence and line.strip():
+                sentence.add(line)
+            elif keyword == "#BOS":
+                if "--" in line.partition("%%")[0].split():
+                    raise ValueError("a word's columns follow `#BOS`: a line break is missing")
+                sentence = _ExportSentence(number)
+            elif keyword in ("#BOT", "#EOT"):
+                table_start = number if keyword == "#BOT" else 0
+            elif not (table_start or re.match(r"\s*($|%%|#FORMAT|# )", line)):
+                raise ValueError(f"{line[:40]!r} is in no sentence: `#BOS` is missing")
+        except ValueError as error:
+            raise BalustradeError(f"{name}, line {number}: {error}") from None
+    if sentence:
+        raise BalustradeError(f"{name}, line {sentence.line}: this `#BOS` has no `#EOS`")
+    if table_start:
+        raise BalustradeError(f"{name}, line {table_start}: this `#BOT` has no `#EOT`")
 
 
-class _Sentence:
+class _ExportSentence:
     def __init__(self, line: int) -> None:
         self.line = line
         self._graph = Graph()
@@ -86,7 +117,7 @@ class _Sentence:
 
     def add(self, line: str) -> None:
         """Take in the line of a word or a phrase."""
-        if (columns := _columns(line)) is None:
+        if (columns := _export_columns(line)) is None:
             if not line.lstrip().startswith("%%"):
                 raise ValueError(_COLUMNS)
             return
@@ -107,7 +138,7 @@ class _Sentence:
         for name, parent in self._parents.items():
             if parent in self._graph.phrases:
                 self._graph.phrases[parent][1].append(name)
-            elif parent != NO_PARENT:
+            elif parent != _NO_PARENT:
                 raise ValueError(f"the parent of {name} is #{parent}, which the sentence lacks")
         for name, (_, children) in self._graph.phrases.items():
             if not children:  # it may be a word that looks like a phrase's number
@@ -115,9 +146,9 @@ class _Sentence:
         return self._graph.reference()
 
 
-def _columns(line: str) -> tuple[str, str, str] | None:
+def _export_columns(line: str) -> tuple[str, str, str] | None:
     """Return a line's word, tag and parent, or None if it has no such columns."""
-    # Where tabs part the columns, a word may hold a space.
+    # Where tabs separate the columns, a word may hold a space.
     for separator in r" *\t[ \t]*", r"[ \t]+":
         fields = re.split(separator, line.strip(" \t"))
         fields[1:] = re.split(separator, re.sub(r"\s%%.*", "", "\t".join(fields[1:])).strip())
@@ -128,34 +159,12 @@ def _columns(line: str) -> tuple[str, str, str] | None:
     return None
 
 
-def read_export(lines: Iterable[str], name: str) -> Iterator[Reference]:
-    """Read each sentence from `#BOS` to `#EOS`. The tables from `#BOT` to `#EOT` are ignored."""
-    sentence: _Sentence | None = None
-    table_start = 0
-    for number, line in enumerate(lines, 1):
-        keyword = found[1] if (found := _KEYWORD.match(line)) else None
-        if keyword == "#BOS" and (sentence or table_start):
-            break
-        try:
-            if sentence and keyword == "#EOS":
-                yield sentence.reference()
-                sentence = None
-            elif sentence and line.strip():
-                sentence.add(line)
-            elif keyword == "#BOS":
-                if "--" in line.partition("%%")[0].split():
-                    raise ValueError("a word's columns follow `#BOS`: a line break is missing")
-                sentence = _Sentence(number)
-            elif keyword in ("#BOT", "#EOT"):
-                table_start = number if keyword == "#BOT" else 0
-            elif not (table_start or re.match(r"\s*($|%%|#FORMAT|# )", line)):
-                raise ValueError(f"{line[:40]!r} is in no sentence: `#BOS` is missing")
-        except ValueError as error:
-            raise BalustradeError(f"{name}, line {number}: {error}") from None
-    if sentence:
-        raise BalustradeError(f"{name}, line {sentence.line}: this `#BOS` has no `#EOS`")
-    if table_start:
-        raise BalustradeError(f"{name}, line {table_start}: this `#BOT` has no `#EOT`")
+def read_tiger(lines: Iterable[str], name: str) -> Iterator[Reference]:
+    """Read each <graph> of TIGER-XML. Secondary edges are ignored."""
+    reader = _TigerReader()
+    yield from reader.read(lines, name)
+    if not reader.is_tiger:
+        raise BalustradeError(f"{name}, line 1: is XML, but not TIGER-XML: it has no <graph>")
 
 
 class _TigerReader(XmlReader[Reference]):
@@ -199,10 +208,3 @@ class _TigerReader(XmlReader[Reference]):
             children.append(attributes.get("idref", ""))
             if problem := tree_problem(0, len(children)):
                 raise ValueError(problem)
-
-
-def read_tiger(lines: Iterable[str], name: str) -> Iterator[Reference]:
-    reader = _TigerReader()
-    yield from reader.read(lines, name)
-    if not reader.is_tiger:
-        raise BalustradeError(f"{name}, line 1: is XML, but not TIGER-XML: it has no <graph>")

@@ -41,7 +41,7 @@ def _spell(words: Iterable[str]) -> Iterator[str]:
         yield f"({SPACED_WORD} {leaf})" if len(word.split()) > 1 else leaf
 
 
-def outermost_first(
+def _outermost_first(
     size: int, phrases: Iterable[tuple[int, int, str]]
 ) -> list[tuple[int, int, str]]:
     """Return nested phrases in the order in which they open, with a root and with labels."""
@@ -62,13 +62,15 @@ def format_brackets(leaves: Sequence[str], phrases: Iterable[tuple[int, int, str
     if not leaves:
         return "(())"
     opening, closing = [""] * len(leaves), [""] * len(leaves)
-    for first, last, label in outermost_first(len(leaves), phrases):
+    for first, last, label in _outermost_first(len(leaves), phrases):
         opening[first] += f"({escape_label(label)} "
         closing[last] += ")"
     return " ".join(map("".join, zip(opening, _spell(leaves), closing, strict=True)))
 
 
 class Displayed(ABC):
+    """A tree that can be written as brackets, converted for NLTK, and drawn in a notebook."""
+
     @abstractmethod
     def leaves_and_phrases(self) -> tuple[list[str], list[tuple[int, int, str]]]: ...
 
@@ -83,7 +85,7 @@ class Displayed(ABC):
         leaves, phrases = self.leaves_and_phrases()
         if not leaves:
             return nltk.Tree("X", [])
-        waiting = outermost_first(len(leaves), phrases)[::-1]
+        waiting = _outermost_first(len(leaves), phrases)[::-1]
         above_root = nltk.Tree("", [])
         open_nodes = [(above_root, len(leaves))]  # each with its last leaf
         for index, leaf in enumerate(leaves):

@@ -23,30 +23,9 @@ from balustrade.treebanks.reference import Reference, part_named, read_json_line
 
 log = logging.getLogger(__name__)
 
-_MASKS = "_█⛔"
+# How many trees and words were found. The commands show this, though it is no warning.
+sizes = logging.getLogger("balustrade.sizes")
 
-
-def skip_withheld(trees: Iterable[Reference], name: str) -> Iterator[Reference]:
-    """Yield the trees, with a failed parse in place of each one whose words are withheld."""
-    count, has_words, withheld = 0, False, False
-    for tree in trees:
-        masked = bool(tree.words) and not any(word.strip(_MASKS) for word in tree.words)
-        has_words |= bool(tree.words) and not masked
-        # Amid real text, a line of underscores is one word, or is tagged as punctuation.
-        is_rule = len(tree.words) == 1 or len(tree.tagged or ()) == len(tree.words)
-        withheld = masked and (withheld or not is_rule)
-        count += withheld
-        yield Reference([], []) if withheld else tree
-    if count and not has_words:
-        raise BalustradeError(
-            f"{name}: the words of every sentence, from line 1 on, are withheld (`____`). "
-            "Restore them as the treebank's README says."
-        )
-    if count:
-        log.warning("%s: skipped %d sentences whose words are withheld (`____`)", name, count)
-
-
-Reader = Callable[[Iterable[str], str], Iterator[Reference]]
 
 # A file with one of these in its name is meant to hold trees, so it is read or refused.
 _TREE_SUFFIXES = {
@@ -62,96 +41,14 @@ _TREE_START = re.compile(rf"{SGML}(?:{NUMBER})?\(")
 _TREE_LINE = re.compile(rf"{_TREE_START.pattern}(.*\)|[\s(]*\S*)\s*(<[^<>]*>\s*)*$")
 _TIGER = re.compile(r"<(graph|subcorpus|terminals|annotation)\b")
 
-
-def open_trees(lines: Iterable[str], name: str) -> tuple[Reader, Iterator[str]]:
-    """Return the reader for a text, and the text again."""
-    start, lines = peek(lines, _IGNORED)
-    if reader := _reader(start):
-        return reader, lines
-    first = next(line for line in start if not SKIPPED.match(line))
-    number = next(number for number, line in enumerate(lines, 1) if line == first)
-    raise BalustradeError(
-        f"{name}, line {number}: {first[:40]!r} starts no bracketed tree, CoNLL sentence, "
-        "NEGRA export, TIGER-XML or JSON line"
-    )
-
-
-def _reader(start: Sequence[str]) -> Reader | None:
-    content = [line for line in start if not SKIPPED.match(line)]
-    if not content:
-        return read_conll if start else read_brackets
-    first = content[0]
-    if _EXPORT.match(first):
-        return read_export
-    if NAMED_COLUMNS.match(first) or _is_conll_row(first):
-        return read_conll
-    if first.lstrip().startswith("<"):
-        if any(map(_TIGER.search, content)) or not any(map(_TREE_START.match, content)):
-            return read_tiger
-        return read_brackets
-    # A sentence's number may have a line of its own.
-    if _TREE_START.match(" ".join(content[:2])):
-        return read_brackets
-    if re.match(WORD_ROW, first):
-        return read_conll
-    return read_json_lines if first.lstrip().startswith("{") else None
-
-
-def _is_conll_row(line: str) -> bool:
-    """Whether a line has a word's number and its head's, even if the word is a bracket."""
-    if MALT_ROW.match(line) and not _TREE_LINE.match(line):
-        return True
-    fields = line.split("\t")
-    if len(fields) < 8 and not line.rstrip().endswith(")"):
-        fields = line.split()
-    has_head = any(field.strip().isdecimal() for field in fields[6:10])
-    return bool(re.match(WORD_ROW, line)) and len(fields) >= 8 and has_head
-
-
-def is_named_as_trees(name: str) -> bool:
-    return PurePath(_COMPRESSION.sub("", name)).suffix.lower() in _TREE_SUFFIXES
-
-
-def holds_trees(lines: Iterable[str]) -> bool:
-    """Return whether a text is a treebank, if perhaps a damaged one."""
-    start, _ = peek(lines, _IGNORED)
-    if not start:
-        return False
-    if any(map(_TIGER.search, start)) or any(map(_EXPORT.match, start)):
-        return True
-    content = [line for line in start if not re.fullmatch(SGML, line)]
-    if 2 * sum(map(_is_line_of_tree, content)) > len(content):
-        return True
-    return _starts_with_tree(start)
-
-
-def _is_line_of_tree(line: str) -> bool:
-    is_json = line.lstrip().startswith("{") and '"spans"' in line
-    is_conll = _is_conll_row(line) or NAMED_COLUMNS.match(line) or SKIPPED.match(line)
-    return bool(is_json or is_conll or _TREE_LINE.match(line))
-
-
-def _starts_with_tree(start: Sequence[str]) -> bool:
-    if NAMED_COLUMNS.match(start[0]):
-        return True
-    if _reader(start) is not read_brackets:
-        return False
-    # The first lines may end inside a tree, so close it.
-    depth = sum(line.count("(") - line.count(")") for line in start)
-    closing = [" word" + ")" * depth] if depth > 0 else []
-    try:
-        return any(tree.words for tree in read_brackets([*start, *closing], ""))
-    except BalustradeError as error:
-        return isinstance(error.__cause__, DialectError)
-
-
-# How many trees and words were found. The commands show this, though it is no warning.
-sizes = logging.getLogger("balustrade.sizes")
-
-NAMES_SHOWN = 10
 _NOT_TREES = re.compile(r"\.[^.]|__MACOSX|(readme|licen[cs]e)\b", re.IGNORECASE)
 # Where a repository of Universal Dependencies keeps its sources, which hold the same trees again.
 _SOURCES = "not-to-release"
+_NAMES_SHOWN = 10
+# The characters that stand for words which a licence withholds.
+_MASKS = "_█⛔"
+
+Reader = Callable[[Iterable[str], str], Iterator[Reference]]
 
 
 class Treebank:
@@ -169,7 +66,7 @@ class Treebank:
             _note_passed_over(str(path), others)
         levels = zip(*(file.absolute().parts for file in self._files), strict=False)
         self._shared_folders = len([*takewhile(lambda names: len({*names}) == 1, levels)])
-        self._told: set[str] = set()
+        self._logged: set[str] = set()
         self.kind = "annotated"
         """Turns to `projected` once dependency trees have been read."""
 
@@ -177,20 +74,20 @@ class Treebank:
         count = words = 0
         trees = (tree for file in self._files for tree in self._read(file))
         try:
-            for tree in skip_withheld(trees, self._name):
+            for tree in _skip_withheld(trees, self._name):
                 count, words = count + 1, words + len(tree.words)
                 yield tree
         except GeneratorExit:  # the reader has seen enough
-            self._tell_size(f"read the first {_size(count, words)}")
+            self._log_size(f"read the first {_size(count, words)}")
             raise
         if not count:
             raise BalustradeError(f"{self._name}: holds no trees")
-        self._tell_size(f"found {_size(count, words)}")
+        self._log_size(f"found {_size(count, words)}")
 
-    def _tell_size(self, size: str) -> None:
-        """Say it once, however often the trees are read."""
-        if size not in self._told:
-            self._told.add(size)
+    def _log_size(self, size: str) -> None:
+        """Log the size once, however often the trees are read."""
+        if size not in self._logged:
+            self._logged.add(size)
             sizes.info("%s: %s", self._name, size)
 
     def _read(self, file: Path) -> Iterator[Reference]:
@@ -250,7 +147,7 @@ def _find(path: StrPath) -> tuple[list[Path], list[str]]:
 
 
 def _may_hold_trees(path: StrPath) -> bool:
-    """Inside a folder or an archive: all but hidden files, READMEs and licences."""
+    """Whether a path in a folder or an archive is no hidden file, README or licence."""
     return not any(map(_NOT_TREES.match, PurePath(path).parts))
 
 
@@ -274,15 +171,15 @@ def _survey(file: Path) -> Iterator[tuple[str, bool]]:
     for name, lines in read_texts(file, "latin-1", _may_hold_trees):
         try:
             in_sources = name != str(file) and f"/{_SOURCES}/" in name
-            yield name, not in_sources and (is_named_as_trees(name) or holds_trees(lines))
+            yield name, not in_sources and (is_named_as_trees(name) or _holds_trees(lines))
         except NotTextError:
             yield name, False
 
 
 def _note_passed_over(place: str, names: Sequence[str]) -> None:
     if names:
-        more = f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else ""
-        shown = ", ".join(names[:NAMES_SHOWN])
+        more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
+        shown = ", ".join(names[:_NAMES_SHOWN])
         log.warning("%s: passed over what is not part of the treebank: %s%s", place, shown, more)
 
 
@@ -290,12 +187,114 @@ def _note_passed_over(place: str, names: Sequence[str]) -> None:
 _note_once = cache(_note_passed_over)
 
 
+def open_trees(lines: Iterable[str], name: str) -> tuple[Reader, Iterator[str]]:
+    """Tell a text's format from its first lines. Return its reader, and the whole text."""
+    start, lines = peek(lines, _IGNORED)
+    if reader := _reader(start):
+        return reader, lines
+    first = next(line for line in start if not SKIPPED.match(line))
+    number = next(number for number, line in enumerate(lines, 1) if line == first)
+    raise BalustradeError(
+        f"{name}, line {number}: {first[:40]!r} starts no bracketed tree, CoNLL sentence, "
+        "NEGRA export, TIGER-XML or JSON line"
+    )
+
+
+def _reader(start: Sequence[str]) -> Reader | None:
+    content = [line for line in start if not SKIPPED.match(line)]
+    if not content:
+        return read_conll if start else read_brackets
+    first = content[0]
+    if _EXPORT.match(first):
+        return read_export
+    if NAMED_COLUMNS.match(first) or _is_conll_row(first):
+        return read_conll
+    if first.lstrip().startswith("<"):
+        if any(map(_TIGER.search, content)) or not any(map(_TREE_START.match, content)):
+            return read_tiger
+        return read_brackets
+    # A sentence's number may have a line of its own.
+    if _TREE_START.match(" ".join(content[:2])):
+        return read_brackets
+    if re.match(WORD_ROW, first):
+        return read_conll
+    return read_json_lines if first.lstrip().startswith("{") else None
+
+
+def _is_conll_row(line: str) -> bool:
+    """Whether a line has a word's number and its head's, even if the word is a bracket."""
+    if MALT_ROW.match(line) and not _TREE_LINE.match(line):
+        return True
+    fields = line.split("\t")
+    if len(fields) < 8 and not line.rstrip().endswith(")"):
+        fields = line.split()
+    has_head = any(field.strip().isdecimal() for field in fields[6:10])
+    return bool(re.match(WORD_ROW, line)) and len(fields) >= 8 and has_head
+
+
+def is_named_as_trees(name: str) -> bool:
+    return PurePath(_COMPRESSION.sub("", name)).suffix.lower() in _TREE_SUFFIXES
+
+
+def _holds_trees(lines: Iterable[str]) -> bool:
+    """Return whether a text is a treebank, if perhaps a damaged one."""
+    start, _ = peek(lines, _IGNORED)
+    if not start:
+        return False
+    if any(map(_TIGER.search, start)) or any(map(_EXPORT.match, start)):
+        return True
+    content = [line for line in start if not re.fullmatch(SGML, line)]
+    if 2 * sum(map(_is_line_of_tree, content)) > len(content):
+        return True
+    return _starts_with_tree(start)
+
+
+def _is_line_of_tree(line: str) -> bool:
+    is_json = line.lstrip().startswith("{") and '"spans"' in line
+    is_conll = _is_conll_row(line) or NAMED_COLUMNS.match(line) or SKIPPED.match(line)
+    return bool(is_json or is_conll or _TREE_LINE.match(line))
+
+
+def _starts_with_tree(start: Sequence[str]) -> bool:
+    if NAMED_COLUMNS.match(start[0]):
+        return True
+    if _reader(start) is not read_brackets:
+        return False
+    # The first lines may end inside a tree, so close it.
+    depth = sum(line.count("(") - line.count(")") for line in start)
+    closing = [" word" + ")" * depth] if depth > 0 else []
+    try:
+        return any(tree.words for tree in read_brackets([*start, *closing], ""))
+    except BalustradeError as error:
+        return isinstance(error.__cause__, DialectError)
+
+
+def _skip_withheld(trees: Iterable[Reference], name: str) -> Iterator[Reference]:
+    """Yield the trees, with a failed parse in place of each one whose words are withheld."""
+    count, has_words, withheld = 0, False, False
+    for tree in trees:
+        masked = bool(tree.words) and not any(word.strip(_MASKS) for word in tree.words)
+        has_words |= bool(tree.words) and not masked
+        # Amid real text, a line of underscores is one word, or is tagged as punctuation.
+        is_rule = len(tree.words) == 1 or len(tree.tagged or ()) == len(tree.words)
+        withheld = masked and (withheld or not is_rule)
+        count += withheld
+        yield Reference([], []) if withheld else tree
+    if count and not has_words:
+        raise BalustradeError(
+            f"{name}: the words of every sentence, from line 1 on, are withheld (`____`). "
+            "Restore them as the treebank's README says."
+        )
+    if count:
+        log.warning("%s: skipped %d sentences whose words are withheld (`____`)", name, count)
+
+
 def held_references(trees: object) -> list[Reference]:
     """Read one tree or several. Each is one of ours, an `nltk.Tree`, or a string of brackets."""
     several = isinstance(trees, Iterable) and not _is_nltk_tree(trees)
     listed: Any = trees if several else [trees]
     found = (_reference(tree, f"tree {number}") for number, tree in enumerate(listed, 1))
-    return list(skip_withheld(found, "the reference"))
+    return list(_skip_withheld(found, "the reference"))
 
 
 def _reference(tree: object, name: str) -> Reference:
@@ -316,7 +315,7 @@ def _reference(tree: object, name: str) -> Reference:
 
 
 def _is_nltk_tree(tree: object) -> bool:
-    """Tell without importing nltk, which is slow."""
+    """Whether it is an `nltk.Tree`. This avoids importing nltk, which is slow."""
     return isinstance(tree, list) and hasattr(tree, "label")
 
 

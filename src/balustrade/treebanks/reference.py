@@ -15,8 +15,18 @@ from balustrade.treebanks.display import Displayed
 
 # The first and the last leaf, both included, counted from 0.
 Span = tuple[int, int]
+# First word, last word (included), label.
+Phrase = tuple[int, int, str]
+
+# As in CoNLL, words count from 1, and this is the head of the root.
+ROOT = 0
+NO_SPACE = "SpaceAfter=No"
+# The Penn Treebank's tags, as in the literature; those of STTS, which start with $; and the
+# names that other schemes have for punctuation.
+_PUNCTUATION_TAG = re.compile(r"[,.:#]|``|''|-[LR]RB-|\$.*|PUNCT?|PONCT\w*|PU", re.IGNORECASE)
 
 
+# The parts that a treebank may be split into.
 TRAIN, DEV, TEST = PARTS = "train", "dev", "test"
 _SPELLINGS = {
     **dict.fromkeys(["train", "training"], TRAIN),
@@ -25,24 +35,9 @@ _SPELLINGS = {
 }
 
 
-def part_named(path: str) -> str | None:
-    """Return `train` for `en_ewt-ud-train.conllu` or `train/01.mrg`. The last such word counts."""
-    words = reversed(re.findall("[a-z]+", path.lower()))
-    return next((_SPELLINGS[word] for word in words if word in _SPELLINGS), None)
-
-
-def heldout_part(parts: Iterable[str | None]) -> str | None:
-    """Return the part to score on, or None unless there is both that and a part to fit on."""
-    found = set(parts)
-    return next((part for part in (TEST, DEV) if {TRAIN, part} <= found), None)
-
-
-NO_SPACE = "SpaceAfter=No"
-
-
 @dataclass(frozen=True)
 class Verbatim:
-    """What comes back unchanged when a sentence of CoNLL-U is written with other heads."""
+    """A CoNLL-U sentence's ids, forms and text, which are written back unchanged."""
 
     sent_id: str | None
     text: str
@@ -50,26 +45,9 @@ class Verbatim:
     """The id and form of each word and multiword token, and whether a space may follow it."""
 
 
-def spaces_after(words: Sequence[str], text: str) -> list[bool] | None:
-    """Return whether a space follows each word in the text, or None if it has other characters."""
-    bare, chunks = ["".join(word.split()) for word in words], text.split()
-    if "".join(bare) != "".join(chunks):
-        return None
-    gaps = set(accumulate(map(len, chunks)))
-    return [end in gaps for end in accumulate(map(len, bare))]
-
-
-def joined(words: Sequence[str], spaces: Sequence[bool]) -> str:
-    """Return the words, with a space after those that have one."""
-    return "".join(word + " " * space for word, space in zip(words, spaces, strict=True)).rstrip()
-
-
-ROOT = 0
-
-
 @dataclass(frozen=True)
 class Arcs:
-    """Its words are the syntactic ones: the token `du` is the two words `de` and `le`."""
+    """A dependency tree over syntactic words: the token `du` is the two words `de` and `le`."""
 
     words: list[str]
     token_of: list[int]
@@ -123,41 +101,6 @@ class Arcs:
             raise ValueError("`token_of` does not fit the words")
         top_down(arcs.heads)
         return arcs
-
-
-def top_down(heads: Sequence[int]) -> list[int]:
-    """Return the words, each after its head. Heads that form no tree are a ValueError."""
-    children: list[list[int]] = [[] for _ in range(len(heads) + 1)]
-    for word, head in enumerate(heads, 1):
-        if not 0 <= head <= len(heads):
-            raise ValueError(f"word {word} has head {head}, but there are {len(heads)} words")
-        children[head].append(word)
-    ordered, depths = list(children[ROOT]), [0] * len(children)
-    for word in ordered:
-        ordered += children[word]
-        depths[word] = depths[heads[word - 1]] + 1
-    if problem := tree_problem(max(depths), 0):
-        raise ValueError(problem)
-    if len(ordered) < len(heads):
-        raise ValueError("the heads form a cycle")
-    return ordered
-
-
-# First word, last word (included), label.
-Phrase = tuple[int, int, str]
-
-# The Penn Treebank's tags, as in the literature; those of STTS, which start with $; and the
-# names that other schemes have for punctuation.
-_PUNCTUATION_TAG = re.compile(r"[,.:#]|``|''|-[LR]RB-|\$.*|PUNCT?|PONCT\w*|PU", re.IGNORECASE)
-
-
-def is_punctuation(word: str) -> bool:
-    return all(unicodedata.category(character)[0] == "P" for character in word)
-
-
-@lru_cache(maxsize=1024)
-def is_punctuation_tag(tag: str) -> bool:
-    return bool(_PUNCTUATION_TAG.fullmatch(tag.split("##")[0] or tag))
 
 
 @dataclass(frozen=True)
@@ -230,11 +173,20 @@ class References:
 
     trees: Iterable[Reference]
     title: str
-    """For error messages."""
+    """What error messages call them, usually their path."""
     name: str
-    """For signatures."""
+    """What a score's signature calls them, usually their file's name."""
     filled_lines: Sequence[bool] = ()
     """For a parser's file: whether each line has text. A blank one may be a failed parse."""
+
+
+def is_punctuation(word: str) -> bool:
+    return all(unicodedata.category(character)[0] == "P" for character in word)
+
+
+@lru_cache(maxsize=1024)
+def is_punctuation_tag(tag: str) -> bool:
+    return bool(_PUNCTUATION_TAG.fullmatch(tag.split("##")[0] or tag))
 
 
 def regroup(phrases: Iterable[Phrase], starts: Sequence[int]) -> Iterator[Phrase]:
@@ -245,6 +197,50 @@ def regroup(phrases: Iterable[Phrase], starts: Sequence[int]) -> Iterator[Phrase
     """
     for first, last, label in phrases:
         yield bisect_left(starts, first), bisect_left(starts, last + 1) - 1, label
+
+
+def top_down(heads: Sequence[int]) -> list[int]:
+    """Return the words, each after its head. Heads that form no tree are a ValueError."""
+    children: list[list[int]] = [[] for _ in range(len(heads) + 1)]
+    for word, head in enumerate(heads, 1):
+        if not 0 <= head <= len(heads):
+            raise ValueError(f"word {word} has head {head}, but there are {len(heads)} words")
+        children[head].append(word)
+    ordered, depths = list(children[ROOT]), [0] * len(children)
+    for word in ordered:
+        ordered += children[word]
+        depths[word] = depths[heads[word - 1]] + 1
+    if problem := tree_problem(max(depths), 0):
+        raise ValueError(problem)
+    if len(ordered) < len(heads):
+        raise ValueError("the heads form a cycle")
+    return ordered
+
+
+def spaces_after(words: Sequence[str], text: str) -> list[bool] | None:
+    """Return whether a space follows each word in the text, or None if it has other characters."""
+    bare, chunks = ["".join(word.split()) for word in words], text.split()
+    if "".join(bare) != "".join(chunks):
+        return None
+    gaps = set(accumulate(map(len, chunks)))
+    return [end in gaps for end in accumulate(map(len, bare))]
+
+
+def joined(words: Sequence[str], spaces: Sequence[bool]) -> str:
+    """Return the words, with a space after those that have one."""
+    return "".join(word + " " * space for word, space in zip(words, spaces, strict=True)).rstrip()
+
+
+def part_named(path: str) -> str | None:
+    """Return `train` for `en_ewt-ud-train.conllu` or `train/01.mrg`. The last such word counts."""
+    words = reversed(re.findall("[a-z]+", path.lower()))
+    return next((_SPELLINGS[word] for word in words if word in _SPELLINGS), None)
+
+
+def heldout_part(parts: Iterable[str | None]) -> str | None:
+    """Return the part to score on, or None unless there is both that and a part to fit on."""
+    found = set(parts)
+    return next((part for part in (TEST, DEV) if {TRAIN, part} <= found), None)
 
 
 def read_json_lines(lines: Iterable[str], name: str) -> Iterator[Reference]:

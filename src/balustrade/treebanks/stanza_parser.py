@@ -27,7 +27,9 @@ def fetch_models(language: str, parser: str, cache: Path) -> dict[str, object]:
     All languages and parsers share the folder. Files that are in it need no network.
     """
     folder = cache / "stanza" / stanza.__resources_version__
-    if (folder / f"{language}-{parser}" / INDEX).exists():  # as an earlier release left them
+    if (
+        folder / f"{language}-{parser}" / INDEX
+    ).exists():  # the layout of an earlier release's cache
         folder /= f"{language}-{parser}"
     try:
         with holding(cache, "stanza"):
