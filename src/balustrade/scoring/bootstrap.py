@@ -26,6 +26,14 @@ _SEED = 2019
 # For more sentences than these, the draws are kept as bytes, and widened a block at a time.
 _FEW, _BLOCKS = 1500, 20
 
+# Recall is broken down by these kinds of construction.
+LABEL, RELATION, LENGTH = "label", "relation", "length"
+# Each range of arc lengths, by its shortest.
+ARC_LENGTHS = {11: "11+", 7: "7-10", 4: "4-6", 3: "3", 2: "2", 1: "1"}
+LENGTH_NAMES = list(reversed(ARC_LENGTHS.values()))
+# A count for each sentence, by the kind of construction and by its name.
+Tallies = dict[str, dict[str, list[int]]]
+
 
 @lru_cache(maxsize=2)
 def _draws(sentences: int) -> NDArray[np.number]:

@@ -15,17 +15,11 @@ from balustrade.induction.leaf_attention import SentenceAttention
 from balustrade.induction.parser import AnyParser, as_spans
 from balustrade.induction.protocols import Counts, Floats, Protocol, ratio, statistics
 from balustrade.scoring import bootstrap
+from balustrade.scoring.bootstrap import ARC_LENGTHS, LABEL, LENGTH, RELATION, Tallies
 from balustrade.scoring.gold import GoldSentence
 from balustrade.scoring.kernels import Spans, branching, compare
 from balustrade.treebanks.reference import ROOT, Span
 
-# Recall is broken down by these kinds of construction.
-LABEL, RELATION, LENGTH = "label", "relation", "length"
-# Each range of arc lengths, by its shortest.
-_LENGTHS = {11: "11+", 7: "7-10", 4: "4-6", 3: "3", 2: "2", 1: "1"}
-LENGTH_NAMES = list(reversed(_LENGTHS.values()))
-# A count for each sentence, by the kind of construction and by its name.
-Tallies = dict[str, dict[str, list[int]]]
 # Sentences x the fields of `SentenceCounts`.
 CountTable = NDArray[np.int32]
 
@@ -235,4 +229,4 @@ def _constructions(gold: GoldSentence, place: int, label: str) -> Iterator[tuple
     yield RELATION, label
     if (head := gold.arcs.heads[place]) != ROOT:
         length = abs(head - 1 - place)
-        yield LENGTH, next(name for shortest, name in _LENGTHS.items() if length >= shortest)
+        yield LENGTH, next(name for shortest, name in ARC_LENGTHS.items() if length >= shortest)

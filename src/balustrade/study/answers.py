@@ -9,8 +9,7 @@ import numpy as np
 from balustrade.induction.protocols import PAPER, WORDS, Protocol, ratio
 from balustrade.probes.kinds import NO_TREES, PROBE
 from balustrade.scoring import bootstrap
-from balustrade.scoring.bootstrap import Difference, Estimate
-from balustrade.scoring.counts import LENGTH, LENGTH_NAMES, Tallies
+from balustrade.scoring.bootstrap import LENGTH, LENGTH_NAMES, Difference, Estimate, Tallies
 from balustrade.study.rivals import (
     CONTEXT_FREE,
     DISTANCE,

@@ -10,8 +10,15 @@ from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 from balustrade.attention.heads import Head
 from balustrade.induction.methods import BALUSTERS
 from balustrade.induction.protocols import Protocol, find_protocol
-from balustrade.scoring.bootstrap import BaselineTest, Bleu, Difference, Estimate, Part, Relation
-from balustrade.scoring.counts import Tallies
+from balustrade.scoring.bootstrap import (
+    BaselineTest,
+    Bleu,
+    Difference,
+    Estimate,
+    Part,
+    Relation,
+    Tallies,
+)
 from balustrade.scoring.patterns import HeadPatterns, OverallPatterns
 from balustrade.study.subjects import ReferenceSet, System
 from balustrade.support.files import StrPath, write_lines
