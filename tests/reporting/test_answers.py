@@ -25,7 +25,8 @@ from balustrade.reporting.methods import scores_table
 from balustrade.reporting.summary import Outcome, summarise
 from balustrade.study.answers import findings, verdicts_by_language
 from balustrade.study.fitted import FittedRows, FittingSettings, carry_over, fit_system
-from balustrade.study.rivals import MethodJudge
+from balustrade.study.leads import MethodLeads
+from balustrade.study.rivals import RIVALS
 from helpers.planted import ARC_HEAD, PHRASE_HEAD, planted
 from helpers.studies import CONTEXT_FREE, MAIN, TWIN, measure_all, study_of
 
@@ -57,10 +58,10 @@ def summary(scores, rows):
 
 def test_planted_syntax_is_beyond_words_with_its_margin_and_interval(measured):
     scores, rows = measured
-    claims = answers_table(scores, rows.parsers).frame
-    assert [*claims["reading"]] == ["the paper's method", *["no trees", "probe"] * 2]
-    assert {*claims["tests"]} == {5}
-    arcs, said = claims.iloc[-1], summary(scores, rows)
+    readings = answers_table(scores, rows.parsers).frame
+    assert [*readings["reading"]] == ["the paper's method", *["no trees", "probe"] * 2]
+    assert {*readings["tests"]} == {5}
+    arcs, said = readings.iloc[-1], summary(scores, rows)
     assert said.startswith("- **model's attention on English holds syntax beyond what its words")
     lead = f"{arcs.margin:.1f} points [{arcs.margin_low:.1f}, {arcs.margin_high:.1f}]"
     assert f"A probe on it scores {arcs.score:.1f} UAS, which is {lead} above" in said
@@ -68,7 +69,7 @@ def test_planted_syntax_is_beyond_words_with_its_margin_and_interval(measured):
     assert "It shows without help: " in said
     verdict = verdicts_by_language(findings(scores, rows.parsers, rows.probes))["en"]["model"]
     assert (verdict["verdict"], verdict["protocol"]) == ("beyond-words", "dependency")
-    assert [*verdict["rivals"]] == ["baseline", "untrained", "distance", "context-free"]
+    assert [*verdict["rivals"]] == ["baseline", *RIVALS]
     assert 100 * verdict["margin"] == pytest.approx(arcs.margin)
 
 
@@ -152,7 +153,7 @@ def test_beating_the_baselines_is_no_win_if_the_twin_does_as_well(tmp_path):
     frame = scores_table(scores).frame.query("role == 'main' and method == 'cohesion'").iloc[-1]
     assert frame.p_value < 0.01
     assert frame.difference > 0
-    assert (frame.rival, frame.wins) == ("twin", False)
+    assert (frame.rival, frame.wins) == ("untrained", False)
 
 
 def test_noise_is_a_no(tmp_path):
@@ -163,13 +164,13 @@ def test_noise_is_a_no(tmp_path):
 def test_random_attention_is_a_rival_and_p_is_corrected_for_the_methods(measured):
     rows = [row for row in measured[0] if row.protocol == STANDARD]
     own = next(row for row in rows if row.system == MAIN and row.method == "cohesion")
-    contest, single = (MethodJudge(rows).contest(own, tests) for tests in (None, 1))
-    assert (contest.wins, contest.tests) == (True, 3)
-    assert contest.strongest().margin.p_value == 3 * single.strongest().margin.p_value
+    leads, single = (MethodLeads(rows).leads(own, tests) for tests in (None, 1))
+    assert (leads.wins, leads.tests) == (True, 3)
+    assert leads.strongest().margin.p_value == 3 * single.strongest().margin.p_value
     lucky = [value + 0.004 for value in own.resampled]
     raised = [replace(row, resampled=lucky) if row.control else row for row in rows]
-    contest = MethodJudge(raised).contest(own)
-    assert (contest.strongest().name, contest.wins) == ("random", False)
+    leads = MethodLeads(raised).leads(own)
+    assert (leads.strongest().name, leads.wins) == ("random", False)
 
 
 def test_few_sentences_give_no_verdict(tmp_path):

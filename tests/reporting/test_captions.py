@@ -14,7 +14,7 @@ from balustrade.reporting import wording
 from balustrade.reporting.answers import answer_figures
 from balustrade.scoring.bootstrap import Estimate
 from balustrade.scoring.selection import SearchSettings
-from balustrade.study.answers import Gap, findings
+from balustrade.study.answers import PartScore, findings
 from balustrade.study.measuring import describe_heads
 from helpers.planted import planted
 from helpers.studies import CONTEXT_FREE, MAIN, TWIN, measure_all, study_of
@@ -107,7 +107,7 @@ def test_the_answers_picture_has_every_interval_and_the_verdicts_counts(rows):
     _, figure, caption = next(answer_figures([found]))
     assert counts_in(caption) == ({READ - FITTED}, FITTED)
     drawn = [line[:, 0] for line in figure.axes[0].collections[0].get_segments()]
-    assert len(drawn) == 5 and all(low < high for low, high in drawn[:-1])
+    assert len(drawn) == 6 and all(low < high for low, high in drawn[:-1])
     assert drawn[-1] == pytest.approx(100 * np.array(found.answer.probe.score.interval))
 
 
@@ -121,7 +121,7 @@ def test_the_best_and_worst_constructions_are_those_of_the_table(rows):
 def test_where_names_the_best_layer_that_leads_its_twin(rows):
     def layer(name, own, lead):
         score, margin = Estimate(own, own, own), Estimate(lead, lead - 0.01, lead + 0.01)
-        return Gap(name, score, score, margin)
+        return PartScore(name, score, score, margin)
 
     (found,) = findings(rows["scores"], rows["fitted"], rows["probes"])
     layers = [layer("L1", 0.7, 0), layer("L2", 0.5, 0.2), layer("L3", 0.6, 0.1)]

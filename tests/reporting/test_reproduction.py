@@ -85,7 +85,7 @@ def test_translators_without_probes_get_a_small_table_and_no_verdict():
 def test_a_stronger_baseline_than_the_papers_is_named():
     paper = outcome([NOUNS, VERB]).reproduction
     assert "the paper lacks" not in " ".join(paper.limits())
-    rivals = paper.answers[0].claims[0].contest.rivals
+    rivals = paper.answers[0].readings[0].leads.rivals
     behind = replace(rivals["baseline"].margin, value=-0.031)
     rivals["baseline"] = replace(rivals["baseline"], name="words+rbal", margin=behind)
     assert "(words+rbal), is above 1 of 1 translator, by 3.1 points" in " ".join(paper.limits())

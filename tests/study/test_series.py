@@ -97,9 +97,9 @@ def test_steps_without_numbers_stay_as_given_but_for_the_final_one(given, ordere
     ("verdicts", "words"),
     [
         ("none none", "is clear at no step."),
-        ("none present none", "but its context-free twin at s1, but not at the last step."),
-        ("present none present", "twin from s2. Over that twin, it is not clear at the end."),
-        ("none present beyond-words", "twin from s1. Over that twin too, it is clear from s2."),
+        ("none present none", "but its words without context at s1, but not at the last step."),
+        ("present none present", "context from s2. Over its words, it is not clear at the end."),
+        ("none present beyond-words", "context from s1. Over its words too, it is clear from s2."),
         ("beyond-words beyond-words", "over every rival already at its first step, s0."),
     ],
 )

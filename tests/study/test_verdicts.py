@@ -10,7 +10,7 @@ import transformers as hf
 
 from balustrade import attend
 from balustrade.scoring.bootstrap import Difference
-from balustrade.study.rivals import Contest, Rival
+from balustrade.study.leads import Leads, Rival
 from balustrade.study.verdicts import verdict_of
 from balustrade.treebanks.reference import Reference
 from helpers.planted import in_memory
@@ -22,25 +22,31 @@ VOCABULARY = {word: number for number, word in enumerate(["?", *WORDS])}
 
 
 @pytest.mark.parametrize(
-    ("others", "words", "sentences", "verdict"),
+    ("others", "twin", "embeddings", "sentences", "phrases", "arcs"),
     [
-        (0.021, 0.051, 30, "beyond-words"),
-        (0.021, 0.05, 30, "present"),
-        (0.5, -0.1, 30, "present"),
-        (0.5, None, 30, "present"),
-        (0.02, 0.5, 30, "trace"),
-        (0.0, 0.5, 30, "none"),
-        (0.5, 0.5, 29, "unknown"),
+        (0.021, 0.051, 0.051, 30, "beyond-words", "beyond-words"),
+        (0.021, 0.05, 0.5, 30, "present", "present"),
+        (0.021, 0.5, 0.05, 30, "present", "present"),
+        (0.5, -0.1, 0.5, 30, "present", "present"),
+        (0.5, 0.5, None, 30, "beyond-words", "beyond-words"),
+        (0.5, None, 0.5, 30, "beyond-words", "present"),
+        (0.5, None, None, 30, "present", "present"),
+        (0.02, 0.5, 0.5, 30, "trace", "trace"),
+        (0.0, 0.5, 0.5, 30, "none", "none"),
+        (0.5, 0.5, 0.5, 29, "unknown", "unknown"),
     ],
 )
-def test_the_verdict_goes_by_the_lower_end_of_each_lead(others, words, sentences, verdict):
-    lows = {"baseline": 0.5, "twin": 0.5, "distance": others, "context-free": words}
+def test_the_verdict_goes_by_the_lower_end_of_each_lead(
+    others, twin, embeddings, sentences, phrases, arcs
+):
+    lows = {"baseline": 0.5, "distance": others, "context-free": twin, "embeddings": embeddings}
     rivals = {
         name: Rival(name, 0.1, Difference(0.6, low, 0.7, 0.001))
         for name, low in lows.items()
         if low is not None
     }
-    assert verdict_of(Contest(rivals, 1, sentences)) == verdict
+    leads = Leads(rivals, 1, sentences)
+    assert (verdict_of(leads, arcs=False), verdict_of(leads, arcs=True)) == (phrases, arcs)
 
 
 def toy_tree(generator):

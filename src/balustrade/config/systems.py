@@ -9,7 +9,8 @@ from balustrade.config.keys import Config, StepEntry
 from balustrade.induction.controls import CONTROLS
 from balustrade.induction.methods import BALUSTERS, Method
 from balustrade.induction.protocols import PAPER, Protocol
-from balustrade.study.subjects import TWINS, Role, System
+from balustrade.study.rivals import TWINS
+from balustrade.study.subjects import Role, System
 
 UNTRAINED = "rand.init"
 

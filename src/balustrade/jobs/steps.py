@@ -10,8 +10,9 @@ from balustrade.induction.protocols import find_protocol
 from balustrade.jobs.running import machine_setting
 from balustrade.jobs.studies import open_dumps
 from balustrade.study.fitted import FittedRows, FittedStudy, FittingSettings
+from balustrade.study.rivals import TWINS
 from balustrade.study.series import StepRow
-from balustrade.study.subjects import TWINS, System
+from balustrade.study.subjects import System
 from balustrade.support.errors import NoTwinError
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,9 @@ import warnings
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
+from itertools import cycle
 from pathlib import Path
+from typing import NamedTuple
 
 import matplotlib
 from fontTools import unicodedata as scripts
@@ -19,6 +21,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox
 
 from balustrade.reporting.names import CAPTIONS
+from balustrade.study.rivals import BASELINE, RIVALS
 from balustrade.support.files import StrPath, atomic, write_json
 
 log = logging.getLogger(__name__)
@@ -103,11 +106,28 @@ Captioned = tuple[str, Figure, str]
 FONT_SIZE, TITLE_ID = 8, "title"
 # Inches from one subword to the next, and around a figure.
 ROW, MARGIN = 0.16, 0.12
-BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#777777"
+BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#777777"
 PANEL, COLUMNS = 2.6, 4
 # A figure of so many inches fills a phone's screen with text of 9 pixels.
 PHONE = 4.3
 DPI, MAX_PIXELS = 130, 5000
+
+
+class Style(NamedTuple):
+    """How one line or bar of a figure is drawn."""
+
+    label: str
+    colour: str
+    marker: str
+
+
+def rival_styles() -> dict[str, Style]:
+    """Return the baseline's and each rival's. Those that read the words alone get warm colours."""
+    warm, greys = cycle([ORANGE, "#a6761d", "#cc79a7"]), cycle(["#999999", "#888888", GREY])
+    return {BASELINE: Style("strongest baseline", "#555555", "s")} | {
+        name: Style(kind.label, next(warm if kind.words_alone else greys), marker)
+        for (name, kind), marker in zip(RIVALS.items(), cycle("Xpv^<>h"))
+    }
 
 
 @contextmanager
@@ -129,7 +149,7 @@ def style() -> Iterator[None]:
 
 
 def inches(texts: Iterable[str], size: float = FONT_SIZE) -> float:
-    """Return the width of the widest text, with room for the difference that hinting makes."""
+    """Return the width of the widest text, with a margin for the difference that hinting makes."""
     texts = {*texts}
     font = FontProperties(family=families_for(texts), size=size)
     widths = (text_to_path.get_text_width_height_descent(text, font, False)[0] for text in texts)
@@ -181,7 +201,7 @@ def lay_out(figure: Figure) -> None:
 
 
 def write_figures(folder: StrPath, figures: Iterable[Captioned]) -> None:
-    """`figures` must be lazy, so that they are drawn in the style."""
+    """Save each as PNG and PDF. `figures` must be lazy, so that they are drawn in our style."""
     with style(), atomic(folder) as temporary:
         temporary.mkdir()
         captions = {}

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from math import nan
 
+import pandas as pd
+
 from balustrade.induction.protocols import TITLES, Protocol
 from balustrade.reporting.names import listed, method_title, system_title
+from balustrade.reporting.tables import Line
 from balustrade.scoring.bootstrap import Estimate
-from balustrade.study.rivals import CONTEXT_FREE, DISTANCE, Contest, Rival
+from balustrade.study.leads import Leads
+from balustrade.study.rivals import RIVALS
 from balustrade.study.rows import ArcHeadsRow, Measured, ParserRow, ProbeRow, ScoreRow
-
-# One line of a table, by its columns' names.
-Line = dict[str, object]
 
 KEYS = ["language", "system", "protocol"]
 CONDITIONS = ["split_words", "in_corpus"]
@@ -57,20 +58,30 @@ def interval_format(name: str) -> str:
     return f"{{{name}:z.1f}} [{{{name}_low:z.1f}}, {{{name}_high:z.1f}}]"
 
 
-def contest_columns(contest: Contest) -> Line:
-    rival = contest.strongest()
+def lead_columns(leads: Leads) -> Line:
+    rival = leads.strongest()
     line: Line = {"rival": rival.name, "rival_score": 100 * rival.score}
     line |= with_intervals(margin=rival.margin)
     return line | {
         "p_corrected": rival.margin.p_value,
-        "tests": contest.tests,
-        "wins": contest.wins,
+        "tests": leads.tests,
+        "wins": leads.wins,
     }
 
 
-def rival_columns(rivals: Mapping[str, Rival]) -> Line:
-    named = {"distance": rivals.get(DISTANCE), "context_free": rivals.get(CONTEXT_FREE)}
-    return {column: 100 * rival.score if rival else nan for column, rival in named.items()}
+def rival_column(name: str) -> str:
+    return name.replace("-", "_")
+
+
+def rival_columns(scores: Mapping[str, float | None]) -> Line:
+    """Return a column for each rival's score. Those that were not measured are empty."""
+    return {rival_column(n): nan if each is None else 100 * each for n, each in scores.items()}
+
+
+def rival_cells(lines: Sequence[Line]) -> dict[str, str]:
+    """Return the heading and the format of each rival that some of the lines have a score of."""
+    measured = pd.DataFrame(lines).dropna(axis=1, how="all")
+    return {n: f"{{{rival_column(n)}:.1f}}" for n in RIVALS if rival_column(n) in measured}
 
 
 def conditions(row: Measured) -> Line:
@@ -128,11 +139,11 @@ def references_note(rows: Sequence[Measured]) -> str:
 def _sentences(rows: Sequence[Measured]) -> str:
     said = _counted([(row, row.sentences) for row in rows], "sentences")
     # Of a learning curve, the last point counts.
-    fullest = {row.system: row for row in sorted(rows, key=_trees_seen) if _trees_seen(row)}
-    if not fullest:
+    last_points = {row.system: row for row in sorted(rows, key=_trees_seen) if _trees_seen(row)}
+    if not last_points:
         return said
     chosen = all(isinstance(row, ScoreRow | ArcHeadsRow) for row in rows)
-    others = _counted([(row, _trees_seen(row)) for row in fullest.values()], "others")
+    others = _counted([(row, _trees_seen(row)) for row in last_points.values()], "others")
     return f"{said}, after {'choosing heads' if chosen else 'fitting'} on {others}"
 
 

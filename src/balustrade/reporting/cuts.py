@@ -7,14 +7,23 @@ from matplotlib.figure import Figure
 
 from balustrade.interventions.cuts import CutEffect, Cuts
 from balustrade.reporting.canvas import GREY, ORANGE, PHONE, ROW, Captioned, titled
-from balustrade.reporting.columns import Line
 from balustrade.reporting.names import reader_title, system_title
-from balustrade.reporting.tables import Table, frame_of
+from balustrade.reporting.tables import Line, Table, cells, frame_of
 from balustrade.scoring.bootstrap import FEWEST_SENTENCES
 from balustrade.study.subjects import System
 from balustrade.study.trials import CutRow, cuts_by_system
 
 KEYS = ["language", "system", "arcs"]
+COLUMNS = {
+    "language": "{language}",
+    "system": "{_system}",
+    "arcs": "{_arcs}",
+    "cuts": "{cuts}",
+    "arcs cut": "{masked:.3f}",
+    "controls cut": "{matched:.3f}",
+    "difference": "{_difference}",
+    "p": "{_p}",
+}
 TITLE = "What a model loses when attention is cut along arcs, in nats a cut."
 NOTE = (
     "An arc's control is a pair of unrelated words, as far apart and of the same kinds. The 95% "
@@ -24,15 +33,18 @@ NOTE = (
 
 def cuts_table(rows: Sequence[CutRow]) -> Table:
     tests = cuts_by_system(rows)
-    effects = [(system, *each) for system, cuts in tests.items() for each in cuts.effects.items()]
-    frame = frame_of((_line(*each, tests[each[0]]) for each in effects), KEYS)
-    cells = frame_of((_cells(*each) for each in effects), KEYS)
+    lines = [
+        _line(system, name, effect, cuts)
+        for system, cuts in tests.items()
+        for name, effect in cuts.effects.items()
+    ]
     conditions = (
         f"{reader_title(system)}: {cuts.sentences:,} sentences of {cuts.conditions.reference}. "
         + left_out(cuts)
         for system, cuts in tests.items()
     )
-    return Table(frame, TITLE, cells, len(KEYS), " ".join([NOTE, *conditions]))
+    note = " ".join([NOTE, *conditions])
+    return Table(frame_of(lines, KEYS), TITLE, cells(lines, COLUMNS), len(KEYS), note)
 
 
 def _line(system: System, name: str, effect: CutEffect, cuts: Cuts) -> Line:
@@ -47,17 +59,10 @@ def _line(system: System, name: str, effect: CutEffect, cuts: Cuts) -> Line:
         "difference_high": high,
         "p_value": effect.p_value or nan,
         "sentences": cuts.sentences,
-    }
-
-
-def _cells(system: System, name: str, effect: CutEffect) -> Line:
-    return {
-        **dict(zip(KEYS, (system.language, system_title(system), arcs_title(name)), strict=True)),
-        "cuts": str(effect.arcs),
-        "arcs cut": f"{effect.masked:.3f}",
-        "controls cut": f"{effect.matched:.3f}",
-        "difference": effect.show_difference(),
-        "p": effect.show_p_value(),
+        "_system": system_title(system),
+        "_arcs": arcs_title(name),
+        "_difference": effect.show_difference(),
+        "_p": effect.show_p_value(),
     }
 
 

@@ -12,8 +12,8 @@ from matplotlib.ticker import MaxNLocator
 from balustrade.induction.protocols import TITLES
 from balustrade.reporting import canvas
 from balustrade.reporting.canvas import BLUE, DPI, GREY, PANEL, ROW, Captioned, inches, style
-from balustrade.reporting.columns import Line, with_intervals
-from balustrade.reporting.tables import Table, frame_of
+from balustrade.reporting.columns import with_intervals
+from balustrade.reporting.tables import Line, Table, cells, frame_of
 from balustrade.scoring.bootstrap import Change
 from balustrade.study.differences import ComparisonRow
 from balustrade.support.files import StrPath, atomic_file
@@ -30,12 +30,19 @@ HEADS = (
 
 
 def changes_table(rows: Sequence[ComparisonRow]) -> Table:
-    frame = frame_of((line for row in rows for line in _lines(row)), KEYS)
-    marks = [f"({number})" for number in range(1, len(rows) + 1)]
-    marked = list(zip(marks, rows, strict=True))
-    cells = frame_of((line for each in marked for line in _cells(*each)), ["pair", "heads"])
+    marked = [(f"({number})", row) for number, row in enumerate(rows, 1)]
+    lines = [line | {"_pair": mark} for mark, row in marked for line in _lines(row)]
     several, by_head = len(rows) != 1, any(row.by_head for row in rows)
-    unused = ["pair"] * (not several) + ["heads better", "heads worse"] * (not by_head)
+    columns = {
+        **({"pair": "{_pair}"} if several else {}),
+        "heads": "{name}",
+        "A": "{score_a:.1f}",
+        "B": "{score_b:.1f}",
+        "A - B": "{difference:+.1f} [{difference_low:+.1f}, {difference_high:+.1f}]",
+        "p": "{p_value:.3f}",
+        **({"heads better": "{_better}", "heads worse": "{_worse}"} if by_head else {}),
+    }
+    shown = cells((line for line in lines if line["level"] != "head"), columns)
     notes = [
         f"{mark * several} A is {row.a}, and B is {row.b}. {row.conditions}" for mark, row in marked
     ]
@@ -43,8 +50,7 @@ def changes_table(rows: Sequence[ComparisonRow]) -> Table:
     notes += [LAYERS] * any(row.by_layer for row in rows) + [HEADS] * by_head
     title = "The difference between two systems, A and B." if several else f"{rows[0].title}."
     more = "The TSV file has each head's difference." if by_head else ""
-    cells = cells.drop(columns=unused, errors="ignore")
-    return Table(frame, title, cells, 1 + several, " ".join(notes).strip(), more)
+    return Table(frame_of(lines, KEYS), title, shown, 1 + several, " ".join(notes).strip(), more)
 
 
 def _lines(row: ComparisonRow) -> Iterator[Line]:
@@ -63,26 +69,14 @@ def _lines(row: ComparisonRow) -> Iterator[Line]:
                 "skipped": row.skipped,
                 "draws": row.draws,
                 "fitted_on": row.fitted_on,
+                **_changed_heads(row.heads_of(change) if level == "layer" else row.by_head),
             }
 
 
-def _cells(mark: str, row: ComparisonRow) -> Iterator[Line]:
-    yield {"pair": mark, **_numbers(row.overall, row.by_head)}
-    for layer in row.by_layer:
-        yield {"pair": mark, **_numbers(layer, row.heads_of(layer))}
-
-
-def _numbers(change: Change, heads: Sequence[Change]) -> Line:
-    tested, changed = change.difference, [each for each in heads if each.significant]
-    return {
-        "heads": change.name,
-        "A": f"{100 * change.a:.1f}",
-        "B": f"{100 * change.b:.1f}",
-        "A - B": f"{100 * tested.value:+.1f} [{100 * tested.low:+.1f}, {100 * tested.high:+.1f}]",
-        "p": f"{tested.p_value:.3f}",
-        "heads better": str(sum(each.a > each.b for each in changed)) if heads else "n/a",
-        "heads worse": str(sum(each.a < each.b for each in changed)) if heads else "n/a",
-    }
+def _changed_heads(heads: Sequence[Change]) -> Line:
+    """Count the heads whose own trees are significantly better in A, and those that are worse."""
+    better = [each.a > each.b for each in heads if each.significant]
+    return {"_better": better.count(True), "_worse": better.count(False)} if heads else {}
 
 
 def changes_figures(rows: Sequence[ComparisonRow]) -> Iterator[Captioned]:

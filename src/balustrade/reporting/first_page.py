@@ -81,7 +81,7 @@ def is_there_syntax(files: Files, found: Sequence[Finding], checkpoints: Mapping
     if len(found) > 1:
         said.append(_table([wording.verdict_cells(each, checkpoints) for each in found]))
     else:
-        said.append(paragraph(*wording.ground(found[0].seeds)))
+        said.append(paragraph(*wording.evidence(found[0].seeds)))
     measures = {TITLES[each.answer.measured.protocol.headline] for each in found}
     trace = ["trace"] if any(each.answer.verdict == "trace" for each in found) else []
     return section(
@@ -124,13 +124,13 @@ def without_help(found: Sequence[Finding]) -> str:
     lines = [
         ({"model": reader_title(finding.answer.system)} if len(found) > 1 else {})
         | {
-            "read by": wording.reader(claim),
-            "score": wording.score(claim),
-            "against its strongest rival": wording.gap(claim.contest),
+            "read by": wording.reader(reading),
+            "score": wording.score(reading),
+            "against its strongest rival": wording.lead(reading.leads.strongest()),
         }
         for finding in found
-        for claim in finding.answer.unaided
-        if claim.contest.has_enough_sentences
+        for reading in finding.answer.unaided
+        if reading.leads.has_enough_sentences
     ]
     said = paragraph(*wording.shows_without_help([each.answer for each in found]))
     if not lines:
@@ -157,7 +157,7 @@ def what_was_read(found: Sequence[Finding], first_trees: Mapping[str, Reference]
     """`first_trees` has each language's first reference tree."""
     parts = []
     for language, tree in first_trees.items():
-        rows = [each.answer.claims[0].row for each in found]
+        rows = [each.answer.readings[0].row for each in found]
         if not (rows := [row for row in rows if row.system.language == language]):
             continue
         trees, title = rows[0].reference, language_title(language)

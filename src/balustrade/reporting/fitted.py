@@ -18,13 +18,14 @@ from balustrade.reporting.columns import (
     INTERVALS,
     KEYS,
     MISSING,
-    Line,
     conditions,
     counts,
     interval_format,
     measure_note,
     protocols_note,
     references_note,
+    rival_cells,
+    rival_columns,
     with_intervals,
 )
 from balustrade.reporting.names import (
@@ -35,10 +36,11 @@ from balustrade.reporting.names import (
     system_title,
 )
 from balustrade.reporting.overview import COLOURS, MARKERS
-from balustrade.reporting.tables import Table, frame_of, spread
-from balustrade.study.answers import fullest
-from balustrade.study.rivals import CONTEXT_FREE, DISTANCE, RANDOM, TWIN, rival_rows
-from balustrade.study.rows import ArcHeadsRow, Measured, ParserRow
+from balustrade.reporting.tables import Line, Table, cells, frame_of, pivot
+from balustrade.study.answers import with_most_trees
+from balustrade.study.leads import rival_rows
+from balustrade.study.rivals import CONTEXT_FREE, EMBEDDINGS, RIVALS, UNTRAINED
+from balustrade.study.rows import STATES, ArcHeadsRow, Measured, ParserRow
 
 NAMED_HEADS, SHOWN_RELATIONS = 5, 12
 NO_ARCS = "This needs a reference with arcs, and dependency among fitting.protocols."
@@ -50,23 +52,29 @@ def _names(row: Measured) -> Line:
 
 def parser_line(row: ParserRow, rows: Sequence[ParserRow]) -> Line:
     """Return all the columns of a parser's score. `score` is F1, or UAS."""
-    rivals = {name: 100 * each.score.value for name, each in rival_rows(row, rows).items()}
+    measured = {name: each.score.value for name, each in rival_rows(row, rows).items()}
+    rivals = rival_columns({name: measured.get(name) for name in RIVALS})
     strongest = [head for head, _ in sorted(row.weights, key=lambda each: -each[1])[:NAMED_HEADS]]
-    line = _names(row) | {"protocol": row.protocol.name, "parser": row.kind, "trees": row.trees}
-    line |= {"fitted_in": row.fitted_in, "control": row.control or "none"}
-    line |= with_intervals(score=row.score, uuas=row.uuas or MISSING)
-    return line | {
-        "twin": rivals.get(TWIN, nan),
-        "random": rivals.get(RANDOM, nan),
+    reads_heads = row.control not in (EMBEDDINGS, STATES)
+    return {
+        **_names(row),
+        "protocol": row.protocol.name,
+        "parser": row.kind,
+        "trees": row.trees,
+        "fitted_in": row.fitted_in,
+        "control": row.control or "none",
+        **with_intervals(score=row.score, uuas=row.uuas or MISSING),
+        "twin": rivals[UNTRAINED],
+        "random": None,  # it keeps its place, and the other rivals come at the end
         "baseline": row.test.baseline,
         "baseline_score": 100 * row.test.baseline_score,
         "ceiling": 100 * row.ceiling,
-        "heads": join_heads(strongest) or "all",
+        "heads": (join_heads(strongest) or "all") if reads_heads else None,
         "sentences": row.sentences,
         "signature": row.signature,
         **conditions(row),
-        "distance": rivals.get(DISTANCE, nan),
-        "context_free": rivals.get(CONTEXT_FREE, nan),
+        **{name: score for name, score in rivals.items() if name != UNTRAINED},
+        **with_intervals(las=row.las or MISSING),
     }
 
 
@@ -75,35 +83,40 @@ def _notes(rows: Sequence[ParserRow]) -> str:
 
 
 def parsers_table(fitted: Sequence[ParserRow]) -> Table:
-    shown = []
-    for row in sorted(
-        fitted, key=lambda row: (row.system.language, row.system.name, row.protocol.arcs, row.trees)
-    ):
-        if row.system.role == "main" and not row.control and not row.blind:
-            line = parser_line(row, fitted)
-            shown.append(
-                {
-                    "system": reader_title(row.system),
-                    "protocol": row.protocol.name,
-                    "parser": f"{row.kind}, {row.trees} trees" if row.trees else row.kind,
-                    "strongest heads": str(line["heads"]).replace(",", ", "),
-                    "score": interval_format("score").format_map(line),
-                    "UUAS": f"{100 * row.uuas.value:.1f}" if row.uuas else "n/a",
-                    "untrained": f"{line['twin']:.1f}",
-                    "distance": f"{line['distance']:.1f}".replace("nan", "n/a"),
-                    "context-free": f"{line['context_free']:.1f}".replace("nan", "n/a"),
-                    "baseline": f"{method_title(row.test.baseline)} {line['baseline_score']:.1f}",
-                    "ceiling": f"{line['ceiling']:.1f}",
-                }
-            )
-    frame = frame_of((parser_line(row, fitted) for row in fitted), [*KEYS, "parser", "score"])
-    cells = pd.DataFrame(shown)
-    if not any(row.uuas for row in fitted):
-        cells = cells.drop(columns="UUAS", errors="ignore")
+    lines = [parser_line(row, fitted) for row in fitted]
+    ordered = sorted(
+        zip(fitted, lines, strict=True),
+        key=lambda each: (*_names(each[0]).values(), each[0].protocol.arcs, each[0].trees),
+    )
+    shown = [
+        line
+        | {
+            UNTRAINED: line["twin"],
+            "_system": reader_title(row.system),
+            "_parser": f"{row.kind}, {row.trees} trees" if row.trees else row.kind,
+            "_heads": str(line["heads"]).replace(",", ", "),
+            "_baseline": method_title(row.test.baseline),
+        }
+        for row, line in ordered
+        if row.system.role == "main" and not row.control and not row.blind
+    ]
+    columns = {
+        "system": "{_system}",
+        "protocol": "{protocol}",
+        "parser": "{_parser}",
+        "strongest heads": "{_heads}",
+        "score": interval_format("score"),
+        **({"UUAS": "{uuas:.1f}"} if any(row.uuas for row in fitted) else {}),
+        **({"LAS": "{las:.1f}"} if any(row.las for row in fitted) else {}),
+        **rival_cells(shown),
+        "baseline": "{_baseline} {baseline_score:.1f}",
+        "ceiling": "{ceiling:.1f}",
+    }
     main = [row for row in fitted if row.system.role == "main"]
     note = f"“All heads” is read without fitting. The rivals are read alike. {_notes(main)}"
     title = "Fitted parsers, by the number of trees that they saw."
-    return Table(frame, title, cells, 4, note)
+    frame = frame_of(lines, [*KEYS, "parser", "score"])
+    return Table(frame, title, cells(shown, columns), 4, note)
 
 
 def weights_table(fitted: Sequence[ParserRow]) -> Table:
@@ -113,7 +126,7 @@ def weights_table(fitted: Sequence[ParserRow]) -> Table:
         | {"layer": head.layer, "weight": weight}
         | {"share": 100 * weight / (sum(each for _, each in row.weights) or nan)}
         | {"title": reader_title(row.system)}
-        for row in fullest(fitted)
+        for row in with_most_trees(fitted)
         if row.kind in (PROBE, NO_TREES) and row.system.main_or_twin
         for head, weight in row.weights
     ]
@@ -121,7 +134,7 @@ def weights_table(fitted: Sequence[ParserRow]) -> Table:
     keys = ["title", "protocol"]
     probes = frame[frame["parser"] == PROBE]
     by_layer = probes.groupby([*keys, "layer"], sort=False)["share"].sum().reset_index()
-    shown = spread(by_layer, keys, "layer", "{share:.0f}").rename(columns=str)
+    shown = pivot(by_layer, keys, "layer", "{share:.0f}").rename(columns=str)
     return Table(
         frame.drop(columns="title"),
         "Each layer's share of a probe's weights, in percent.",
@@ -141,14 +154,14 @@ def transfer_table(carried: Sequence[ParserRow]) -> Table:
         if row.system.role == "main"
     )
     text = "{score:.1f} ({context_free:.1f}, {twin:.1f})"
-    cells = spread(shown, ["system", "protocol", "fitted in"], "language", text)
+    grid = pivot(shown, ["system", "protocol", "fitted in"], "language", text)
     note = (
         "In parentheses are the scores of the context-free twin and of the untrained one. "
         f"{_notes(carried)}"
     )
     title = "A probe fitted in one language, and scored in each."
     more = "Treebanks may be translations of each other, so each omits the sentences fitted on."
-    return Table(frame_of(lines, [*KEYS, "fitted_in", "score"]), title, cells, 3, note, more)
+    return Table(frame_of(lines, [*KEYS, "fitted_in", "score"]), title, grid, 3, note, more)
 
 
 def twin_row(row: ArcHeadsRow, rows: Sequence[ArcHeadsRow]) -> ArcHeadsRow:
@@ -166,17 +179,16 @@ def relations_table(arcs: Sequence[ArcHeadsRow]) -> Table:
             line |= with_intervals(accuracy=each.accuracy, offset_accuracy=each.offset_accuracy)
             lines.append(line | {"twin": twins[each.name]} | conditions(row) | counts(row))
             if row.system.role == "main" and rank < SHOWN_RELATIONS:
-                shown.append(
-                    {
-                        "system": reader_title(row.system),
-                        "relation": each.name,
-                        "head": f"{each.head}, {each.direction}",
-                        "accuracy": interval_format("accuracy").format_map(line),
-                        "best offset": f"{line['offset_accuracy']:.1f} ({each.offset:+d})",
-                        "twin": f"{twins[each.name]:.1f}",
-                        "arcs": str(each.arcs),
-                    }
-                )
+                shown.append(lines[-1] | {"_system": reader_title(row.system)})
+    columns = {
+        "system": "{_system}",
+        "relation": "{relation}",
+        "head": "{head}, {direction}",
+        "accuracy": interval_format("accuracy"),
+        "best offset": "{offset_accuracy:.1f} ({offset:+d})",
+        "twin": "{twin:.1f}",
+        "arcs": "{arcs}",
+    }
     note = (
         "Under the dependency protocol, a word's head is taken to be the word that it attends to "
         f"most, or that attends most to it. {INTERVALS} {references_note(arcs)}"
@@ -185,7 +197,7 @@ def relations_table(arcs: Sequence[ArcHeadsRow]) -> Table:
     title = "The best attention head for each relation, beside the best fixed offset."
     more = "The TSV file has all relations."
     return Table(
-        frame, title, pd.DataFrame(shown), 3, note if arcs else NO_ARCS, more if arcs else ""
+        frame, title, cells(shown, columns), 3, note if arcs else NO_ARCS, more if arcs else ""
     )
 
 
@@ -276,10 +288,12 @@ def _curves(rows: Sequence[ParserRow]) -> Figure:
 
 
 def _weights(rows: Sequence[ParserRow]) -> Figure:
-    probes = [row for row in fullest(rows) if row.kind == PROBE and row.system.role == "main"]
+    probes = [
+        row for row in with_most_trees(rows) if row.kind == PROBE and row.system.role == "main"
+    ]
     figure, all_axes = panels(2 * len(probes), 2.2)
     for probe, *pair in zip(probes, all_axes[::2], all_axes[1::2], strict=True):
-        both = [row for row in (probe, rival_rows(probe, rows).get(TWIN)) if row]
+        both = [row for row in (probe, rival_rows(probe, rows).get(UNTRAINED)) if row]
         top = max(weight for row in both for _, weight in row.weights)
         for axes, row in zip(pair, both, strict=False):
             layers = list(dict.fromkeys((head.model, head.layer) for head, _ in row.weights))

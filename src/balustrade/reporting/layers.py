@@ -14,7 +14,6 @@ from balustrade.reporting.canvas import BLUE, FONT_SIZE, GREY, ORANGE, PANEL, in
 from balustrade.reporting.columns import (
     KEYS,
     MISSING,
-    Line,
     bounds,
     conditions,
     interval_format,
@@ -23,8 +22,8 @@ from balustrade.reporting.columns import (
     references_note,
     with_intervals,
 )
-from balustrade.reporting.names import PAPER_CITED, method_title, reader_title, system_title, under
-from balustrade.reporting.tables import Table, cells, frame_of
+from balustrade.reporting.names import PAPER_CITED, reader_title, system_title, under
+from balustrade.reporting.tables import Line, Table, cells, frame_of
 from balustrade.scoring.bootstrap import Estimate
 from balustrade.scoring.patterns import CLASSES, HeadPatterns
 from balustrade.study.rows import ChosenHeads, HeadsRow, Profile, ScoreRow
@@ -60,8 +59,8 @@ def layer_scores_table(rows: Sequence[HeadsRow], heldout: Sequence[ScoreRow]) ->
         f"that head addition chose. {blind_note(rows)} {main_note(rows)}"
     )
     more = "The TSV file has intervals, baselines, untrained models and the chosen heads' names."
-    cells = pd.DataFrame(shown.values()).fillna("n/a")
-    return Table(pd.DataFrame(lines), "F1 from each layer's heads.", cells, 2, note, more)
+    grid = pd.DataFrame(shown.values()).fillna("n/a")
+    return Table(pd.DataFrame(lines), "F1 from each layer's heads.", grid, 2, note, more)
 
 
 def main_note(rows: Sequence[HeadsRow]) -> str:
@@ -114,22 +113,20 @@ def _texts(line: Line, profile: Profile, row: HeadsRow) -> Line:
 
 
 def chosen_heads_table(heldout: Sequence[ScoreRow]) -> Table:
-    found = [(row, row.chosen.heads) for row in heldout if row.chosen and row.reads_the_model]
-    lines = [
-        names(row) | with_intervals(f1=row.f1) | {"heads": join_heads(heads)} | conditions(row)
-        for row, heads in found
+    found = [
+        (row, _chosen_line(row, row.chosen.heads))
+        for row in heldout
+        if row.chosen and row.reads_the_model
     ]
-    main = [(row, heads) for row, heads in found if row.system.role == "main" and not row.blind]
-    shown = pd.DataFrame(
-        {
-            "system": reader_title(row.system),
-            "protocol": row.protocol.name,
-            "method": method_title(row.method),
-            "heads": _listed(heads),
-            "F1": interval_format("f1").format_map(with_intervals(f1=row.f1)),
-        }
-        for row, heads in main
-    )
+    main = [(row, line) for row, line in found if row.system.role == "main" and not row.blind]
+    columns = {
+        "system": "{_system}",
+        "protocol": "{protocol}",
+        "method": "{method}",
+        "heads": "{_heads}",
+        "F1": interval_format("f1"),
+    }
+    lines, shown = [line for _, line in found], cells((line for _, line in main), columns)
     note = (
         "The heads are in the order in which head addition chose them. "
         f"{protocols_note(row.protocol for row, _ in main)} "
@@ -142,9 +139,11 @@ def chosen_heads_table(heldout: Sequence[ScoreRow]) -> Table:
     )
 
 
-def _listed(heads: Sequence[Head]) -> str:
+def _chosen_line(row: ScoreRow, heads: Sequence[Head]) -> Line:
     named = ", ".join(map(str, heads[:NAMED_HEADS]))
-    return f"{named} and {len(heads) - NAMED_HEADS} more" if len(heads) > NAMED_HEADS else named
+    more = f" and {len(heads) - NAMED_HEADS} more" if len(heads) > NAMED_HEADS else ""
+    line = names(row) | with_intervals(f1=row.f1) | {"heads": join_heads(heads)} | conditions(row)
+    return line | {"_system": reader_title(row.system), "_heads": named + more}
 
 
 NOT_SHARES = ("shift", "baluster_length")
@@ -164,11 +163,11 @@ def heads_table(rows: Sequence[HeadsRow]) -> Table:
     profiles = rows[0].profiles
     scores = dict(zip(("f1", "featured_f1"), profiles, strict=False))
     ranks = main.groupby(["language", "system"])[[*scores]].rank(method="first", ascending=False)
-    columns = {name: (name, "{}") for name in ("language", "system", "head", "class")}
-    columns |= {name: (name, "{:.0f}%") for name in ("balustrade", "peakedness", "consistency")}
+    columns = {name: f"{{{name}}}" for name in ("language", "system", "head", "class")}
+    columns |= {name: f"{{{name}:.0f}}%" for name in ("balustrade", "peakedness", "consistency")}
     for name, each in scores.items():
-        columns[name] = f"F1, {each.method}, {each.protocol.name}", "{:.1f}%"
-    shown = cells(main[ranks.min(axis=1) <= SHOWN_HEADS], columns)
+        columns[f"F1, {each.method}, {each.protocol.name}"] = f"{{{name}:.1f}}%"
+    shown = cells(main[ranks.min(axis=1) <= SHOWN_HEADS].to_dict("records"), columns)
     ways = ", and by ".join(under(each.method, each.protocol) for each in profiles)
     note = f"The best by their own F1, by {ways}. {blind_note(rows)} {main_note(rows)}"
     more = "The TSV file has every head, every pattern's score, and the interval of each F1."
@@ -190,7 +189,7 @@ def _head_line(row: HeadsRow, patterns: HeadPatterns) -> Line:
 
 
 def classes_table(rows: Sequence[HeadsRow]) -> Table:
-    lines, titles = [], []
+    lines, visible = [], []
     for row in rows:
         by_layer: dict[str, list[str]] = {}
         for each in row.heads:
@@ -200,12 +199,11 @@ def classes_table(rows: Sequence[HeadsRow]) -> Table:
             line: Line = {"language": row.system.language, "system": row.system.name}
             shares = {name: 100 * kinds.count(name) / len(kinds) for name in CLASSES}
             lines.append(line | {"layer": layer} | shares | {"role": row.system.role})
-            titles.append(system_title(row.system))
-    frame = pd.DataFrame(lines)
-    whole_twins = (frame["role"] == "untrained") & (frame["layer"] == "all")
-    columns = {name: (name, "{}") for name in ("language", "system", "layer")}
-    columns |= {name: (name, "{:.0f}%") for name in CLASSES}
-    shown = cells(frame.assign(system=titles)[(frame["role"] == "main") | whole_twins], columns)
+            if row.system.role == "main" or (row.system.role, layer) == ("untrained", "all"):
+                visible.append(lines[-1] | {"system": system_title(row.system)})
+    columns = {name: f"{{{name}}}" for name in ("language", "system", "layer")}
+    frame = frame_of(lines)
+    shown = cells(visible, columns | {name: f"{{{name}:.0f}}%" for name in CLASSES})
     theirs = {"language": "", "system": PAPER_CITED, "layer": "all", **published.CLASS_SHARES}
     shown = pd.concat([shown, pd.DataFrame([theirs])]).fillna("")
     note = (

@@ -13,15 +13,26 @@ from balustrade.interventions.cuts import Cuts
 from balustrade.interventions.effects import TITLES, Ablation, Effect
 from balustrade.reporting import canvas
 from balustrade.reporting.canvas import BLUE, DPI, GREY, ORANGE, PANEL, Captioned, extent, style
-from balustrade.reporting.columns import INTERVALS, Line
+from balustrade.reporting.columns import INTERVALS
 from balustrade.reporting.cuts import cuts_figure
 from balustrade.reporting.names import reader_title, system_title
-from balustrade.reporting.tables import Table, frame_of
+from balustrade.reporting.tables import Line, Table, cells, frame_of
 from balustrade.study.trials import SystemAblation, TrialRow, ablations
 from balustrade.support.errors import BalustradeError
 from balustrade.support.files import StrPath, atomic_file
 
 KEYS = ["language", "system", "mask", "measure"]
+COLUMNS = {
+    "language": "{language}",
+    "system": "{_system}",
+    "mask": "{mask}",
+    "measure": "{measure}",
+    "intact": "{_intact}",
+    "chosen heads": "{_change}",
+    "most diagonal": "{_diagonal}",
+    "random sets": "{_random}",
+    "p": "{p_value:.3f}",
+}
 NOTE = (
     "Each change is from the intact model. Loss is in nats a subword, and accuracy and BLEU are "
     "out of 100. A random set has as many heads from each layer as the chosen one. p is the share "
@@ -31,16 +42,10 @@ NOTE = (
 
 def masking_table(rows: Sequence[TrialRow]) -> Table:
     tests = ablations(rows)
-    effects = [(test, effect) for test in tests for effect in test.ablation.effects.values()]
-    frame = frame_of((_line(*each) for each in effects), KEYS)
-    cells = frame_of((_cells(*each) for each in effects), KEYS)
+    lines = [_line(test, effect) for test in tests for effect in test.ablation.effects.values()]
     note = " ".join([NOTE, *dict.fromkeys(map(_conditions, tests))])
-    return Table(frame, "What a model loses when its heads are masked.", cells, len(KEYS), note)
-
-
-def _names(test: SystemAblation, effect: Effect) -> Line:
-    names = test.system.language, test.system.name, test.ablation.conditions.mask, effect.measure
-    return dict(zip(KEYS, names, strict=True))
+    title = "What a model loses when its heads are masked."
+    return Table(frame_of(lines, KEYS), title, cells(lines, COLUMNS), len(KEYS), note)
 
 
 def _line(test: SystemAblation, effect: Effect) -> Line:
@@ -58,7 +63,10 @@ def _line(test: SystemAblation, effect: Effect) -> Line:
         "random_max": max(random),
     }
     return {
-        **_names(test, effect),
+        "language": test.system.language,
+        "system": test.system.name,
+        "mask": ablation.conditions.mask,
+        "measure": effect.measure,
         **{column: effect.scale * value for column, value in values.items()},
         "random_sets": len(effect.random),
         "p_value": effect.p_value or nan,
@@ -66,18 +74,11 @@ def _line(test: SystemAblation, effect: Effect) -> Line:
         "diagonal_heads": ",".join(ablation.diagonal_heads),
         "sentences": ablation.conditions.sentences,
         "skipped": ablation.conditions.skipped,
-    }
-
-
-def _cells(test: SystemAblation, effect: Effect) -> Line:
-    return {
-        **_names(test, effect),
-        "system": system_title(test.system),
-        "intact": effect.show(effect.intact),
-        "chosen heads": effect.show_change(),
-        "most diagonal": effect.show(effect.diagonal - effect.intact, "+"),
-        "random sets": effect.show_random() if effect.random else "n/a",
-        "p": f"{effect.p_value:.3f}" if effect.random else "n/a",
+        "_system": system_title(test.system),
+        "_intact": effect.show(effect.intact),
+        "_change": effect.show_change(),
+        "_diagonal": effect.show(effect.diagonal - effect.intact, "+"),
+        "_random": effect.show_random() if effect.random else None,
     }
 
 

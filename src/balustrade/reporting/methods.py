@@ -10,10 +10,9 @@ from balustrade.reporting.columns import (
     CONDITIONS,
     KEYS,
     STAR,
-    Line,
     conditions,
-    contest_columns,
     interval_format,
+    lead_columns,
     names,
     protocols_note,
     references_note,
@@ -22,13 +21,15 @@ from balustrade.reporting.columns import (
     with_intervals,
 )
 from balustrade.reporting.names import method_title, system_title
-from balustrade.reporting.tables import Table, frame_of, grouped, spread
+from balustrade.reporting.tables import Line, Table, frame_of, grouped, pivot
 from balustrade.scoring.bootstrap import Part
-from balustrade.study.rivals import MethodJudge
+from balustrade.study.leads import MethodLeads
+from balustrade.study.rivals import EMBEDDINGS, RIVALS, TWINS, UNTRAINED
 from balustrade.study.rows import ScoreRow
-from balustrade.study.subjects import TWINS
 
 SHOWN_PARTS = 6
+# The rivals that read a trained model's attention. The untrained twin has lines of its own.
+TRAINED_RIVALS = [n for n, kind in RIVALS.items() if kind.twin != UNTRAINED and n != EMBEDDINGS]
 CANNOT_SEE = "† The method cannot see this attention."
 
 
@@ -49,11 +50,12 @@ def score_line(row: ScoreRow) -> Line:
 
 
 def _judged_frame(rows: Sequence[ScoreRow]) -> pd.DataFrame:
-    """Return all the columns: the score's own, its ceiling, its lead, and two rivals' scores."""
-    judge, rows = MethodJudge(rows), without_twins(rows)
-    contests = [judge.contest(row) for row in rows]
-    leads = pd.DataFrame(contest_columns(each) if each else {} for each in contests)
-    rivals = pd.DataFrame(rival_columns(each.rivals if each else {}) for each in contests)
+    """Return all the columns: the score's own, its ceiling, its lead, and some rivals' scores."""
+    judge, rows = MethodLeads(rows), without_twins(rows)
+    all_leads = [judge.leads(row) for row in rows]
+    leads = pd.DataFrame(lead_columns(each) if each else {} for each in all_leads)
+    scores = (each.scores() if each else {} for each in all_leads)
+    rivals = pd.DataFrame(rival_columns({n: own.get(n) for n in TRAINED_RIVALS}) for own in scores)
     further = pd.DataFrame({"ceiling": 100 * row.ceiling, "blind": row.blind} for row in rows)
     own = frame_of(map(score_line, rows), [*KEYS, "method", "control", "role", "f1"])
     return pd.concat([own, further, leads, rivals], axis=1)
@@ -64,15 +66,15 @@ def without_twins(rows: Iterable[ScoreRow]) -> list[ScoreRow]:
     return [row for row in rows if row.system.role not in TWINS]
 
 
-def starred_f1(row: ScoreRow, judge: MethodJudge) -> str:
+def starred_f1(row: ScoreRow, judge: MethodLeads) -> str:
     """Return the F1 with its interval, a star if it is a win, and any count of heads.
 
     A method that cannot see the model gets only a dagger.
     """
     if row.blind:
         return "†"
-    contest = judge.contest(row)
-    text = "*" if contest and contest.wins else ""
+    leads = judge.leads(row)
+    text = "*" if leads and leads.wins else ""
     text += interval_format("f1").format_map(with_intervals(f1=row.f1))
     return f"{text} ({len(row.chosen.heads)})" if row.chosen else text
 
@@ -93,7 +95,7 @@ def _titled(frame: pd.DataFrame, rows: Sequence[ScoreRow]) -> pd.DataFrame:
 
 
 def _beside_baselines(rows: Sequence[ScoreRow]) -> pd.DataFrame:
-    judge = MethodJudge(rows)
+    judge = MethodLeads(rows)
     shown = pd.DataFrame(
         titles(row)
         | {"strongest baseline": strongest_baseline(row), "ceiling": f"{100 * row.ceiling:.1f}"}
@@ -104,7 +106,7 @@ def _beside_baselines(rows: Sequence[ScoreRow]) -> pd.DataFrame:
     if shown.empty:
         return shown
     keys = ["protocol", "language", "system", "strongest baseline", "ceiling"]
-    return spread(grouped(shown, "protocol"), keys, "method", "{text}")
+    return pivot(grouped(shown, "protocol"), keys, "method", "{text}")
 
 
 def _notes(rows: Sequence[ScoreRow]) -> str:
@@ -157,7 +159,7 @@ def controls_table(scores: Sequence[ScoreRow]) -> Table:
     mirrored = "A method that favours no side scores the same on mirrored attention. "
     note = mirrored * ("mirrored" in {*frame["attention"]}) + _setting_note(_trained(scores))
     titled = _titled(frame[visible], scores)
-    shown = spread(titled, [*KEYS, "method"], "attention", interval_format("f1"))
+    shown = pivot(titled, [*KEYS, "method"], "attention", interval_format("f1"))
     return Table(frame, "F1 from all heads, beside the controls.", shown, 4, note)
 
 
@@ -178,7 +180,7 @@ def branching_table(scores: Sequence[ScoreRow]) -> Table:
     note = (
         f"100 is fully right-branching, and 50 favours no side. {_setting_note(_trained(scores))}"
     )
-    shown = spread(_titled(frame, scores), KEYS, "method", interval_format("right_branching"))
+    shown = pivot(_titled(frame, scores), KEYS, "method", interval_format("right_branching"))
     return Table(frame, "How right-branching the trees are.", shown, 3, note)
 
 
@@ -225,7 +227,7 @@ def _breakdown(
     return Table(
         frame_of(lines, headings),
         f"{title}, from all heads.",
-        spread(pd.DataFrame(shown), ["language", "system", "method"], name, f"{{{measure}:.1f}}"),
+        pivot(pd.DataFrame(shown), ["language", "system", "method"], name, f"{{{measure}:.1f}}"),
         3,
         _setting_note([row for row in _trained(scores) if row.protocol == last]),
         more,

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from balustrade.corpus.languages import language_name
 from balustrade.induction.protocols import PAPER, Protocol
-from balustrade.study.subjects import TWINS, System
+from balustrade.study.rivals import RIVALS, TWINS
+from balustrade.study.subjects import System
 
 # A table or a figure may be pasted into another paper, where "the paper" would mean that one.
 PAPER_CITED = "Mareček and Rosa (2019)"
@@ -25,12 +26,6 @@ _BASELINES = {
     "next": "the next word",
     "previous": "the previous word",
 }
-_RIVALS = {
-    "twin": "the untrained model",
-    "random": "random attention",
-    "distance": "distance alone",
-    **{kind: f"the same model {twin.title}" for kind, twin in TWINS.items()},
-}
 
 
 def listed(parts: Sequence[str]) -> str:
@@ -44,7 +39,7 @@ def system_title(system: System) -> str:
         return f"untrained {system.family if system.pretrained else 'translator'}"
     if twin := TWINS.get(system.role):
         model = system.model if system.pretrained else translator_title(system.model)
-        return f"{model} {twin.title}"
+        return f"{model}'s {twin.label}"
     if system.pretrained:
         return system.name
     return translator_title(system.name)
@@ -82,7 +77,8 @@ def method_title(name: str) -> str:
 
 
 def rival_title(name: str) -> str:
-    return _RIVALS.get(name) or method_title(name)
+    """Return a rival's or a baseline's name as it stands in a sentence."""
+    return RIVALS[name].title if name in RIVALS else method_title(name)
 
 
 def under(method: str, protocol: Protocol) -> str:

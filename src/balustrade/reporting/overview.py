@@ -12,13 +12,12 @@ from matplotlib.lines import Line2D
 
 from balustrade.induction.protocols import PAPER
 from balustrade.reporting import published
-from balustrade.reporting.canvas import BLUE, GREY, ORANGE, PANEL, Captioned, inches, titled
+from balustrade.reporting.canvas import BLUE, GREEN, GREY, ORANGE, PANEL, Captioned, inches, titled
 from balustrade.reporting.columns import (
     CONDITIONS,
     INTERVALS,
     KEYS,
     MISSING,
-    Line,
     bounds,
     conditions,
     interval_format,
@@ -38,7 +37,7 @@ from balustrade.reporting.names import (
     translator_title,
 )
 from balustrade.reporting.sweep import sweep_figure
-from balustrade.reporting.tables import Table, grouped, spread
+from balustrade.reporting.tables import Line, Table, cell, grouped, pivot
 from balustrade.study.rows import BleuRow, HeadsRow, ScoreRow, Variant
 
 
@@ -54,7 +53,7 @@ def seeds_table(scores: Sequence[ScoreRow]) -> Table:
     frame = frame.join(groups[CONDITIONS].first()).reset_index()
     blind = {(row.system.family, row.protocol.name, row.method) for row in rows if row.blind}
     visible = ~frame.set_index(["system", "protocol", "method"]).index.isin(blind)
-    shown = spread(_titled(frame[visible]), KEYS, "method", "{f1_mean:.1f} ({f1_sd:.1f})")
+    shown = pivot(_titled(frame[visible]), KEYS, "method", "{f1_mean:.1f} ({f1_sd:.1f})")
     note = (
         f"The mean of {frame['seeds'].max()} seeds, and their standard deviation in parentheses. "
         f"{protocols_note(row.protocol for row in rows)} {references_note(rows)}"
@@ -124,16 +123,16 @@ def learning_table(
         stages["% of rows in balusters"] = interval_format("balustrade")
     text, lines = _titled(frame), frame.to_dict("records")
     for title, form in stages.items():
-        text[title] = [form.format_map(line).replace("nan", "n/a") for line in lines]
+        text[title] = [cell(line, form) for line in lines]
     ordered = grouped(grouped(text, "system"), "protocol")
     ordered = ordered[[not steps[place][2].blind for place in ordered.index]]
-    shown = spread(ordered, ["protocol", "system", *stages], "method", interval_format("f1"))
+    shown = pivot(ordered, ["protocol", "system", *stages], "method", interval_format("f1"))
     rows = [row for _, _, row in steps]
     note = f"{INTERVALS} {protocols_note(row.protocol for row in rows)} {references_note(rows)}"
     return Table(frame, "F1 from all heads, as training goes on.", shown, 2, note)
 
 
-COLOURS = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+COLOURS = (BLUE, ORANGE, GREEN, "#cc79a7", "#e69f00", "#56b4e9")
 # With more kinds of marker than colours, many lines pass before two look the same.
 MARKERS = "osD^vXh"
 

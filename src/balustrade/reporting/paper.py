@@ -8,14 +8,7 @@ import pandas as pd
 from balustrade.attention.heads import join_heads
 from balustrade.induction.protocols import PAPER
 from balustrade.reporting import published
-from balustrade.reporting.columns import (
-    MISSING,
-    Line,
-    bounds,
-    conditions,
-    count_range,
-    references_note,
-)
+from balustrade.reporting.columns import MISSING, bounds, conditions, count_range, references_note
 from balustrade.reporting.names import (
     PAPER_CITED,
     PAPERS_WAY,
@@ -24,7 +17,7 @@ from balustrade.reporting.names import (
     system_title,
     translator_title,
 )
-from balustrade.reporting.tables import Table, cells
+from balustrade.reporting.tables import Line, Table, cells, frame_of
 from balustrade.study.rows import BleuRow, Measured, ScoreRow, SelectionRow
 
 BALANCED = "rbal", "lbal"
@@ -34,26 +27,28 @@ PUBLISHED = "published"
 
 
 def bleu_table(rows: Sequence[BleuRow]) -> Table:
-    frame = pd.DataFrame(
+    lines: list[Line] = [
         {
             "system": row.system,
             "bleu": row.bleu.score.value,
             "signature": row.bleu.signature,
             "copy_bleu": row.bleu.copy,
             **bounds("bleu", row.bleu.score, scale=1),
+            "_system": translator_title(row.system),
+            "_published": published.BLEU.get(row.system, ""),
         }
         for row in rows
-    )
+    ]
     columns = {
-        "system": ("system", "{}"),
-        "bleu": ("BLEU", "{:.1f}"),
-        "copy_bleu": ("copying the source", "{:.1f}"),
-        "theirs": (f"{PUBLISHED} BLEU", "{}"),
+        "system": "{_system}",
+        "BLEU": "{bleu:.1f}",
+        "copying the source": "{copy_bleu:.1f}",
+        f"{PUBLISHED} BLEU": "{_published}",
     }
-    note = f"Greedy decoding. sacreBLEU signature: {', '.join(frame['signature'].unique())}."
-    theirs = [str(published.BLEU.get(row.system, "")) for row in rows]
-    named = frame.assign(system=frame["system"].map(translator_title), theirs=theirs)
-    return _table(frame, "Table 1: BLEU on the evaluation set.", cells(named, columns), 1, note)
+    signatures = dict.fromkeys(row.bleu.signature for row in rows)
+    note = f"Greedy decoding. sacreBLEU signature: {', '.join(signatures)}."
+    title = "Table 1: BLEU on the evaluation set."
+    return _table(frame_of(lines), title, cells(lines, columns), 1, note)
 
 
 def trees_table(scores: Sequence[ScoreRow]) -> Table:
@@ -146,23 +141,21 @@ def _named_rows(scores: Sequence[ScoreRow]) -> Iterator[tuple[str, ScoreRow]]:
 
 
 def selection_table(selections: Sequence[SelectionRow]) -> Table:
-    frame = pd.DataFrame(map(_gains, selections))
+    lines = [*map(_gains, selections)]
     columns = {
-        "system": ("system", "{}"),
-        "direction": ("search", "{}"),
-        "head_count": ("heads", "{}"),
-        "precision_gain": ("precision", "{:+z.2f}"),
-        "recall_gain": ("recall", "{:+z.2f}"),
-        "f1_gain": ("F1", "{:+z.2f}"),
-        "heldout_f1_gain": ("held-out F1", "{:+z.2f}"),
+        "system": "{_system}",
+        "search": "{_search}",
+        "heads": "{head_count}",
+        "precision": "{precision_gain:+z.2f}",
+        "recall": "{recall_gain:+z.2f}",
+        "F1": "{f1_gain:+z.2f}",
+        "held-out F1": "{heldout_f1_gain:+z.2f}",
     }
-    named = frame.assign(system=[reader_title(row.system) for row in selections])
-    named["direction"] = named["direction"].map({"add": "addition", "remove": "ablation"})
-    shown = cells(named, columns).join(pd.DataFrame(map(_published_gains, selections)))
+    shown = cells(lines, columns).join(pd.DataFrame(map(_published_gains, selections)))
     shown = shown.sort_values("search", key=lambda way: way != "addition", kind="stable")
     note = f"{_note(selections)} {_chosen_on(selections)}, which only held-out F1 omits."
     title = "Table 3: Gains of the selected heads over all heads, in points."
-    return _table(frame, title, shown, 2, note)
+    return _table(frame_of(lines), title, shown, 2, note)
 
 
 def _chosen_on(selections: Sequence[SelectionRow]) -> str:
@@ -196,6 +189,8 @@ def _gains(row: SelectionRow) -> Line:
         **bounds("precision_gain", row.precision_gain),
         **bounds("recall_gain", row.recall_gain),
         **conditions(row),
+        "_system": reader_title(row.system),
+        "_search": "addition" if row.direction == "add" else "ablation",
     }
 
 

@@ -10,8 +10,9 @@ from balustrade.reporting.columns import value_range
 from balustrade.reporting.names import listed, method_title, system_title
 from balustrade.scoring.bootstrap import FEWEST_SENTENCES
 from balustrade.study.answers import Answer
-from balustrade.study.rivals import TWIN, Rival
-from balustrade.study.rows import BASELINE, HeadsRow, SelectionRow
+from balustrade.study.leads import Rival
+from balustrade.study.rivals import BASELINE, UNTRAINED
+from balustrade.study.rows import HeadsRow, SelectionRow
 from balustrade.study.subjects import ReferenceSet
 
 # A translator with fewer sentence pairs or a lower BLEU than these is called small.
@@ -69,7 +70,7 @@ class Translators:
 
 
 # The paper's baselines, by their names among the rivals and in its Table 2.
-BASELINES = {"rbal": "rbal", "lbal": "lbal", TWIN: "rand.init"}
+BASELINES = {"rbal": "rbal", "lbal": "lbal", UNTRAINED: "rand.init"}
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class Reproduction:
 
     @property
     def _tested(self) -> list[Answer]:
-        return [each for each in self.answers if each.claims[0].contest.has_enough_sentences]
+        return [each for each in self.answers if each.readings[0].leads.has_enough_sentences]
 
     def headline(self) -> str:
         if not self._tested:
@@ -137,7 +138,7 @@ class Reproduction:
         yield self.translators.size_warning()
         if not (tested := self._tested):
             return
-        split = value_range((each.claims[0].row.split_words for each in tested), "{:.0%}")
+        split = value_range((each.readings[0].row.split_words for each in tested), "{:.0%}")
         yield (
             f"The paper scores subwords, and here {split} of the words are split into several. A "
             f"tree earns points just for keeping each word's pieces together. {self._stronger()}"
@@ -155,7 +156,7 @@ class Reproduction:
 
     def _stronger(self) -> str:
         """Name the baselines that the paper lacks, where they are above a translator."""
-        strongest = (each.claims[0].contest.rivals[BASELINE] for each in self._tested)
+        strongest = (each.readings[0].leads.rivals[BASELINE] for each in self._tested)
         above = [each for each in strongest if each.margin.value < 0 and each.name not in BASELINES]
         if not above:
             return ""
@@ -173,12 +174,13 @@ class Reproduction:
     def lines(self) -> Iterator[dict[str, str]]:
         """Yield a small table's line for each translator."""
         for answer in self.answers:
-            claim, best, theirs = answer.claims[0], _best(answer, PAPER), _published_lead(answer)
-            baseline = claim.contest.rivals[BASELINE]
+            reading, best = answer.readings[0], _best(answer, PAPER)
+            theirs = _published_lead(answer)
+            baseline = reading.leads.rivals[BASELINE]
             yield {
                 "translator": system_title(answer.system),
                 "BLEU": f"{self.translators.bleu[answer.system.name]:.1f}",
-                "F1": f"{100 * claim.score.value:.1f}",
+                "F1": f"{100 * reading.score.value:.1f}",
                 "paper's baseline": f"{BASELINES[best.name]} {100 * best.score:.1f}",
                 "lead": f"{100 * best.margin.value:+z.1f}",
                 "paper's lead": "" if theirs is None else f"{theirs:+.1f}",

@@ -3,34 +3,34 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from balustrade.induction.protocols import TITLES
-from balustrade.reporting.canvas import BLUE, GREY, ORANGE, PHONE, Captioned, titled
+from balustrade.reporting.canvas import (
+    BLUE,
+    GREEN,
+    GREY,
+    PHONE,
+    Captioned,
+    rival_styles,
+    titled,
+)
 from balustrade.reporting.columns import (
     INTERVALS,
     KEYS,
     MISSING,
-    Line,
     conditions,
     interval_format,
     references_note,
+    rival_column,
     with_intervals,
 )
 from balustrade.reporting.names import reader_title
-from balustrade.reporting.tables import Table, frame_of
-from balustrade.study.rivals import CONTEXT_FREE
+from balustrade.reporting.tables import Line, Table, cells, frame_of
+from balustrade.study.rivals import RIVALS, WORDS_ALONE
 from balustrade.study.rows import ParserRow, ProbeRow
 from balustrade.study.series import Series, Step, StepRow, all_series
-
-_HEADINGS = {
-    "score": "probe",
-    "context_free": "context-free twin",
-    "no_trees": "no trees",
-    "lead": "lead",
-}
 
 
 def series_sentence(series: Series) -> str:
@@ -51,16 +51,16 @@ def series_sentence(series: Series) -> str:
         return f"{lead} is clear over every rival {when(clear)}."
     said = f"{lead} is clear{_aside(clear)} {when(clear)}."
     if beyond:
-        return f"{said} Over that twin too, it is clear {when(beyond)}."
-    return f"{said} Over that twin, it is not clear at the end." if clear.context_free else said
+        return f"{said} Over its words too, it is clear {when(beyond)}."
+    return f"{said} Over its words, it is not clear at the end." if clear.words_alone else said
 
 
 def _aside(step: Step) -> str:
-    return " over every rival but its context-free twin" if step.context_free else ""
+    return " over every rival but its words without context" if step.words_alone else ""
 
 
 def _line(series: Series, step: Step) -> Line:
-    row, rival = step.probe.row, step.probe.contest.strongest()
+    row, rival = step.probe.row, step.probe.leads.strongest()
     return {
         "language": row.system.language,
         "system": series.system.name,
@@ -69,7 +69,7 @@ def _line(series: Series, step: Step) -> Line:
         "step": None if step.number is None else f"{step.number:.15g}",
         **with_intervals(
             score=step.probe.score,
-            context_free=step.context_free or MISSING,
+            context_free=MISSING,  # it keeps its place, and the other rivals come at the end
             no_trees=step.no_trees or MISSING,
             lead=rival.margin,
         ),
@@ -80,6 +80,10 @@ def _line(series: Series, step: Step) -> Line:
         **conditions(row),
         "sentences": row.sentences,
         "fitted_on": step.probe.trees,
+        **with_intervals(
+            **{rival_column(n): step.words_alone.get(n, MISSING) for n in WORDS_ALONE}
+        ),
+        "_system": reader_title(series.system),
     }
 
 
@@ -87,28 +91,30 @@ def series_table(
     fitted: Sequence[ParserRow], probes: Sequence[ProbeRow], steps: Sequence[StepRow]
 ) -> Table:
     found = [(each, step) for each in all_series(fitted, probes, steps) for step in each.steps]
-    lines, shown = [_line(*each) for each in found], []
-    headings = {n: h for n, h in _HEADINGS.items() if any(pd.notna(line[n]) for line in lines)}
-    for (series, step), line in zip(found, lines, strict=True):
-        cells = {"system": reader_title(series.system), "step": step.name}
-        cells["verdict"] = step.answer.verdict
-        for name, heading in headings.items():
-            cells[heading] = "n/a" if pd.isna(line[name]) else interval_format(name).format(**line)
-        shown.append(cells)
+    lines = [_line(*each) for each in found]
+    scores = {
+        "probe": "score",
+        **{RIVALS[name].label: rival_column(name) for name in WORDS_ALONE},
+        "no trees": "no_trees",
+        "lead": "lead",
+    }
+    frame = frame_of(lines, [*KEYS, "name", "step", *scores.values()])
+    columns = {"system": "{_system}", "step": "{name}", "verdict": "{verdict}"} | {
+        heading: interval_format(name) for heading, name in scores.items() if frame[name].count()
+    }
     rows = [step.probe.row for _, step in found]
     measure = " or ".join(dict.fromkeys(TITLES[row.protocol.headline] for row in rows))
     note = (
         "The lead is the probe's, over its strongest rival at that step. "
         f"{INTERVALS} {references_note(rows)}"
     )
-    if "no_trees" in headings:
+    if "no trees" in columns:
         note = f"No trees: a parser fitted without them. {note}"
     title = f"The probe's {measure} at each step of training."
-    frame = frame_of(lines, [*KEYS, "name", "step", *_HEADINGS])
-    return Table(frame, title, pd.DataFrame(shown), 3, note, "The TSV file has each layer's probe.")
+    more = "The TSV file has each layer's probe."
+    return Table(frame, title, cells(lines, columns), 3, note, more)
 
 
-GREEN = "#009e73"
 # So many characters fit along an axis.
 LINE = 40
 
@@ -148,17 +154,17 @@ def _places(series: Series) -> list[float]:
         return list(np.linspace(0, 1, len(numbers)))
     smallest = numbers[numbers > 0].min()
     scales = numbers, np.log(np.maximum(numbers, smallest / 2))
-    spread = [(each - each[0]) / np.ptp(each) for each in scales]
-    return list(min(spread, key=lambda places: np.diff(places).std()))
+    choices = [(each - each[0]) / np.ptp(each) for each in scales]
+    return list(min(choices, key=lambda places: np.diff(places).std()))
 
 
 def _label_steps(axes: Axes, series: Series, places: Sequence[float], width: float) -> None:
-    """Label as many steps as have room, from the last one back. The axis is `width` long."""
+    """Label as many steps as fit, from the last one back. The axis is `width` long."""
     by_name = series.unit == "checkpoint"
     labels = [step.name[-12:] if by_name else f"{step.number:.15g}" for step in series.steps]
-    room, kept = width * (max(map(len, labels)) + 1) / LINE, [len(places) - 1]
+    needed, kept = width * (max(map(len, labels)) + 1) / LINE, [len(places) - 1]
     for index in reversed(range(len(places))):
-        if places[kept[-1]] - places[index] >= room:
+        if places[kept[-1]] - places[index] >= needed:
             kept.append(index)
     axes.set_xticks([places[index] for index in kept], [labels[index] for index in kept])
 
@@ -167,7 +173,10 @@ def _curve(series: Series) -> Figure:
     (figure, axes, measure), steps, x = _axes(series), series.steps, _places(series)
     lines = [
         ("probe", BLUE, "D", [step.probe.score for step in steps]),
-        ("context-free twin", ORANGE, "^", [s.context_free for s in steps if s.context_free]),
+        *(
+            (*rival_styles()[name], [s.words_alone[name] for s in steps if name in s.words_alone])
+            for name in WORDS_ALONE
+        ),
         ("parser that sees no trees", GREEN, "o", [s.no_trees for s in steps if s.no_trees]),
     ]
     for title, colour, marker, points in lines:
@@ -175,7 +184,7 @@ def _curve(series: Series) -> Figure:
             y, low, high = 100 * np.transpose([(each.value, *each.interval) for each in points])
             axes.plot(x, y, marker=marker, ms=4, color=colour, label=title)
             axes.fill_between(x, low, high, color=colour, alpha=0.2, lw=0)
-    others = [100 * step.probe.contest.strongest(without=CONTEXT_FREE).score for step in steps]
+    others = [100 * step.probe.leads.strongest(without=WORDS_ALONE).score for step in steps]
     axes.plot(x, others, "--", color=GREY, label="strongest other rival")
     axes.set_ylabel(f"{measure} (%)")
     _label_steps(axes, series, x, 1)

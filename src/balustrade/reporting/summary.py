@@ -12,7 +12,13 @@ from balustrade.reporting.names import reader_title
 from balustrade.reporting.reproduction import Reproduction, Translators
 from balustrade.reporting.series import series_sentence
 from balustrade.reporting.tables import escape_markdown, wrap
-from balustrade.reporting.wording import ground, headline, papers_test, verdict_cells, without_help
+from balustrade.reporting.wording import (
+    evidence,
+    headline,
+    papers_test,
+    verdict_cells,
+    without_help,
+)
 from balustrade.study.answers import Finding
 from balustrade.study.series import Series
 from balustrade.study.subjects import System
@@ -51,7 +57,7 @@ def summarise(outcome: Outcome) -> Iterator[str]:
                 f"{reader_title(system)}.", [*papers_test(answer)] or ["It was not tested."]
             )
             continue
-        said = [*ground(finding.seeds), *without_help(answer), *papers_test(answer)]
+        said = [*evidence(finding.seeds), *without_help(answer), *papers_test(answer)]
         if system in outcome.cuts:
             said.append(cuts_answer(reader_title(system), outcome.cuts[system]))
         said += [series_sentence(each) for each in outcome.series if each.system == system]

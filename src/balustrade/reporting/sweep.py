@@ -8,11 +8,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from balustrade.reporting.canvas import BLUE, GREY, PANEL, Captioned, inches, titled
-from balustrade.reporting.columns import STAR, Line, protocols_note
+from balustrade.reporting.columns import STAR, protocols_note
 from balustrade.reporting.methods import score_line, starred_f1, strongest_baseline, without_twins
 from balustrade.reporting.names import THEIR_METHOD, reader_title, system_title
-from balustrade.reporting.tables import Table
-from balustrade.study.rivals import MethodJudge
+from balustrade.reporting.tables import Line, Table
+from balustrade.study.leads import MethodLeads
 from balustrade.study.rows import ScoreRow, Variant
 
 
@@ -24,7 +24,7 @@ class Comparison:
     trained: ScoreRow
     untrained: ScoreRow
     selected: ScoreRow | None
-    judges: tuple[MethodJudge, MethodJudge]
+    judges: tuple[MethodLeads, MethodLeads]
     """For all heads, and for the selected ones."""
 
 
@@ -47,7 +47,7 @@ def _comparisons(variant: Variant) -> Iterator[Comparison]:
         return {(row.system.language, row.system.name, row.protocol.name): row for row in own}
 
     everything, selected = by_system(variant.scores), by_system(variant.heldout)
-    judges = MethodJudge(variant.scores), MethodJudge(variant.heldout)
+    judges = MethodLeads(variant.scores), MethodLeads(variant.heldout)
     for (language, name, protocol), row in everything.items():
         if row.system.role == "main":
             twin = everything[language, row.system.untrained, protocol]

@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from string import Formatter
 from typing import Any
 
 import pandas as pd
@@ -13,13 +14,17 @@ import pandas as pd
 from balustrade.reporting.names import UNDETERMINED
 from balustrade.support.files import StrPath, write_lines
 
+# One line of a table, by its columns' names. A name that starts with `_` is left out of the TSV
+# file: it holds text that only people are shown.
+Line = dict[str, object]
+
 _FORMULA_START = re.compile(r"^([=+\-@\t\r])")
 # To a spreadsheet, an apostrophe before a cell says that it is text.
 _AS_TEXT = r"'\1"
 
 
 def without_formulas(frame: pd.DataFrame) -> pd.DataFrame:
-    """Return the frame with an apostrophe before each such text. Numbers stay as they are."""
+    """Put an apostrophe before each text that a spreadsheet would take for a formula."""
     marked = frame.replace(_FORMULA_START, _AS_TEXT, regex=True)
     return marked.rename(columns=lambda heading: _FORMULA_START.sub(_AS_TEXT, str(heading)))
 
@@ -30,7 +35,7 @@ PACKAGES = r"% Needs \usepackage{booktabs,graphicx}."
 # In characters: what a column of a two-column paper holds, and what a page holds once the table
 # has been shrunk a little. Longer text than `CELL` is wrapped.
 COLUMN, PAGE, CELL = 50, 145, 48
-# The room between two columns, in characters, and the lines of one float.
+# The space between two columns, in characters, and the lines of one float.
 GAP, LINES = 2, 32
 
 _ESCAPES = str.maketrans(
@@ -74,8 +79,8 @@ def _column_groups(widths: Sequence[int], labels: int) -> Iterator[list[int]]:
     """Yield the places of the columns that stand side by side."""
     group = list(range(labels))
     for column in range(labels, len(widths)):
-        room = sum(min(widths[each], CELL) + GAP for each in [*group, column])
-        if room > PAGE and len(group) > labels:
+        width = sum(min(widths[each], CELL) + GAP for each in [*group, column])
+        if width > PAGE and len(group) > labels:
             yield group
             group = list(range(labels))
         group.append(column)
@@ -121,7 +126,10 @@ def _tabular(rows: Sequence[Row], columns: list[int], widths: Sequence[int], lab
 
 @dataclass(frozen=True)
 class Table:
+    """One table, in its two forms."""
+
     frame: pd.DataFrame
+    """Every line and column, for the TSV file."""
     title: str
     cells: pd.DataFrame
     """Text for people. Its first `labels` columns are names, and the others numbers."""
@@ -160,7 +168,7 @@ class Table:
 
 
 def markdown_grid(cells: pd.DataFrame, labels: int) -> str:
-    """The first `labels` columns are names, and the others numbers."""
+    """Return a Markdown table. Its first `labels` columns are names, and the others numbers."""
     cells = cells.map(escape_markdown).rename(columns=escape_markdown)
     alignment = ["left" if column < labels else "right" for column in range(cells.shape[1])]
     return cells.to_markdown(index=False, colalign=alignment, disable_numparse=True)
@@ -176,24 +184,28 @@ def wrap(text: str, indent: str = "") -> str:
     )
 
 
-def frame_of(lines: Iterable[dict[str, object]], if_empty: Sequence[str]) -> pd.DataFrame:
-    """Return the lines as a frame. With no lines, it has the columns `if_empty`."""
+def frame_of(lines: Iterable[Line], if_empty: Sequence[str] = ()) -> pd.DataFrame:
+    """Return the lines as the TSV file has them. With no lines, it has the columns `if_empty`."""
     frame = pd.DataFrame(lines)
-    return pd.DataFrame(columns=list(if_empty)) if frame.empty else frame
+    if frame.empty:
+        return pd.DataFrame(columns=list(if_empty))
+    return frame[[name for name in frame if not str(name).startswith("_")]]
 
 
-def cells(frame: pd.DataFrame, columns: Mapping[str, tuple[str, str]]) -> pd.DataFrame:
-    """Return the given columns as text. Each comes with its heading and its format."""
+def cells(lines: Iterable[Mapping[Any, object]], columns: Mapping[str, str]) -> pd.DataFrame:
+    """Return the lines as text for people. `columns` has a format string for each heading."""
     return pd.DataFrame(
-        {
-            heading: ["n/a" if pd.isna(value) else form.format(value) for value in frame[column]]
-            for column, (heading, form) in columns.items()
-            if not frame.empty
-        }
+        {heading: cell(line, form) for heading, form in columns.items()} for line in lines
     )
 
 
-def spread(frame: pd.DataFrame, rows: Sequence[str], column: str, text: str) -> pd.DataFrame:
+def cell(line: Mapping[Any, Any], form: str) -> str:
+    """Fill a format string from a line; or return `n/a`, if a value that it needs is missing."""
+    needed = (line.get(name) for _, name, _, _ in Formatter().parse(form) if name)
+    return "n/a" if any(map(pd.isna, needed)) else form.format_map(line)
+
+
+def pivot(frame: pd.DataFrame, rows: Sequence[str], column: str, text: str) -> pd.DataFrame:
     """Give each value of `column` a column. Rows and columns keep the order that they came in."""
     table: dict[tuple[Any, ...], dict[Any, Any]] = {}
     for row in frame.to_dict("records"):

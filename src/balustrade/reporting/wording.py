@@ -15,9 +15,10 @@ from balustrade.reporting.names import (
     translator_title,
 )
 from balustrade.scoring.bootstrap import FEWEST_SENTENCES, Estimate
-from balustrade.study.answers import Answer, Claim, Finding, Gap
-from balustrade.study.rivals import CONTEXT_FREE, Contest, Rival
-from balustrade.study.rows import BASELINE, ParserRow
+from balustrade.study.answers import Answer, Finding, PartScore, Reading
+from balustrade.study.leads import Rival
+from balustrade.study.rivals import CONTEXT_FREE, WORDS_ALONE
+from balustrade.study.rows import ParserRow
 from balustrade.study.verdicts import CLEAR_OF_WORDS
 
 Saying = Callable[[Finding], str]
@@ -77,14 +78,16 @@ def _named(answers: Sequence[Answer], checkpoints: Mapping[str, str] | None = No
 def verdict_cells(finding: Finding, checkpoints: Mapping[str, str]) -> dict[str, str]:
     answer, probe = finding.answer, finding.answer.probe
     cells = {"model": _named([answer], checkpoints), "syntax": IN_A_TABLE[answer.verdict]}
-    if probe and probe.contest.has_enough_sentences:
+    if probe and probe.leads.has_enough_sentences:
         cells["probe"] = score(probe)
-        cells["lead over its strongest rival"] = signed(probe.contest.strongest().margin)
+        cells["lead over its strongest rival"] = signed(probe.leads.strongest().margin)
+        if probe.states:
+            cells["probe on hidden states"] = f"{100 * probe.states.row.score.value:.1f}"
     return cells
 
 
-def score(claim: Claim) -> str:
-    return f"{100 * claim.score.value:.1f} {TITLES[claim.row.protocol.headline]}"
+def score(reading: Reading) -> str:
+    return f"{100 * reading.score.value:.1f} {TITLES[reading.row.protocol.headline]}"
 
 
 def signed(margin: Estimate) -> str:
@@ -93,24 +96,22 @@ def signed(margin: Estimate) -> str:
 
 def lead(rival: Rival) -> str:
     """Return words such as `14.4 points [12.9, 15.8] above distance alone`, or `… below …`."""
-    margin = rival.margin
+    return f"{_points(rival.margin)} {rival_title(rival.name)}"
+
+
+def _points(margin: Estimate) -> str:
     side, sign = ("above", 100) if margin.value >= 0 else ("below", -100)
     low, high = sorted(sign * bound for bound in margin.interval)
-    size = f"{sign * margin.value:z.1f} points [{low:z.1f}, {high:z.1f}]"
-    return f"{size} {side} {rival_title(rival.name)}"
+    return f"{sign * margin.value:z.1f} points [{low:z.1f}, {high:z.1f}] {side}"
 
 
-def gap(contest: Contest) -> str:
-    return lead(contest.strongest())
-
-
-def reader(claim: Claim) -> str:
-    if claim.reading != NO_TREES:
+def reader(reading: Reading) -> str:
+    if reading.name != NO_TREES:
         return THEIR_METHOD
-    return f"a parser{' of arcs' if claim.row.protocol.arcs else ''} that saw no trees"
+    return f"a parser{' of arcs' if reading.row.protocol.arcs else ''} that saw no trees"
 
 
-def ground(seeds: Sequence[Answer]) -> Iterator[str]:
+def evidence(seeds: Sequence[Answer]) -> Iterator[str]:
     """Yield the sentences that a verdict rests on. The weakest seed is first."""
     yield from _seeds(seeds)
     yield from _probe(seeds[0])
@@ -120,7 +121,7 @@ def _seeds(seeds: Sequence[Answer]) -> Iterator[str]:
     probes = [answer.probe for answer in seeds if answer.probe]
     if len(probes) > 1:
         scores = [100 * probe.score.value for probe in probes]
-        leads = [100 * probe.contest.strongest().margin.value for probe in probes]
+        leads = [100 * probe.leads.strongest().margin.value for probe in probes]
         yield (
             f"Over {len(probes)} seeds, a probe scores {min(scores):.1f} to {max(scores):.1f}: "
             f"{min(leads):+z.1f} to {max(leads):+z.1f} points against its strongest rival. The "
@@ -132,29 +133,35 @@ def _probe(answer: Answer) -> Iterator[str]:
     if not (probe := answer.probe):
         yield "No probe was fitted."
         return
-    contest = probe.contest
-    if not contest.has_enough_sentences:
-        yield f"A test needs {FEWEST_SENTENCES} held-out sentences, and has {contest.sentences}."
+    leads = probe.leads
+    if not leads.has_enough_sentences:
+        yield f"A test needs {FEWEST_SENTENCES} held-out sentences, and has {leads.sentences}."
         return
-    strongest, baseline = contest.strongest(), contest.rivals[BASELINE]
-    twin = contest.rivals.get(CONTEXT_FREE)
     # A weaker verdict rests on the other rivals, so it names the strongest of those too.
-    named = [strongest] if answer.verdict == "beyond-words" else [contest.strongest(CONTEXT_FREE)]
-    if twin and twin not in named:
-        named.append(twin)
+    named = [leads.strongest(() if answer.verdict == "beyond-words" else WORDS_ALONE)]
+    words = [leads.rivals[name] for name in WORDS_ALONE if name in leads.rivals]
+    if words and named[0] not in words:
+        named.append(min(words, key=lambda rival: rival.margin.low))
     yield (
-        f"A probe on it scores {score(probe)}, which is {' and '.join(map(lead, named))}. The best "
-        f"baseline ({rival_title(baseline.name)}) has {100 * baseline.score:.1f}, and the best "
-        f"possible score is {100 * probe.row.ceiling:.1f}. The probe was fitted on "
-        f"{probe.trees:,} sentences, and scored on {contest.sentences:,} others."
+        f"A probe on it scores {score(probe)}, which is {' and '.join(map(lead, named))}. The "
+        f"probe was fitted on {probe.trees:,} sentences, and scored on {leads.sentences:,} others."
     )
-    if not twin:
+    has_twin = CONTEXT_FREE in leads.rivals
+    if not has_twin:
         yield "One rival is missing: the model has no context-free twin."
-    elif answer.verdict == "present":
+    if answer.verdict == "present" and words and (has_twin or not probe.row.protocol.arcs):
         bar = f"{100 * CLEAR_OF_WORDS:.0f} points"
         yield f"To rule out the words, the second lead's interval must lie above {bar}."
+    elif answer.verdict == "present":
+        yield "So it is not shown that the attention holds more than the words give."
     if answer.verdict == "none":
         yield "That does not prove that there is none."
+    if states := probe.states:
+        yield (
+            f"A probe on the hidden states of layer {states.row.layer} scores "
+            f"{100 * states.row.score.value:.1f}, which is {_points(states.difference)} the probe "
+            "on the attention."
+        )
 
 
 def where(finding: Finding) -> str:
@@ -176,7 +183,7 @@ def where(finding: Finding) -> str:
 
 
 def which(finding: Finding) -> str:
-    def points(construction: Gap) -> float:
+    def points(construction: PartScore) -> float:
         return 100 * construction.lead.value if construction.lead else 0
 
     if len(finding.constructions) < 2 or not (probe := finding.answer.probe):
@@ -184,19 +191,20 @@ def which(finding: Finding) -> str:
     worst, *_, best = sorted(finding.constructions, key=points)
     return (
         f"Of these frequent constructions, {reader_title(finding.answer.system)} gains most over "
-        f"{rival_title(probe.contest.strongest().name)} on {best.name} ({points(best):+z.1f} "
+        f"{rival_title(probe.leads.strongest().name)} on {best.name} ({points(best):+z.1f} "
         f"points of recall), and least on {worst.name} ({points(worst):+z.1f})."
     )
 
 
 def without_help(answer: Answer) -> Iterator[str]:
-    """Where the probe found no syntax, a lead of a weaker reading is no finding."""
-    if not answer.claims[0].contest.has_enough_sentences or answer.verdict == "none":
+    """Say whether the syntax shows without reference trees, unless the probe found none."""
+    if not answer.readings[0].leads.has_enough_sentences or answer.verdict == "none":
         return
     if best := answer.best_unaided:
         opening = "It shows without help:" if answer.found_syntax else "Without help,"
         leaves = " over subwords" if best.row.protocol.subwords else ""
-        yield f"{opening} {reader(best)} scores {score(best)}{leaves}, {gap(best.contest)}."
+        margin = lead(best.leads.strongest())
+        yield f"{opening} {reader(best)} scores {score(best)}{leaves}, {margin}."
     elif answer.unaided:
         yield "No method that was tried without reference trees beats its strongest rival."
     yield from _left_out([answer])
@@ -205,7 +213,7 @@ def without_help(answer: Answer) -> Iterator[str]:
 def _left_out(answers: Sequence[Answer]) -> Iterator[str]:
     """Say why a reading is not shown."""
     causal = [
-        a for a in answers if any(isinstance(c.row, ParserRow) and c.row.causal for c in a.claims)
+        a for a in answers if any(isinstance(c.row, ParserRow) and c.row.causal for c in a.readings)
     ]
     if causal:
         yield (
@@ -213,12 +221,13 @@ def _left_out(answers: Sequence[Answer]) -> Iterator[str]:
             f"fitted to the causal model{'s' * (len(causal) > 1)} {_named(causal)}."
         )
     for answer in answers:
-        for claim in (each for each in answer.claims if each.row.blind and each.reading != PROBE):
-            yield f"For {_named([answer])}, {reader(claim)} is left out, since {claim.row.blind}"
+        for each in answer.readings:
+            if each.row.blind and each.name != PROBE:
+                yield f"For {_named([answer])}, {reader(each)} is left out, since {each.row.blind}"
 
 
 def shows_without_help(answers: Sequence[Answer]) -> Iterator[str]:
-    """Say the same of several models at once."""
+    """Say in which of the models the syntax shows without reference trees."""
     found = [each for each in answers if each.found_syntax]
     if len(answers) == 1 and answers[0].verdict != "none":
         yield from without_help(answers[0])
@@ -234,7 +243,7 @@ def shows_without_help(answers: Sequence[Answer]) -> Iterator[str]:
 
 def papers_test(answer: Answer) -> Iterator[str]:
     tests = answer.papers_test
-    if PAPER not in tests or not answer.claims[0].contest.has_enough_sentences:
+    if PAPER not in tests or not answer.readings[0].leads.has_enough_sentences:
         return
 
     def outcome(rivals: Sequence[Rival], yes: str, no: str) -> str:

@@ -14,7 +14,8 @@ from balustrade.planning.model_size import model_size
 from balustrade.planning.runs import Job, Run
 from balustrade.planning.sizes import Sizes
 from balustrade.stages import references, translation
-from balustrade.study.subjects import TWINS, System
+from balustrade.study.rivals import TWINS
+from balustrade.study.subjects import System
 
 
 def sizes_for(run: Run, wildcards: Mapping[str, str]) -> Sizes:

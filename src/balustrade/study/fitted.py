@@ -18,9 +18,9 @@ from balustrade.scoring.scorer import Division
 from balustrade.scoring.scores import Scores
 from balustrade.scoring.selection import SearchSettings, find_heads, own_scores, relation_heads
 from balustrade.study.measuring import Study
+from balustrade.study.rivals import BASELINE
 from balustrade.study.rows import (
     ALL_HEADS,
-    BASELINE,
     SELECTED_HEADS,
     ArcHeadsRow,
     Example,

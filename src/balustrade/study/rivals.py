@@ -1,123 +1,58 @@
-"""A score's rivals, each read in the same way on the same sentences, and its lead over them."""
+"""The rivals: simpler things that a model's score must beat. docs/probes.md explains each.
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from math import nan
-from typing import Self
+To add one, add an entry to `RIVALS`. The workflow then dumps and probes it, and it appears in the
+verdict, the JSON, the tables and the figures.
+"""
 
-import numpy as np
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from balustrade.scoring.bootstrap import FEWEST_SENTENCES, BaselineTest, Difference, Estimate
-from balustrade.study.rows import BASELINE, ParserRow, Resampled, ScoreRow
-from balustrade.study.subjects import TWINS, System
-
-TWIN, RANDOM, DISTANCE, CONTEXT_FREE = "twin", "random", "distance", "context-free"
-
-
-def rivals_of(system: System) -> dict[str, tuple[str, str | None]]:
-    """Return the system and the control of each rival that reads attention."""
-    return {
-        TWIN: (system.untrained, None),
-        RANDOM: (system.untrained, "random"),
-        DISTANCE: (system.name, "distance"),
-        **{kind: (system.twin(kind).name, None) for kind in TWINS},
-    }
+# The strongest tree of a fixed shape. It reads nothing, so it is no entry of `RIVALS`.
+BASELINE = "baseline"
+UNTRAINED, CONTEXT_FREE, EMBEDDINGS = "untrained", "context-free", "embeddings"
 
 
 @dataclass(frozen=True)
-class Rival:
+class RivalKind:
     name: str
-    """One of `rivals_of`, or a baseline's own name."""
-    estimate: Estimate
-    margin: Difference
-    """How far the model is ahead of it."""
-
-    @property
-    def score(self) -> float:
-        return self.estimate.value
-
-
-@dataclass(frozen=True)
-class Contest:
-    """One score against all its rivals."""
-
-    rivals: dict[str, Rival]
-    """By `BASELINE` and the names in `rivals_of`. One that was not measured is missing."""
-    tests: int
-    """The p-values are multiplied by this, which is Bonferroni's correction."""
-    sentences: int
-
-    @classmethod
-    def of(
-        cls,
-        own: Resampled,
-        test: BaselineTest,
-        baseline: Estimate,
-        others: Mapping[str, Resampled],
-        sentences: int,
-        tests: int,
-    ) -> Self:
-        """The `others` are of the same sentences, so their resamples pair."""
-
-        def rival(name: str, score: Estimate, margin: Difference) -> Rival:
-            return Rival(name, score, replace(margin, p_value=min(1.0, margin.p_value * tests)))
-
-        rivals = {BASELINE: rival(test.baseline, baseline, test.difference)}
-        for name, other in others.items():
-            margin = Difference.tested(np.subtract(own, other), sentences)
-            rivals[name] = rival(name, Estimate.of(np.array(other)), margin)
-        return cls(rivals, tests, sentences)
-
-    def strongest(self, without: str | None = None) -> Rival:
-        among = (rival for name, rival in self.rivals.items() if name != without)
-        return max(among, key=lambda rival: rival.score)
-
-    @property
-    def wins(self) -> bool:
-        return self.strongest().margin.is_a_lead
-
-    @property
-    def has_enough_sentences(self) -> bool:
-        return self.sentences >= FEWEST_SENTENCES
+    """Its key in the JSON, and its column in the tables."""
+    label: str
+    """Its name in a figure."""
+    title: str
+    """Its name in a sentence, as in "3 points above distance alone"."""
+    twin: str | None = None
+    """The copy of the model whose dump it reads. With None, it reads the model's own dump."""
+    options: Mapping[str, object] = field(default_factory=dict)
+    """The options of `attend` that make this twin from the trained weights."""
+    control: str | None = None
+    """What it reads in place of that dump's attention: a control's name, or `EMBEDDINGS`."""
+    words_alone: bool = False
+    """Whether it estimates what the words give without their context."""
 
 
-class MethodJudge:
-    """Judges each method of a trained system, correcting for the methods that were tried on it."""
-
-    def __init__(self, rows: Sequence[ScoreRow]) -> None:
-        self._resampled = {
-            (row.system.language, row.protocol, row.method, row.system.name, control): resampled
-            for row in rows
-            for control, resampled in [(row.control, row.resampled), *row.on_controls.items()]
-        }
-        self._baselines = {(r.system, r.protocol, r.method): r.f1 for r in rows if r.is_baseline}
-        self._tried = Counter((row.system, row.protocol) for row in rows if row.reads_the_model)
-
-    def contest(self, row: ScoreRow, tests: int | None = None) -> Contest | None:
-        """Return None for a baseline, a control or a twin, which are rivals themselves."""
-        if not (row.test and row.reads_the_model and row.system.trained):
-            return None
-        alike = row.system.language, row.protocol, row.method
-        places = {name: (*alike, *place) for name, place in rivals_of(row.system).items()}
-        others = {name: self._resampled[at] for name, at in places.items() if at in self._resampled}
-        tests = tests or self._tried[row.system, row.protocol]
-        # Rows of selected heads come without their baselines' rows, and so without an interval.
-        alone = Estimate(row.test.baseline_score, nan, nan)
-        baseline = self._baselines.get((row.system, row.protocol, row.test.baseline), alone)
-        return Contest.of(row.resampled, row.test, baseline, others, row.sentences, tests)
-
-
-def rival_rows(row: ParserRow, rows: Sequence[ParserRow]) -> dict[str, ParserRow]:
-    """Return the same parser, fitted alike on each of the rivals that has one."""
-    alike = {
-        (each.system.name, each.control): each
-        for each in rows
-        if (each.system.language, each.recipe) == (row.system.language, row.recipe)
-    }
-    return {name: alike[place] for name, place in rivals_of(row.system).items() if place in alike}
-
-
-def judge_parser(row: ParserRow, rows: Sequence[ParserRow], tests: int = 1) -> Contest:
-    others = {name: rival.resampled for name, rival in rival_rows(row, rows).items()}
-    return Contest.of(row.resampled, row.test, row.baseline, others, row.sentences, tests)
+RIVALS = {
+    each.name: each
+    for each in [
+        RivalKind(UNTRAINED, "untrained twin", "the untrained model", twin=UNTRAINED),
+        RivalKind("random", "random attention", "random attention", UNTRAINED, control="random"),
+        RivalKind("distance", "distance alone", "distance alone", control="distance"),
+        RivalKind(
+            CONTEXT_FREE,
+            "context-free twin",
+            "the same model without context",
+            twin=CONTEXT_FREE,
+            options={"context_free": True},
+            words_alone=True,
+        ),
+        RivalKind(
+            EMBEDDINGS,
+            "word embeddings",
+            "a probe on its word embeddings",
+            control=EMBEDDINGS,
+            words_alone=True,
+        ),
+    ]
+}
+# The twins that keep the trained weights. Each trained model gets a dump of each.
+TWINS = {name: kind for name, kind in RIVALS.items() if kind.options}
+WORDS_ALONE = [name for name, kind in RIVALS.items() if kind.words_alone]

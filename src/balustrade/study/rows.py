@@ -1,7 +1,7 @@
 """The rows that the workflow's jobs write as JSON, and that tables and figures show."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -49,7 +49,8 @@ StoredProtocol = Annotated[
 Resampled = list[float]
 # The kinds of `ParserRow` that were not fitted.
 ALL_HEADS, SELECTED_HEADS = "all heads", "selected heads"
-BASELINE = "baseline"
+# A `ParserRow` with this `control` is a probe on the hidden states.
+STATES = "states"
 
 
 @dataclass(frozen=True)
@@ -82,11 +83,11 @@ class ScoreRow(Measured):
 
     protocol: StoredProtocol
     method: str
-    """Its name, or the baseline's."""
+    """The name of the method, or of the baseline."""
     is_baseline: bool
     control: str | None
     chosen: ChosenHeads | None
-    """None with all heads."""
+    """The selected heads, or None if all heads were read."""
     precision: Estimate
     recall: Estimate
     f1: Estimate
@@ -96,14 +97,15 @@ class ScoreRow(Measured):
     by_label: list[Part]
     by_length: list[Part]
     test: BaselineTest | None
-    """None for a baseline."""
+    """The test against the strongest baseline. A baseline itself has None."""
     signature: str
     ceiling: float
     resampled: Resampled
-    """Of F1."""
+    """F1, and then its value in each resample."""
     on_controls: dict[str, Resampled]
-    """The same on those controls that are needed as rivals, whether or not they have rows."""
+    """The resampled F1 on each control that is a rival, whether or not that has its own row."""
     blind: str | None
+    """Why the method would give much the same trees from any attention, if it would."""
 
     @property
     def reads_the_model(self) -> bool:
@@ -125,7 +127,7 @@ class SelectionRow(Measured):
     """The chosen heads' objective, on the sentences that chose them."""
     curve: list[tuple[Head, float]]
     layers: tuple[int, ...]
-    """The numbers of those that attend."""
+    """The numbers of the model's layers that have attention."""
     precision_gain: Difference
     recall_gain: Difference
     f1_gain: Difference
@@ -142,7 +144,7 @@ class Profile:
     heads: list[tuple[Head, Estimate]]
     layers: list[tuple[int, Estimate]]
     baseline: str
-    """The strongest on the same sentences."""
+    """The strongest baseline on the same sentences."""
     baseline_f1: float
     blind: str | None
     """Why the method cannot see this attention, if it cannot."""
@@ -160,7 +162,7 @@ class HeadsRow(Measured):
     heads: list[HeadPatterns]
     overall: OverallPatterns
     profiles: list[Profile]
-    """The paper's, and then the one that the config names under `figures`, if that differs."""
+    """By the paper's method, and then by the one that `figures` names, if that differs."""
 
 
 @dataclass(frozen=True)
@@ -175,6 +177,7 @@ class ParserRow(Measured):
     fitted_in: str
     """The language of those trees."""
     control: str | None
+    """What it read in place of the attention: a control, the embeddings or the hidden states."""
     score: Estimate
     """F1, or UAS."""
     uuas: Estimate | None
@@ -184,17 +187,21 @@ class ParserRow(Measured):
     weights: list[tuple[Head, float]]
     """How much each head counts. Empty if all count the same."""
     reached: int
-    """No tree that it has seen lies past so many of the treebank's sentences."""
+    """All the trees that it has seen are among the treebank's first `reached` sentences."""
     signature: str
     blind: str | None
     baseline: Estimate
     """The score of the baseline that the `test` names."""
     causal: bool
-    """If so, no parser was fitted without trees: the mask alone would decide its trees."""
+    """Whether the model attends only backwards. Then no parser is fitted without trees."""
+    las: Estimate | None = None
+    """For a probe that also labels its arcs."""
+    layer: int | None = None
+    """The layer that a probe on the hidden states reads."""
 
     @property
     def recipe(self) -> tuple[Protocol, str, int, str]:
-        """What it shares with its rivals."""
+        """How it was fitted. Its rivals were fitted in the same way."""
         return self.protocol, self.kind, self.trees, self.fitted_in
 
 
@@ -205,7 +212,7 @@ class Example:
     words: list[str]
     reference: list[tuple[int, int]]
     labels: list[str]
-    """Those of the reference's spans."""
+    """The labels of the reference's spans."""
     probe: list[tuple[int, int]]
 
 
@@ -217,12 +224,14 @@ class ProbeRow(Measured):
     layers: dict[str, Resampled]
     """The score of a probe on each layer alone. Empty for an untrained twin."""
     constructions: Tallies
-    """How many of each the reference has."""
+    """How often each label, relation and arc length occurs in the reference."""
     found: dict[str, Tallies]
-    """How many of them were found: by the `PROBE`, the `BASELINE`, or a control's probe."""
+    """How many of those were found: by the `PROBE`, the `BASELINE`, or a control's probe."""
     example: Example
     trees: int
     """The number of reference trees that the probes have seen."""
+    state_layers: dict[str, Resampled] = field(default_factory=dict)
+    """The score of a probe on each layer's hidden states, if the dump has them."""
 
 
 @dataclass(frozen=True)
@@ -230,7 +239,7 @@ class ArcHeadsRow(Measured):
     """What single heads know of dependencies, on the same held-out sentences."""
 
     uuas: list[tuple[Head, Estimate]]
-    """Of each head's own trees."""
+    """The score of the spanning trees from each head alone."""
     relations: list[Relation]
     trees: int
     """The number of reference trees that chose each relation's head."""

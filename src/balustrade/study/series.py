@@ -9,8 +9,9 @@ import numpy as np
 
 from balustrade.probes.kinds import NO_TREES, PROBE
 from balustrade.scoring.bootstrap import Estimate
-from balustrade.study.answers import Answer, Claim, fullest
-from balustrade.study.rivals import CONTEXT_FREE, judge_parser, rival_rows
+from balustrade.study.answers import Answer, Reading, parser_reading, with_most_trees
+from balustrade.study.leads import rival_rows
+from balustrade.study.rivals import UNTRAINED, WORDS_ALONE
 from balustrade.study.rows import ParserRow, ProbeRow
 from balustrade.study.subjects import System
 from balustrade.study.verdicts import WEAKEST_FIRST, Verdict
@@ -38,10 +39,15 @@ class Step:
     name: str
     number: float | None
     """None for a step such as `final`, among others that have numbers."""
-    probe: Claim
-    context_free: Estimate | None
+    probe: Reading
     no_trees: Estimate | None
     layers: dict[str, Estimate]
+
+    @property
+    def words_alone(self) -> dict[str, Estimate]:
+        """The scores of those of its rivals that read the words without their context."""
+        rivals = self.probe.leads.rivals
+        return {name: rivals[name].estimate for name in WORDS_ALONE if name in rivals}
 
     @property
     def answer(self) -> Answer:
@@ -51,7 +57,7 @@ class Step:
 @dataclass(frozen=True)
 class Series:
     system: System
-    """The end of the training."""
+    """The model at the end of its training."""
     unit: str
     """What the steps' numbers count; or `checkpoint`, if some names have none."""
     steps: list[Step]
@@ -140,10 +146,10 @@ def _step(
     # As in the verdict, arcs decide where the reference has them.
     found = max((row for row in probes if row.system == system), key=lambda row: row.protocol.arcs)
     own = [row for row in fitted if (row.system, row.protocol) == (system, found.protocol)]
-    parsers = {row.kind: row for row in fullest(own)}
+    parsers = {row.kind: row for row in with_most_trees(own)}
     probe = parsers[PROBE]
-    rivals = rival_rows(probe, fitted)
-    if any(_reading(rival) != _reading(probe) for rival in rivals.values()):
+    untrained = rival_rows(probe, fitted).get(UNTRAINED)  # it was made from the first step
+    if untrained and _shape(untrained) != _shape(probe):
         raise BalustradeError(
             f"{name}: has other heads or subwords than the first step of {system.family}, so "
             "they are not of one training"
@@ -151,12 +157,11 @@ def _step(
     return Step(
         name,
         number,
-        Claim(PROBE, probe.trees, probe.score, judge_parser(probe, fitted), probe),
-        rivals[CONTEXT_FREE].score if CONTEXT_FREE in rivals else None,
+        parser_reading(probe, fitted),
         parsers[NO_TREES].score if NO_TREES in parsers else None,
         {layer: Estimate.of(np.array(scores)) for layer, scores in found.layers.items()},
     )
 
 
-def _reading(row: ParserRow) -> tuple[int, float, int]:
+def _shape(row: ParserRow) -> tuple[int, float, int]:
     return row.sentences, row.split_words, len(row.weights)

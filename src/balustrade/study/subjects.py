@@ -1,23 +1,11 @@
 """What a score is of: a system, and a set of reference sentences."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
+
+from balustrade.study.rivals import TWINS, UNTRAINED, RivalKind
 
 # `main`, `seed`, `snapshot`, `untrained`, or the name of one of the `TWINS`.
 Role = str
-
-
-@dataclass(frozen=True)
-class Twin:
-    """A rival that is made from a trained model's own weights."""
-
-    title: str
-    """What follows the model's name."""
-    options: Mapping[str, object]
-    """Those of `attend` that make it."""
-
-
-TWINS = {"context-free": Twin("without context", {"context_free": True})}
 
 
 @dataclass(frozen=True)
@@ -34,7 +22,7 @@ class System:
     dumps: tuple[str, ...]
     pretrained: bool
     percent: int = 100
-    """Of its training."""
+    """How much of its training it has had."""
     limit: int | None = None
     """If set, it reads only the first so many of its language's sentences."""
 
@@ -44,17 +32,23 @@ class System:
 
     @property
     def trained(self) -> bool:
-        """Whether it is a trained model as it is, and so no rival."""
+        """Whether it is a trained model, and not a twin of one."""
         return self.role in ("main", "seed", "snapshot")
 
     def twin(self, kind: str) -> "System":
-        """Return one of its `TWINS`."""
+        """Return the system for one of the `TWINS` of this one."""
         dumps = tuple(f"{name}.{kind}" for name in self.dumps)
         return replace(self, name=f"{self.name}.{kind}", role=kind, dumps=dumps)
 
+    def owner_of(self, rival: RivalKind) -> str:
+        """Return the name of the system whose dump one of its rivals reads."""
+        if rival.twin == UNTRAINED:
+            return self.untrained
+        return self.twin(rival.twin).name if rival.twin else self.name
+
     @property
     def model(self) -> str:
-        """The name of the system that it is a twin of; or else its own."""
+        """For a twin, the name of the system that it was made from. Otherwise its own name."""
         if self.role == "untrained":
             return self.family
         return self.name.removesuffix(f".{self.role}") if self.role in TWINS else self.name
@@ -67,6 +61,8 @@ class System:
 
 @dataclass(frozen=True)
 class Skipped:
+    """How many of a treebank's sentences were left out, by the reason."""
+
     failed_parse: int
     too_long: int
     in_training: int

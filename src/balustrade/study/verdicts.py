@@ -1,28 +1,42 @@
-"""The five verdicts, and the rule that gives one. docs/report.md has the reasons."""
+"""The five verdicts, and the rule that gives one. docs/probes.md has the reasons."""
 
 from typing import Literal, TypedDict, get_args
 
-from balustrade.study.rivals import CONTEXT_FREE, Contest
+from balustrade.study.leads import Leads
+from balustrade.study.rivals import CONTEXT_FREE, WORDS_ALONE
 
 Verdict = Literal["unknown", "none", "trace", "present", "beyond-words"]
 WEAKEST_FIRST: tuple[Verdict, ...] = get_args(Verdict)
 
 # A lead is clear if its interval lies above this. Smaller ones come and go with the probe's trees.
 CLEAR = 0.02
-# The context-free twin is a low estimate of what words alone give, so this lead must be larger.
+# A rival that reads the words alone is a low estimate of what they give, so this must be larger.
 CLEAR_OF_WORDS = 0.05
 
 
-def verdict_of(probe: Contest | None) -> Verdict:
-    if probe is None or not probe.has_enough_sentences:
+def verdict_of(probe: Leads, arcs: bool) -> Verdict:
+    """Return the verdict on a probe of phrases, or with `arcs` on a probe of dependencies."""
+    if not probe.has_enough_sentences:
         return "unknown"
-    least = min(rival.margin.low for name, rival in probe.rivals.items() if name != CONTEXT_FREE)
+    lows = {name: rival.margin.low for name, rival in probe.rivals.items()}
+    least = min(low for name, low in lows.items() if name not in WORDS_ALONE)
     if least <= 0:
         return "none"
     if least <= CLEAR:
         return "trace"
-    words = probe.rivals.get(CONTEXT_FREE)
-    return "beyond-words" if words and words.margin.low > CLEAR_OF_WORDS else "present"
+    if arcs and CONTEXT_FREE not in lows:  # on arcs, the embeddings are the weaker of the two
+        return "present"
+    over_words = min((low for name, low in lows.items() if name in WORDS_ALONE), default=0)
+    return "beyond-words" if over_words > CLEAR_OF_WORDS else "present"
+
+
+class StatesSummary(TypedDict):
+    """The probe on the hidden states. `difference` is its score minus that on the attention."""
+
+    score: float
+    layer: int | None
+    difference: float
+    interval: list[float]
 
 
 class VerdictSummary(TypedDict):
@@ -36,3 +50,6 @@ class VerdictSummary(TypedDict):
     rival: str | None
     margin: float | None
     interval: list[float] | None
+    fitted_on: int | None
+    sentences: int | None
+    states: StatesSummary | None
