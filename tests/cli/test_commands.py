@@ -177,3 +177,17 @@ def test_each_option_is_a_parameter_of_the_librarys_function_with_the_same_defau
         for option in inspect.signature(commands[name]).parameters.values():
             if option.name not in ("context", "as_json", "details", "format_", "latex"):
                 assert option.default in (parameters[option.name].default, option.empty), option
+
+
+def test_help_and_evaluate_leave_slow_libraries_unloaded(files, monkeypatch):
+    def imported(*arguments):
+        done = program(*arguments)
+        assert done.returncode == 0
+        return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+    assert command("evaluate", *files).returncode == 0  # this compiles the kernels
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    assert "numpy" not in imported("--help")
+    modules = imported("evaluate", *files)
+    assert "numba" in modules
+    assert not modules & {"matplotlib", "pandas", "scipy.linalg", "scipy.special", "torch"}

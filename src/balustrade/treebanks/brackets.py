@@ -154,7 +154,12 @@ class _Reader:
 
 def _split_bare_words(tree: Tree) -> None:
     """Split words at no-break spaces, but for those under a tag, as in `(CD 10 000)`."""
-    spaced = [node for node in tree if any(len(word.split()) > 1 for word in node.words())]
+    spaced = {
+        node
+        for node in tree
+        for child in node.children
+        if isinstance(child, str) and len(child.split()) > 1
+    }
     if not spaced or _is_indexed(tree):
         return
     has_tags = all(len(node.children) == 1 for node in tree if node.words())
