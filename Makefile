@@ -28,12 +28,11 @@ lint: $(READY)
 	$(IN_VENV) ruff check . && ruff format --check .
 	$(IN_VENV) mypy
 	$(IN_VENV) lint-imports --no-cache
-	$(IN_VENV) snakefmt --check Snakefile workflow/rules
-	$(IN_VENV) snakemake --lint
+	$(IN_VENV) snakefmt --check Snakefile workflow
 
 format: $(READY)
-	$(IN_VENV) ruff check --fix --exit-zero --quiet . && ruff format . && snakefmt Snakefile workflow/rules
-	$(IN_VENV) python -c 'from balustrade.config.loading import schema; print(schema(), end="")' > workflow/schemas/config.schema.yaml
+	$(IN_VENV) ruff check --fix --exit-zero --quiet . && ruff format . && snakefmt Snakefile workflow
+	$(IN_VENV) python -m balustrade.pipeline.loading
 
 setup: $(READY)
 

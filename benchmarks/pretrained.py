@@ -15,8 +15,8 @@ from pathlib import Path
 import transformers
 
 import balustrade
-from balustrade.config.keys import Config
 from balustrade.corpus.datasets import fetch_dataset
+from balustrade.pipeline.config import Config
 from balustrade.support.devices import torch_threads
 from balustrade.support.files import write_lines
 from benchmarks import plain_loop

@@ -11,7 +11,6 @@ import numpy as np
 import torch
 import yaml
 
-from balustrade.config.loading import BASE, load_configs
 from balustrade.corpus.subwords import EOS, Sentences, Subwords
 from balustrade.corpus.tokenise import detokenise, tokenise
 from balustrade.nmt.batches import Bitext, epoch_batches
@@ -20,6 +19,8 @@ from balustrade.nmt.settings import Architecture, Recipe
 from balustrade.nmt.step import Trainer, cpu_has_bfloat16
 from balustrade.nmt.training import batch_stream, keep_freed_memory
 from balustrade.nmt.translator import translate
+from balustrade.pipeline.loading import load_configs
+from balustrade.pipeline.variants import BASE
 from balustrade.scoring.bleu import bleu
 from balustrade.support.devices import torch_threads
 from balustrade.support.text import read_lines

@@ -15,8 +15,8 @@ from .api.parse import parse as parse
 from .api.translate import translate as translate
 from .induction.methods import Method as Method
 from .induction.protocols import Protocol as Protocol
-from .launch.packaged import snakefile as snakefile
-from .launch.report import report as report
+from .pipeline.launch import snakefile as snakefile
+from .pipeline.report import report as report
 from .support.errors import BalustradeError as BalustradeError
 from .treebanks.reading import read_trees as read_trees
 

@@ -11,7 +11,8 @@ import pandas as pd
 import yaml
 from snakemake.utils import update_config
 
-from balustrade.config.loading import BASE, load_configs
+from balustrade.pipeline.loading import load_configs
+from balustrade.pipeline.variants import BASE
 from helpers.examples import LANGUAGES, toy_sentences
 from helpers.paths import ROOT
 

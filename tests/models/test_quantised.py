@@ -7,8 +7,7 @@ import transformers as hf
 from safetensors.torch import save_file
 
 from balustrade import attend
-from balustrade.planning.model_files import Place
-from balustrade.planning.model_size import model_size
+from balustrade.pipeline.pretrained import Location, model_size
 from helpers.recent_models import recent_model
 
 SIZES = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "vocab_size": 340}
@@ -65,4 +64,4 @@ def test_a_quantised_checkpoint_is_the_model_that_it_stands_for(method, tmp_path
     assert found.identity.parameters == expected.identity.parameters
     for twin in {"untrained": 1}, {"context_free": True}:
         assert attend(tmp_path, **options, **twin).attention(0).shape == found.attention(0).shape
-    assert model_size(Place(str(tmp_path), None)).weights == model.num_parameters()
+    assert model_size(Location(str(tmp_path), None)).weights == model.num_parameters()

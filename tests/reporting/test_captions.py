@@ -9,7 +9,7 @@ import pytest
 from balustrade import import_arrays
 from balustrade.induction.methods import BALUSTERS, COHESION
 from balustrade.induction.protocols import DEPENDENCY, PAPER, STANDARD
-from balustrade.jobs.tables import TABLES
+from balustrade.pipeline.tables import make_table
 from balustrade.reporting import wording
 from balustrade.reporting.answers import answer_figures
 from balustrade.scoring.bootstrap import Estimate
@@ -63,7 +63,7 @@ def rows(tmp_path_factory):
 
 
 def table_of(name, rows):
-    return TABLES[name].make(*(rows[kind] for kind in TABLES[name].inputs))
+    return make_table(name, rows.__getitem__)
 
 
 def counts_in(caption):

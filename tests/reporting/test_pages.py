@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from PIL import Image
 
 from balustrade.induction.protocols import STANDARD
-from balustrade.jobs.tables import TABLES, write_tables
+from balustrade.pipeline.tables import TABLES, write_tables
 from balustrade.reporting.answers import answer_figures
 from balustrade.reporting.canvas import DPI, FONT_SIZE, write_figures
 from balustrade.reporting.report import Contents, write_report

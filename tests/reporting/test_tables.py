@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from balustrade import import_arrays
-from balustrade.config.keys import Config
-from balustrade.config.systems import systems
 from balustrade.induction.methods import BALUSTERS
 from balustrade.induction.protocols import PAPER, STANDARD
+from balustrade.pipeline.config import Config
+from balustrade.pipeline.variants import systems
 from balustrade.reporting import methods as comparisons
 from balustrade.reporting import paper
 from balustrade.scoring.selection import SearchSettings

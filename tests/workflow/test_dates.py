@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from balustrade.planning.stamps import NOW, Stamp, renew_now
+from balustrade.pipeline.stamps import NOW, Job, Stamp, renew_now
 from helpers.paths import ROOT
 from helpers.projects import TWO_LANGUAGES, Project
 
@@ -28,7 +28,7 @@ def test_dates_ahead_of_the_clock_come_back_in_their_order(write, tmp_path, monk
 
 
 def test_a_stamp_is_pickled_without_a_path():
-    stamp = Stamp.of(Path("stamp"), {}, ["absent"], ROOT / "workflow/scripts/score.py")
+    stamp = Stamp.of("logs/score.log", Job({}, {}, ("absent",)), ROOT / "workflow/scripts/score.py")
     assert stamp.code_files and b"pathlib" not in pickle.dumps(stamp)
 
 

@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from balustrade import BalustradeError
-from balustrade.jobs.records import read_record
+from balustrade.pipeline.provenance import read_record
 from helpers.paths import ROOT
 from helpers.projects import HARDENED
 

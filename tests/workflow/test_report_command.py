@@ -165,7 +165,7 @@ def test_a_later_report_replaces_only_what_an_earlier_one_wrote(tmp_path, write,
         for each in "index.html", name:
             write(f"out/work/results/report/report/{each}", "new")
 
-    monkeypatch.setattr("balustrade.launch.report._run", workflow)
+    monkeypatch.setattr("balustrade.pipeline.report._run", workflow)
     write("out/work/results/report/report/index.html", "old")
     old, mine = write("out/index.html", "old"), write(f"out/{name}", "mine")
     model, trees = build("bert", tmp_path / "bert"), write("trees.mrg", "(S a b)")

@@ -73,7 +73,7 @@ def test_planning_loads_no_heavy_library(finished):
         "--dry-run", "--forceall", environment={"PYTHONPROFILEIMPORTTIME": "1"}
     )
     loaded = {line.rpartition("|")[2].strip() for line in output.splitlines()}
-    assert "balustrade.config.keys" in loaded
+    assert "balustrade.pipeline.config" in loaded
     assert not loaded & {"torch", "numba", "transformers", "matplotlib"}
 
 

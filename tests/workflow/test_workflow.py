@@ -13,7 +13,7 @@ import yaml
 from balustrade import attend, evaluate, fit, read_trees, select
 from balustrade.corpus import catalogue
 from balustrade.corpus.subwords import Subwords
-from balustrade.jobs.tables import wanted_tables
+from balustrade.pipeline.tables import wanted_tables
 from helpers.commands import command
 from helpers.pages import broken_links
 from helpers.projects import TINY, TREEBANK, Project, load_config

@@ -1,31 +1,40 @@
-# What all rules share. A rule names its outputs. Its inputs and settings come from the function of
-# the same name in balustrade.stages, so that the variants of a sweep can share jobs.
+# What the rules are written with. Every job has the wildcard `variant`, which is empty for the
+# config itself, and /sweep/NAME for a variant of its sweep.
+#
+#   own(path)            A file in the results folder of the job's variant.
+#   shared(path, ...)    A file that another job makes. If variants have the same job, it runs once,
+#                        in the first of them. Keywords fill in the path: a list gives several
+#                        files, and None or a false `when` gives none.
+#   settings(key, ...)   The values of these keys of the config, each named after its last part.
+#   setting(key)         The value of one key.
+#   needs(estimate)      The job's memory and time, and with `gpu=True` a GPU if there is one.
+#
+# A job runs again when its `params`, its `users_files` or the code of its script change.
+# An `Unstamped` parameter does not count, and with `stamp_code=False` the code does not.
 
-from balustrade.config.systems import UNTRAINED
-from balustrade.launch.plan import one_of
-from balustrade.planning.sizes import Sizes
-from balustrade.planning.stamps import NOW
+from balustrade.pipeline.plan import Unstamped, one_of
+from balustrade.pipeline.resources import Sizes
 
-# `variant` is empty for the config itself, and /sweep/NAME for a variant.
-OUT = f"results/{config['name']}{{variant}}"
+own, shared, setting, settings = PLAN.own, PLAN.shared, PLAN.setting, PLAN.settings
+needs, variant_of = PLAN.needs, PLAN.variant_of
 
+DEVICE = Unstamped(setting("device"))
 # Snakemake hands its own import path to a script, so the environment needs no copy of the library.
 ENVIRONMENT = "../../envs/balustrade.yaml"
 
 
 wildcard_constraints:
-    variant=one_of(run.variant for run in PLAN.runs),
-    language=PLAN.any_of(lambda run: run.config.languages),
+    variant=one_of(each.subfolder for each in PLAN.variants),
+    language=PLAN.any_of(lambda variant: variant.config.languages),
     system=r"[^/]+",
-    training=PLAN.any_of(lambda run: run.trainings),
-    translator=PLAN.any_of(lambda run: run.translators),
+    training=PLAN.any_of(lambda variant: variant.trainings),
+    translator=PLAN.any_of(lambda variant: variant.translators),
 
 
-def inputs(stage):
-    """Return a rule's inputs. `NOW` is newer than any result, and counts once a stamp is off."""
+def config_of(wildcards):
+    return variant_of(wildcards).config
 
-    def of_job(wildcards):
-        up_to_date = PLAN.stamp(stage, wildcards).holds()
-        return {**PLAN.job(stage, wildcards).inputs, "now": ancient(NOW) if up_to_date else NOW}
 
-    return unpack(of_job)
+def system_of(wildcards):
+    """Return the job's `System`: a model or a pool of models, reading one language."""
+    return variant_of(wildcards).system(wildcards.language, wildcards.system)

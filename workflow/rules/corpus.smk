@@ -1,66 +1,99 @@
 # From a download to subword ids: intersect, split, tokenise, truecase, learn BPE, and encode.
 
 from balustrade.corpus.catalogue import DATASETS
-from balustrade.stages import corpus as corpus_stages
+from balustrade.corpus.parallel import languages_of_file
+from balustrade.pipeline.variants import corpus_files
 
-PARTS = corpus_stages.PARTS
+PARTS = ["train", "dev", "eval"]
 
 
 rule download:
+    """Download the demo's corpus, or one of NLTK's treebanks."""
     output:
-        directory(f"{OUT}/downloads/{{dataset}}"),
+        directory(own("downloads/{dataset}")),
     log:
-        f"{OUT}/logs/download.{{dataset}}.log",
+        own("logs/download.{dataset}.log"),
     wildcard_constraints:
         dataset=one_of(DATASETS),
     localrule: True
     conda:
         ENVIRONMENT
     resources:
-        **PLAN.resources(Sizes.light),
+        **needs(Sizes.light),
+    params:
+        downloads=Unstamped(setting("downloads")),
     script:
         "../scripts/download.py"
 
 
+def europarl_archive(wildcards):
+    archive = config_of(wildcards).corpus.archive
+    return [Path(archive).expanduser()] if archive else []
+
+
 rule get_europarl:
-    input:
-        inputs(corpus_stages.get_europarl),
+    """Unpack the languages' parts of Europarl, from a download or from the user's archive."""
     output:
-        directory(f"{OUT}/downloads/europarl"),
+        directory(own("downloads/europarl")),
     log:
-        f"{OUT}/logs/get_europarl.log",
+        own("logs/get_europarl.log"),
     localrule: True
     conda:
         ENVIRONMENT
     resources:
-        **PLAN.resources(Sizes.light),
+        **needs(Sizes.light),
     params:
-        **PLAN.params(corpus_stages.get_europarl),
+        **settings("languages", "downloads.europarl_sha256"),
+        users_files=europarl_archive,
+        downloads=Unstamped(setting("downloads")),
     script:
         "../scripts/get_europarl.py"
 
 
-# These two have an output for each language, so a variant with other languages gets its own rules.
+def text_files(wildcards):
+    """Return `corpus.files`: a list of sets of line-aligned files, each by its languages."""
+    return corpus_files(config_of(wildcards))
+
+
+def column_order(wildcards):
+    """Return the order of each set's languages, which matters if they share a file's columns."""
+    sets = text_files(wildcards)
+    if any(len(languages_of_file(files, language)) > 1 for files in sets for language in files):
+        return [list(files) for files in sets]
+    return None
+
+
+def downloaded_corpus(wildcards):
+    source = config_of(wildcards).corpus.source
+    return None if source == "files" else source
+
+
+# These two rules have an output for each language, so a variant with other languages gets its own.
 for suffix, languages, variants in PLAN.grouped(lambda each: each.languages):
 
     rule:
+        """Keep the sentences that the corpus has in every language."""
         name:
             f"intersect{suffix}"
         input:
-            inputs(corpus_stages.intersect),
+            download=shared("downloads/{corpus}", corpus=downloaded_corpus),
         output:
-            text=[f"{OUT}/corpus/all.{language}.txt" for language in languages],
-            report=f"{OUT}/corpus/intersection.json",
+            text=[own(f"corpus/all.{language}.txt") for language in languages],
+            report=own("corpus/intersection.json"),
         log:
-            f"{OUT}/logs/intersect.log",
+            own("logs/intersect.log"),
         wildcard_constraints:
             variant=variants,
         conda:
             ENVIRONMENT
         resources:
-            **PLAN.resources(Sizes.corpus),
+            **needs(Sizes.corpus),
         params:
-            **PLAN.params(corpus_stages.intersect),
+            **settings("languages", "corpus.source", "corpus.encoding"),
+            files=text_files,
+            columns=column_order,
+            pivot=lambda w: config_of(w).corpus.pivot if text_files(w) else "en",
+            users_files=lambda w: [path for files in text_files(w) for path in files.values()],
         script:
             "../scripts/intersect.py"
 
@@ -68,132 +101,155 @@ for suffix, languages, variants in PLAN.grouped(lambda each: each.languages):
 for suffix, languages, variants in PLAN.grouped(lambda each: each.languages):
 
     rule:
+        """Split the corpus in three, and keep the treebanks' sentences out of training."""
         name:
             f"split{suffix}"
         input:
-            inputs(corpus_stages.split),
+            corpus=shared("corpus/all.{language}.txt", language=setting("languages")),
             # Each split has its own copy. Making a shared one again would redo all the splits.
-            treebank_sentences=f"{OUT}/references/sentences.txt",
+            treebank_sentences=own("references/sentences.txt"),
         output:
-            train=[f"{OUT}/corpus/train.{language}.txt" for language in languages],
-            dev=[f"{OUT}/corpus/dev.{language}.txt" for language in languages],
-            eval=[f"{OUT}/corpus/eval.{language}.txt" for language in languages],
-            report=f"{OUT}/corpus/split.json",
+            train=[own(f"corpus/train.{language}.txt") for language in languages],
+            dev=[own(f"corpus/dev.{language}.txt") for language in languages],
+            eval=[own(f"corpus/eval.{language}.txt") for language in languages],
+            report=own("corpus/split.json"),
         log:
-            f"{OUT}/logs/split.log",
+            own("logs/split.log"),
         wildcard_constraints:
             variant=variants,
         conda:
             ENVIRONMENT
         resources:
-            **PLAN.resources(Sizes.corpus),
+            **needs(Sizes.corpus),
         params:
-            **PLAN.params(corpus_stages.split),
+            **settings("corpus.development", "corpus.evaluation", "corpus.max_training"),
+            **settings("corpus.shuffle", "seed"),
         script:
             "../scripts/split.py"
 
 
+def comes_tokenised(wildcards):
+    corpus = config_of(wildcards).corpus
+    return corpus.tokenised or corpus.source == "comtrans"
+
+
 rule tokenise:
+    """Separate one language's words by spaces, as Moses does."""
     input:
-        inputs(corpus_stages.tokenise),
+        texts=shared("corpus/{part}.{language}.txt", part=PARTS),
     output:
-        [f"{OUT}/words/{part}.{{language}}.txt" for part in PARTS],
+        [own(f"words/{part}.{{language}}.txt") for part in PARTS],
     log:
-        f"{OUT}/logs/tokenise.{{language}}.log",
+        own("logs/tokenise.{language}.log"),
     conda:
         ENVIRONMENT
     resources:
-        **PLAN.resources(Sizes.text),
+        **needs(Sizes.text),
     params:
-        **PLAN.params(corpus_stages.tokenise),
+        tokenised=comes_tokenised,
     script:
         "../scripts/tokenise.py"
 
 
-# Only with `corpus.truecase`. A parser of reference trees still reads the words as they were.
 rule truecase:
+    """Learn each word's usual case, and give it to the words that start a sentence."""
     input:
-        inputs(corpus_stages.truecase),
+        words=shared("words/{part}.{language}.txt", part=PARTS),
+        training=shared("words/train.{language}.txt"),
     output:
-        words=[f"{OUT}/truecased/{part}.{{language}}.txt" for part in PARTS],
-        truecaser=f"{OUT}/truecased/forms.{{language}}.txt",
+        words=[own(f"truecased/{part}.{{language}}.txt") for part in PARTS],
+        truecaser=own("truecased/forms.{language}.txt"),
     log:
-        f"{OUT}/logs/truecase.{{language}}.log",
+        own("logs/truecase.{language}.log"),
     conda:
         ENVIRONMENT
     resources:
-        **PLAN.resources(Sizes.text),
-    params:
-        **PLAN.params(corpus_stages.truecase),
+        **needs(Sizes.text),
     script:
         "../scripts/truecase.py"
 
 
-# One vocabulary for all languages.
+def casing(wildcards):
+    """Return the folder of the words that the translators read."""
+    return "truecased" if config_of(wildcards).corpus.truecase else "words"
+
+
 rule learn_subwords:
+    """Learn one BPE vocabulary for all languages."""
     input:
-        inputs(corpus_stages.learn_subwords),
+        words=shared("{words}/train.{language}.txt", words=casing, language=setting("languages")),
     output:
-        f"{OUT}/subwords/subwords.model",
+        own("subwords/subwords.model"),
     log:
-        f"{OUT}/logs/learn_subwords.log",
+        own("logs/learn_subwords.log"),
     conda:
         ENVIRONMENT
     resources:
-        **PLAN.resources(Sizes.subwords),
+        **needs(Sizes.subwords),
     params:
-        **PLAN.params(corpus_stages.learn_subwords),
+        **settings("subwords.longest_piece"),
+        key="subwords.size",
+        size=lambda w: config_of(w).subwords.sizes()[0],
+        exact=lambda w: config_of(w).subwords.size is not None,
     script:
         "../scripts/learn_subwords.py"
 
 
 rule encode:
+    """Turn one language's words into subword ids."""
     input:
-        inputs(corpus_stages.encode),
+        words=shared("{words}/{part}.{language}.txt", words=casing, part=PARTS),
+        subwords=shared("subwords/subwords.model"),
     output:
-        [f"{OUT}/subwords/{part}.{{language}}.npy" for part in PARTS],
+        [own(f"subwords/{part}.{{language}}.npy") for part in PARTS],
     log:
-        f"{OUT}/logs/encode.{{language}}.log",
+        own("logs/encode.{language}.log"),
     conda:
         ENVIRONMENT
     resources:
-        **PLAN.resources(Sizes.text),
-    params:
-        **PLAN.params(corpus_stages.encode),
+        **needs(Sizes.text),
     script:
         "../scripts/encode.py"
 
 
-# With `subwords.target_size`, a decoder writes its language in a smaller vocabulary of its own.
+def target_size(wildcards):
+    """Return `subwords.target_size` or its default. With None, decoders use the shared one."""
+    return config_of(wildcards).subwords.sizes()[1]
+
+
 rule learn_target_subwords:
+    """Learn a smaller vocabulary for the decoders that write one language."""
     input:
-        inputs(corpus_stages.learn_target_subwords),
+        words=shared("{words}/train.{language}.txt", words=casing, language=lambda w: [w.language]),
     output:
-        f"{OUT}/subwords/target/{{language}}.model",
+        own("subwords/target/{language}.model"),
     log:
-        f"{OUT}/logs/learn_target_subwords.{{language}}.log",
+        own("logs/learn_target_subwords.{language}.log"),
     conda:
         ENVIRONMENT
     resources:
-        **PLAN.resources(Sizes.subwords),
+        **needs(Sizes.subwords),
     params:
-        **PLAN.params(corpus_stages.learn_target_subwords),
+        **settings("subwords.longest_piece"),
+        key="subwords.target_size",
+        size=target_size,
+        exact=lambda w: config_of(w).subwords.target_size is not None,
     script:
         "../scripts/learn_subwords.py"
 
 
 rule encode_target:
+    """Turn one language's words into the ids of that smaller vocabulary."""
     input:
-        inputs(corpus_stages.encode_target),
+        words=shared("{words}/{part}.{language}.txt", words=casing, part=PARTS),
+        subwords=shared("subwords/target/{language}.model"),
     output:
-        [f"{OUT}/subwords/target/{part}.{{language}}.npy" for part in PARTS],
+        [own(f"subwords/target/{part}.{{language}}.npy") for part in PARTS],
     log:
-        f"{OUT}/logs/encode_target.{{language}}.log",
+        own("logs/encode_target.{language}.log"),
     conda:
         ENVIRONMENT
     resources:
-        **PLAN.resources(Sizes.text),
-    params:
-        **PLAN.params(corpus_stages.encode_target),
+        **needs(Sizes.text),
     script:
         "../scripts/encode.py"

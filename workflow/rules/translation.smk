@@ -1,34 +1,72 @@
 # Train a translator for each ordered pair of languages, and score its translations.
 
-from balustrade.config.systems import snapshot_name
-from balustrade.jobs.earlier_models import keep
-from balustrade.stages import translation as translation_stages
-
-# Snakemake deletes a job's outputs before it runs the job, so every model is also in earlier/.
-if workflow.is_main_process:
-    for each in PLAN.runs:
-        for name in each.trainings:
-            keep(Path(each.folder), name)
+from balustrade.nmt.settings import TRAINING_VERSION
+from balustrade.pipeline.variants import UNTRAINED, snapshot_name
 
 
-# Its settings have the training version in the place of a hash of its code.
+def translator_of(wildcards):
+    """Return the job's translator, with its `source` and `target` languages and its `seed`."""
+    name = wildcards.get("training") or wildcards.get("translator") or wildcards.system
+    return variant_of(wildcards).translators[name]
+
+
+def source_language(wildcards):
+    return translator_of(wildcards).source
+
+
+def target_language(wildcards):
+    return translator_of(wildcards).target
+
+
+def both_languages(wildcards):
+    return [source_language(wildcards), target_language(wildcards)]
+
+
+def id_files(part):
+    """Return the two files of subword ids for one part: the source's, and the target's."""
+
+    def sides(wildcards):
+        source, target = both_languages(wildcards)
+        folder = "target/" if target_size(wildcards) else ""
+        return [f"{part}.{source}", f"{folder}{part}.{target}"]
+
+    return shared("subwords/{side}.npy", side=sides)
+
+
+def recipe(wildcards):
+    """Return all the keys under `training`, with the pair's own values and this training's seed."""
+    translator = translator_of(wildcards)
+    return config_of(wildcards).training.recipe(translator.pair, translator.seed)
+
+
 # It has an output for each snapshot, so a variant with other snapshots gets its own rule.
 for suffix, snapshots, variants in PLAN.grouped(lambda each: each.snapshots):
 
     rule:
+        """Train a translator, unless earlier/ has one from the same data and settings.
+
+        The training version stands in for the code, so that most edits train nothing again.
+        """
         name:
             f"train{suffix}"
         input:
-            inputs(translation_stages.train),
+            data=id_files("train"),
+            development=id_files("dev"),
+            subwords=shared("subwords/subwords.model"),
+            target_subwords=shared(
+                "subwords/target/{language}.model", language=target_language, when=target_size
+            ),
+            truecasers=shared(
+                "truecased/forms.{language}.txt",
+                language=both_languages,
+                when=setting("corpus.truecase"),
+            ),
         output:
-            model=directory(f"{OUT}/models/{{training}}"),
-            snapshots=[
-                directory(snapshot_name(f"{OUT}/models/{{training}}", percent))
-                for percent in snapshots
-            ],
-            curve=f"{OUT}/curves/{{training}}.tsv",
+            model=directory(own("models/{training}")),
+            snapshots=[directory(snapshot_name(own("models/{training}"), at)) for at in snapshots],
+            curve=own("curves/{training}.tsv"),
         log:
-            f"{OUT}/logs/train.{{training}}.log",
+            own("logs/train.{training}.log"),
         wildcard_constraints:
             variant=variants,
         priority: 1
@@ -36,63 +74,86 @@ for suffix, snapshots, variants in PLAN.grouped(lambda each: each.snapshots):
             ENVIRONMENT
         threads: PLAN.threads(Sizes.translating)
         resources:
-            **PLAN.training_resources(),
+            **needs(Sizes.training, recipe, gpu=True),
         params:
-            **PLAN.params(translation_stages.train),
-            # No output: Snakemake deletes a failed job's outputs.
-            checkpoints=f"{OUT}/checkpoints/{{training}}",
+            languages=both_languages,
+            shape=lambda w: config_of(w).model.architecture(),
+            recipe=recipe,
+            snapshots=setting("snapshots"),
+            version=TRAINING_VERSION,
+            stamp_code=False,
+            device=DEVICE,
+            checkpoint_minutes=Unstamped(setting("checkpoint_minutes")),
+            # This is no output, since Snakemake deletes a failed job's outputs.
+            checkpoints=Unstamped(lambda w: f"{variant_of(w).folder}/checkpoints/{w.training}"),
         script:
             "../scripts/train.py"
 
 
+def truecased_languages(wildcards):
+    config = config_of(wildcards)
+    return config.languages if config.corpus.truecase else []
+
+
 rule initialise:
+    """Save a translator with its initial weights: the untrained rival of all the others."""
     input:
-        inputs(translation_stages.initialise),
+        subwords=shared("subwords/subwords.model"),
+        truecasers=shared("truecased/forms.{language}.txt", language=truecased_languages),
     output:
-        directory(f"{OUT}/models/{UNTRAINED}"),
+        directory(own(f"models/{UNTRAINED}")),
     log:
-        f"{OUT}/logs/initialise.log",
+        own("logs/initialise.log"),
     conda:
         ENVIRONMENT
     resources:
-        **PLAN.resources(Sizes.initialising),
+        **needs(Sizes.initialising),
     params:
-        **PLAN.params(translation_stages.initialise),
+        shape=lambda w: config_of(w).model.architecture(),
+        seed=setting("seed"),
+        truecased=truecased_languages,
     script:
         "../scripts/initialise.py"
 
 
 rule translate:
+    """Translate the evaluation set."""
     input:
-        inputs(translation_stages.translate),
+        model=shared("models/{translator}"),
+        ids=shared("subwords/eval.{source}.npy", source=source_language),
     output:
-        f"{OUT}/translations/{{translator}}.txt",
+        own("translations/{translator}.txt"),
     log:
-        f"{OUT}/logs/translate.{{translator}}.log",
+        own("logs/translate.{translator}.log"),
     conda:
         ENVIRONMENT
     threads: PLAN.threads(Sizes.translating)
     resources:
-        **PLAN.resources(Sizes.translating, gpu=True),
+        **needs(Sizes.translating, gpu=True),
     params:
-        **PLAN.params(translation_stages.translate),
+        target=target_language,
+        device=DEVICE,
     script:
         "../scripts/translate.py"
 
 
 rule bleu:
+    """Score the translations, and as a baseline the untranslated source, for Table 1."""
     input:
-        inputs(translation_stages.bleu),
+        translations=shared("translations/{translator}.txt"),
+        sources=shared("corpus/eval.{source}.txt", source=source_language),
+        references=shared("corpus/eval.{target}.txt", target=target_language),
     output:
-        f"{OUT}/translations/{{translator}}.bleu.json",
+        own("translations/{translator}.bleu.json"),
     log:
-        f"{OUT}/logs/bleu.{{translator}}.log",
+        own("logs/bleu.{translator}.log"),
     localrule: True
     conda:
         ENVIRONMENT
     resources:
-        **PLAN.resources(Sizes.light),
+        **needs(Sizes.light),
     params:
-        **PLAN.params(translation_stages.bleu),
+        languages=both_languages,
+        tokenised=comes_tokenised,
     script:
         "../scripts/bleu.py"

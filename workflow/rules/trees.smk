@@ -1,142 +1,245 @@
 # Dump each encoder's attention, extract trees from it, score them, and select and describe heads.
 
-from balustrade.stages import trees as tree_stages
+from functools import cache
+from importlib.metadata import version as installed_version
 
-# Otherwise, the jobs that read a dump go to the scheduler, and leave the login node alone.
-SMALL_DUMPS = all(run.sizes.small_dumps for run in PLAN.runs)
+from balustrade.induction.controls import CONTROLS
+from balustrade.induction.methods import BALUSTERS
+from balustrade.induction.protocols import PAPER
+from balustrade.pipeline.stamps import plugin_fingerprints
+from balustrade.study.rivals import TWINS
+
+
+def twin_options(wildcards):
+    """Return the options of `attend` that make a twin, such as the model without its context."""
+    twin = TWINS.get(system_of(wildcards).role)
+    return dict(twin.options) if twin else {}
 
 
 rule dump:
+    """Store a translator's attention over the sentences that have reference trees."""
     input:
-        inputs(tree_stages.dump),
+        model=shared("models/{model}", model=lambda w: system_of(w).model),
+        references=shared("references/{language}.jsonl"),
     output:
-        f"{OUT}/attention/{{language}}/{{system}}.h5",
+        own("attention/{language}/{system}.h5"),
     log:
-        f"{OUT}/logs/dump.{{language}}.{{system}}.log",
+        own("logs/dump.{language}.{system}.log"),
     wildcard_constraints:
-        system=PLAN.any_of(lambda run: [each.name for each in run.systems if not each.pretrained]),
+        system=PLAN.any_of(lambda each: [s.name for s in each.systems if not s.pretrained]),
     conda:
         ENVIRONMENT
     threads: PLAN.threads(Sizes.dumping)
     resources:
-        **PLAN.resources(Sizes.dumping, gpu=True),
+        **needs(Sizes.dumping, gpu=True),
     params:
-        **PLAN.params(tree_stages.dump),
+        **settings("extraction.max_length", "extraction.strip_punctuation", "extraction.hardened"),
+        twin=twin_options,
+        device=DEVICE,
     script:
         "../scripts/dump.py"
 
 
+def pretrained_of(wildcards):
+    """Return the job's entry of `pretrained`. An untrained model is made from its first step."""
+    system = system_of(wildcards)
+    model = variant_of(wildcards).pretrained[system.model]
+    return model.first if system.role == "untrained" else model
+
+
+def model_files(wildcards):
+    return pretrained_files(wildcards, pretrained_of(wildcards))
+
+
+@cache
+def transformers_version():
+    """That library holds a pretrained model's definition, so another release dumps it again."""
+    return installed_version("transformers")
+
+
 rule dump_pretrained:
+    """Store a pretrained model's attention over the sentences that have reference trees."""
     input:
-        inputs(tree_stages.dump_pretrained),
+        downloads=lambda w: model_files(w).downloads,
+        references=shared("references/{language}.jsonl"),
     output:
-        f"{OUT}/attention/{{language}}/{{system}}.h5",
+        own("attention/{language}/{system}.h5"),
     log:
-        f"{OUT}/logs/dump_pretrained.{{language}}.{{system}}.log",
+        own("logs/dump_pretrained.{language}.{system}.log"),
     wildcard_constraints:
-        system=PLAN.any_of(lambda run: [each.name for each in run.systems if each.pretrained]),
+        system=PLAN.any_of(lambda each: [s.name for s in each.systems if s.pretrained]),
     conda:
         ENVIRONMENT
     threads: PLAN.threads(Sizes.pretrained)
     resources:
-        **PLAN.resources(Sizes.pretrained, gpu=True),
+        **needs(Sizes.pretrained, gpu=True),
     params:
-        **PLAN.params(tree_stages.dump_pretrained),
+        **settings("extraction.max_length", "extraction.strip_punctuation", "extraction.hardened"),
+        model=model_files,
+        name=lambda w: system_of(w).model,
+        precision=lambda w: pretrained_of(w).precision,
+        limit=lambda w: pretrained_of(w).sentences,
+        untrained=lambda w: config_of(w).seed if system_of(w).role == "untrained" else None,
+        twin=twin_options,
+        transformers=lambda w: transformers_version(),
+        users_files=lambda w: pretrained_of(w).own_files(),
+        device=DEVICE,
     script:
         "../scripts/dump_pretrained.py"
 
 
 rule extract:
+    """Write each sentence's tree, by the paper's method with all heads."""
     input:
-        inputs(tree_stages.extract),
+        dump=shared("attention/{language}/{system}.h5"),
     output:
-        brackets=f"{OUT}/trees/{{language}}/{{system}}.mrg",
-        spans=f"{OUT}/trees/{{language}}/{{system}}.jsonl",
+        brackets=own("trees/{language}/{system}.mrg"),
+        spans=own("trees/{language}/{system}.jsonl"),
     log:
-        f"{OUT}/logs/extract.{{language}}.{{system}}.log",
-    localrule: SMALL_DUMPS
+        own("logs/extract.{language}.{system}.log"),
+    localrule: PLAN.small_dumps
     conda:
         ENVIRONMENT
     resources:
-        **PLAN.resources(Sizes.trees),
+        **needs(Sizes.trees),
     params:
-        **PLAN.params(tree_stages.extract),
+        **settings("extraction.layer_means"),
     script:
         "../scripts/extract.py"
 
 
-# With all heads: each method and baseline under each protocol, and the controls.
+def dumps_of(wildcards):
+    """A model has one dump, and a pool has one for each of its models."""
+    return system_of(wildcards).dumps
+
+
+def protocols(wildcards):
+    """Return the paper's protocol and `analysis.protocols`. Those of arcs go with the probes."""
+    config, pooled = config_of(wildcards), system_of(wildcards).pooled
+    if config.extraction.hardened:
+        return [PAPER.name]
+    of_phrases = [each for each in [PAPER, *config.analysis.protocols] if not each.arcs]
+    # Pooled models have different subwords.
+    return list(dict.fromkeys(each.name for each in of_phrases if not (pooled and each.subwords)))
+
+
+def methods(wildcards):
+    config = config_of(wildcards)
+    others = [] if config.extraction.hardened else config.analysis.methods
+    return list(dict.fromkeys(each.name for each in [BALUSTERS, *others]))
+
+
+def controls(wildcards):
+    """Return the `analysis.controls` for this system. Some are scored with the untrained model."""
+    config, system = config_of(wildcards), system_of(wildcards)
+    if config.extraction.hardened or not system.main_or_twin:
+        return []
+    asked = [name for name in CONTROLS if name in config.analysis.controls]
+    return [name for name in asked if CONTROLS[name].of_untrained == (system.role == "untrained")]
+
+
 rule score:
+    """Score each method, baseline and control under each protocol, with all heads, for Table 2."""
     input:
-        inputs(tree_stages.score),
+        dumps=shared("attention/{language}/{dump}.h5", dump=dumps_of),
+        references=shared("references/{language}.jsonl"),
+        reference_set=shared("references/{language}.json"),
     output:
-        f"{OUT}/scores/{{language}}/{{system}}.jsonl",
+        own("scores/{language}/{system}.jsonl"),
     log:
-        f"{OUT}/logs/score.{{language}}.{{system}}.log",
-    localrule: SMALL_DUMPS
+        own("logs/score.{language}.{system}.log"),
+    localrule: PLAN.small_dumps
     conda:
         ENVIRONMENT
     resources:
-        **PLAN.resources(Sizes.scoring),
+        **needs(Sizes.scoring),
     params:
-        **PLAN.params(tree_stages.score),
+        **settings("extraction.max_length", "extraction.layer_means"),
+        system=system_of,
+        protocols=protocols,
+        methods=methods,
+        users_code=lambda w: plugin_fingerprints([*protocols(w), *methods(w)]),
+        controls=controls,
     script:
         "../scripts/score.py"
 
 
-# The paper's two searches, for Tables 3 and 4.
 rule select_heads:
+    """Add or remove heads greedily, as the paper does for Tables 3 and 4."""
     input:
-        inputs(tree_stages.select_heads),
+        dumps=shared("attention/{language}/{dump}.h5", dump=dumps_of),
+        references=shared("references/{language}.jsonl"),
+        reference_set=shared("references/{language}.json"),
     output:
-        f"{OUT}/selection/{{language}}/{{system}}.{{direction}}.json",
+        own("selection/{language}/{system}.{direction}.json"),
     log:
-        f"{OUT}/logs/select_heads.{{language}}.{{system}}.{{direction}}.log",
+        own("logs/select_heads.{language}.{system}.{direction}.log"),
     wildcard_constraints:
         direction="add|remove",
     conda:
         ENVIRONMENT
     threads: PLAN.threads(Sizes.selection)
     resources:
-        **PLAN.resources(Sizes.selection),
+        **needs(Sizes.selection),
     params:
-        **PLAN.params(tree_stages.select_heads),
+        **settings("extraction.max_length", "extraction.layer_means"),
+        **settings("selection.sentences", "selection.objective", "selection.max_heads"),
+        system=system_of,
     script:
         "../scripts/select_heads.py"
 
 
-# Head addition for each method under each protocol, scored on held-out sentences.
 rule score_heldout:
+    """Select heads for each method under each protocol, and score them on the other sentences."""
     input:
-        inputs(tree_stages.score_heldout),
+        dumps=shared("attention/{language}/{dump}.h5", dump=dumps_of),
+        references=shared("references/{language}.jsonl"),
+        reference_set=shared("references/{language}.json"),
     output:
-        f"{OUT}/heldout/{{language}}/{{system}}.jsonl",
+        own("heldout/{language}/{system}.jsonl"),
     log:
-        f"{OUT}/logs/score_heldout.{{language}}.{{system}}.log",
+        own("logs/score_heldout.{language}.{system}.log"),
     conda:
         ENVIRONMENT
     threads: PLAN.threads(Sizes.analysis)
     resources:
-        **PLAN.resources(Sizes.analysis),
+        **needs(Sizes.analysis),
     params:
-        **PLAN.params(tree_stages.score_heldout),
+        **settings("extraction.max_length"),
+        **settings("selection.sentences", "selection.objective", "selection.max_heads"),
+        system=system_of,
+        protocols=protocols,
+        methods=methods,
+        users_code=lambda w: plugin_fingerprints([*protocols(w), *methods(w)]),
+        with_random=lambda w: "random" in controls(w),
     script:
         "../scripts/score_heldout.py"
 
 
+def figures_code(wildcards):
+    """Return the hashes of `figures.method` and `figures.protocol`, if they are the user's own."""
+    figures = config_of(wildcards).figures
+    return plugin_fingerprints([figures.method.name, figures.protocol.name])
+
+
 rule describe_heads:
+    """Measure each head's pattern, and score each head and each layer by itself."""
     input:
-        inputs(tree_stages.describe_heads),
+        dumps=shared("attention/{language}/{dump}.h5", dump=dumps_of),
+        references=shared("references/{language}.jsonl"),
+        reference_set=shared("references/{language}.json"),
     output:
-        f"{OUT}/heads/{{language}}/{{system}}.json",
+        own("heads/{language}/{system}.json"),
     log:
-        f"{OUT}/logs/describe_heads.{{language}}.{{system}}.log",
-    localrule: SMALL_DUMPS
+        own("logs/describe_heads.{language}.{system}.log"),
+    localrule: PLAN.small_dumps
     conda:
         ENVIRONMENT
     resources:
-        **PLAN.resources(Sizes.scoring),
+        **needs(Sizes.scoring),
     params:
-        **PLAN.params(tree_stages.describe_heads),
+        **settings("extraction.max_length", "figures.method", "figures.protocol"),
+        system=system_of,
+        users_code=figures_code,
     script:
         "../scripts/describe_heads.py"

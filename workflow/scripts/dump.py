@@ -1,13 +1,17 @@
 from balustrade.api.attend import attend
-from balustrade.jobs.running import machine_setting, running
+from balustrade.pipeline.jobs import running
 
 with running(snakemake):
+    params = snakemake.params
     attend(
         snakemake.input.model,
         snakemake.output[0],
         reference=snakemake.input.references,
         language=snakemake.wildcards.language,
-        device=machine_setting(snakemake, "device"),
+        max_length=params.max_length,
+        strip_punctuation=params.strip_punctuation,
+        hardened=params.hardened,
+        device=params.device,
         threads=snakemake.threads,
-        **snakemake.params.settings["options"],
+        **params.twin,
     )

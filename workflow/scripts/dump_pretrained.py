@@ -1,14 +1,20 @@
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from balustrade.api.attend import attend
-from balustrade.jobs.running import machine_setting, running
+from balustrade.pipeline.jobs import running
 
 with running(snakemake):
-    settings = snakemake.params.settings
+    params = snakemake.params
+    model = replace(params.model.open(), precision=params.precision, untrained=params.untrained)
     attend(
         output=snakemake.output[0],
         reference=snakemake.input.references,
-        device=machine_setting(snakemake, "device"),
+        name=params.name,
+        limit=params.limit,
+        max_length=params.max_length,
+        strip_punctuation=params.strip_punctuation,
+        hardened=params.hardened,
+        device=params.device,
         threads=snakemake.threads,
-        **asdict(settings["model"].open()) | settings["options"],
+        **asdict(model) | params.twin,
     )

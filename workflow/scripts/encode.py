@@ -1,5 +1,5 @@
 from balustrade.corpus.subwords import Sentences, Subwords
-from balustrade.jobs.running import running
+from balustrade.pipeline.jobs import running
 from balustrade.support.text import read_lines
 
 with running(snakemake):

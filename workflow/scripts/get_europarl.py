@@ -1,10 +1,12 @@
 from balustrade.corpus.datasets import download_europarl, unpack_europarl
 from balustrade.corpus.download import cache_folder
-from balustrade.jobs.running import machine_setting, running
+from balustrade.pipeline.jobs import running
 
 with running(snakemake):
-    settings, downloads = snakemake.params.settings, machine_setting(snakemake, "downloads")
-    archive = settings["archive"] or download_europarl(
-        downloads["europarl_url"], settings["sha256"], cache_folder(downloads["cache"])
-    )
-    unpack_europarl(archive, settings["languages"], snakemake.output[0])
+    params, downloads = snakemake.params, snakemake.params.downloads
+    if params.users_files:
+        (archive,) = params.users_files
+    else:
+        cache = cache_folder(downloads["cache"])
+        archive = download_europarl(downloads["europarl_url"], params.europarl_sha256, cache)
+    unpack_europarl(archive, params.languages, snakemake.output[0])

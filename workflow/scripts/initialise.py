@@ -1,13 +1,11 @@
 from balustrade.corpus.subwords import Subwords
 from balustrade.corpus.truecase import load_truecasers
-from balustrade.jobs.running import running
 from balustrade.nmt.model import seeded_transformer
 from balustrade.nmt.translator import Translator
+from balustrade.pipeline.jobs import running
 
 with running(snakemake):
-    subwords, settings = Subwords.load(snakemake.input.subwords), snakemake.params.settings
-    model = seeded_transformer(settings["shape"], len(subwords), settings["seed"])
-    casing = load_truecasers(settings["truecased"], snakemake.input.truecasers)
-    Translator(model, subwords, {"seed": settings["seed"]}, truecasers=casing).save(
-        snakemake.output[0]
-    )
+    subwords, params = Subwords.load(snakemake.input.subwords), snakemake.params
+    model = seeded_transformer(params.shape, len(subwords), params.seed)
+    casing = load_truecasers(params.truecased, snakemake.input.truecasers)
+    Translator(model, subwords, {"seed": params.seed}, truecasers=casing).save(snakemake.output[0])

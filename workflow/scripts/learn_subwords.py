@@ -1,7 +1,9 @@
 from balustrade.corpus.subwords import Subwords
-from balustrade.jobs.running import running
+from balustrade.pipeline.jobs import running
 from balustrade.support.text import read_lines
 
 with running(snakemake):
+    params = snakemake.params
     lines = (line for path in snakemake.input.words for line in read_lines(path))
-    Subwords.learn(lines, **snakemake.params.settings).save(snakemake.output[0])
+    subwords = Subwords.learn(lines, params.size, params.key, params.exact, params.longest_piece)
+    subwords.save(snakemake.output[0])

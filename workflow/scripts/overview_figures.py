@@ -1,11 +1,9 @@
-from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 
 import pandas as pd
 
-from balustrade.jobs.result_rows import read_results
-from balustrade.jobs.running import running
+from balustrade.pipeline.jobs import running
 from balustrade.reporting.answers import answer_figures
 from balustrade.reporting.canvas import write_figures
 from balustrade.reporting.cuts import cuts_figures
@@ -13,11 +11,12 @@ from balustrade.reporting.differences import changes_figures
 from balustrade.reporting.fitted import fitted_figures
 from balustrade.reporting.masking import masking_figures
 from balustrade.reporting.overview import overview_figures
+from balustrade.reporting.results import Results
 from balustrade.reporting.series import series_figures
 from balustrade.study.answers import findings
 
 with running(snakemake):
-    rows = cache(partial(read_results, snakemake))
+    rows = Results(snakemake.input, snakemake.params.variants).rows
     curves = {Path(path).stem: pd.read_csv(path, sep="\t") for path in snakemake.input.curves}
     figures = chain(
         answer_figures(findings(rows("scores"), rows("fitted"), rows("probes"))),

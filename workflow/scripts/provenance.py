@@ -1,7 +1,7 @@
-from balustrade.jobs.logs import logged
-from balustrade.jobs.provenance import sum_up
-from balustrade.jobs.running import RUNS
+from balustrade.pipeline.jobs import VARIANTS, logged
+from balustrade.pipeline.provenance import write_summary
 
 with logged(snakemake.log[0]):
-    sum_up(snakemake.config[RUNS][""], snakemake.params.settings["seeds"], snakemake.input)
-    snakemake.params.stamp.write([])
+    params = snakemake.params
+    write_summary(snakemake.config[VARIANTS][""], params.seeds, snakemake.input.results)
+    params.stamp.write([])

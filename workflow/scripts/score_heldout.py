@@ -1,14 +1,14 @@
 from balustrade.induction.methods import find_method
 from balustrade.induction.protocols import find_protocol
-from balustrade.jobs.running import running
-from balustrade.jobs.studies import open_study
+from balustrade.pipeline.jobs import running
+from balustrade.pipeline.studies import open_study
 from balustrade.scoring.selection import SearchSettings
 from balustrade.study.rows import ScoreRow, write_records
 
 with running(snakemake), open_study(snakemake) as study:
-    settings = snakemake.params.settings
-    protocols = [*map(find_protocol, settings["protocols"])]
-    methods = [*map(find_method, settings["methods"])]
-    search = SearchSettings(**settings["selection"])
-    rows = study.heldout(protocols, methods, search, settings["with_random"])
+    params = snakemake.params
+    protocols = [*map(find_protocol, params.protocols)]
+    methods = [*map(find_method, params.methods)]
+    search = SearchSettings(params.sentences, params.objective, params.max_heads)
+    rows = study.heldout(protocols, methods, search, params.with_random)
     write_records(snakemake.output[0], ScoreRow, rows)

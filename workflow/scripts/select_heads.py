@@ -1,10 +1,10 @@
-from balustrade.jobs.running import running
-from balustrade.jobs.studies import open_study
+from balustrade.pipeline.jobs import running
+from balustrade.pipeline.studies import open_study
 from balustrade.scoring.selection import SearchSettings
 from balustrade.study.rows import SelectionRow, write_records
 
 with running(snakemake), open_study(snakemake) as study:
-    settings = snakemake.params.settings
-    search = SearchSettings(**settings["selection"])
-    row = study.selection(settings["direction"], search, settings["layer_means"])
+    params = snakemake.params
+    search = SearchSettings(params.sentences, params.objective, params.max_heads)
+    row = study.selection(snakemake.wildcards.direction, search, params.layer_means)
     write_records(snakemake.output[0], SelectionRow, [row])

@@ -1,10 +1,9 @@
-from functools import cache, partial
 from pathlib import Path
 
-from balustrade.jobs.result_rows import read_results
-from balustrade.jobs.running import running
-from balustrade.jobs.tables import write_tables
+from balustrade.pipeline.jobs import running
+from balustrade.pipeline.tables import write_tables
+from balustrade.reporting.results import Results
 
 with running(snakemake):
-    rows = cache(partial(read_results, snakemake))
-    write_tables(Path(snakemake.output[0]).parent, snakemake.params.settings["tables"], rows)
+    rows = Results(snakemake.input, snakemake.params.variants).rows
+    write_tables(Path(snakemake.output[0]).parent, snakemake.params.tables, rows)

@@ -1,16 +1,16 @@
 from balustrade.corpus.subwords import Sentences
 from balustrade.corpus.tokenise import detokenise
-from balustrade.jobs.running import machine_setting, running
 from balustrade.nmt.translator import Translator, translate
+from balustrade.pipeline.jobs import running
 from balustrade.support.devices import claim_device
 from balustrade.support.files import write_lines
 
 with (
     running(snakemake),
-    claim_device(machine_setting(snakemake, "device"), snakemake.threads) as device,
+    claim_device(snakemake.params.device, snakemake.threads) as device,
 ):
     translator = Translator.load(snakemake.input.model, device)
     translations = translate(translator.model, Sentences.load(snakemake.input.ids))
-    language = snakemake.params.settings["target"]
+    language = snakemake.params.target
     lines = (detokenise(translator.decode(ids), language) for ids in translations)
     write_lines(snakemake.output[0], lines)

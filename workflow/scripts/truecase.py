@@ -1,5 +1,5 @@
 from balustrade.corpus.truecase import Truecaser
-from balustrade.jobs.running import running
+from balustrade.pipeline.jobs import running
 from balustrade.support.files import write_lines
 from balustrade.support.text import read_lines
 

@@ -101,7 +101,7 @@ def init(
 
     Example: balustrade init --preset paper --slurm
     """
-    from balustrade.launch.packaged import write_config
+    from balustrade.pipeline.launch import write_config
 
     print(f"wrote {' and '.join(map(str, write_config(preset, slurm)))}", file=sys.stderr)
 
@@ -116,7 +116,7 @@ def run() -> None:
     """
     from platformdirs import user_cache_path
 
-    from balustrade.launch.packaged import snakemake_command
+    from balustrade.pipeline.launch import snakemake_command
     from balustrade.support.files import require_cache
 
     require_cache(user_cache_path("snakemake"), "the variable XDG_CACHE_HOME")

@@ -1,1 +1,0 @@
-"""The config: its keys, their checks, and the systems that it asks for."""

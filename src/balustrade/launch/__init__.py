@@ -1,1 +1,0 @@
-"""Starting the workflow: for the Snakefile, for `run` and `report`, and on SLURM."""

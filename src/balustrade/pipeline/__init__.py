@@ -1,0 +1,1 @@
+"""What the Snakemake workflow needs: its config, its plan, and what surrounds each job."""

@@ -1,1 +1,0 @@
-"""Each rule's inputs and settings, as a function of its wildcards."""

@@ -1,0 +1,28 @@
+from dataclasses import replace
+
+from balustrade.api.ablate import head_names, model_check
+from balustrade.corpus.tokenise import detokenise
+from balustrade.interventions.material import clean, of_text, read_pairs
+from balustrade.interventions.trials import Design, Trials, open_task
+from balustrade.pipeline.jobs import running
+from balustrade.study.rows import write_records
+from balustrade.study.trials import TrialRow
+from balustrade.treebanks.reading import read_trees
+
+with running(snakemake):
+    files, params = snakemake.input, snakemake.params
+    if params.pairs:
+        material = read_pairs(params.pairs, params.limit, "utf-8")
+    else:
+        sentences = [" ".join(tree.words) for tree in read_trees(files.references)]
+        lines = (clean(detokenise(words, snakemake.wildcards.language)) for words in sentences)
+        material = of_text(lines, files.references, params.limit)
+    material = replace(material, max_length=params.max_length)
+    model = replace(params.model.open(), precision=params.precision, prefix="")
+    heads = head_names(selection=files.selection or None, **params.heads)
+    design = Design(heads, snakemake.wildcards.mask, params.random_sets, params.seed)
+    check = model_check(params.heads["parser"])
+    with open_task(model.model, model, material, params.device, snakemake.threads, check) as task:
+        trials = Trials(task, design).run(int(snakemake.wildcards.shard) - 1, params.jobs)
+        rows = [TrialRow(params.system, each) for each in trials]
+    write_records(snakemake.output[0], TrialRow, rows)
