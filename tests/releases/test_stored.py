@@ -45,7 +45,7 @@ def test_version_1_of_the_subword_model():
 
 
 def test_version_1_of_the_translator_still_gives_version_1_of_the_dump():
-    ((sentence, attention),) = TranslatorModel(Translator.load(STORED / "translator-1")).attend(
+    ((sentence, attention, _),) = TranslatorModel(Translator.load(STORED / "translator-1")).attend(
         [Reference(WORDS, [])]
     )
     with Dump(STORED / "dump-1.h5") as dump:
@@ -60,7 +60,7 @@ def test_version_2_of_the_translator_has_the_decoders_own_vocabulary():
         [-0.0021, 0.0003, 0.0026, 0.0009], abs=1e-4
     )
     assert translator.decode(translator.target_subwords.encode(["der", "König"])) == "der König"
-    ((_, attention),) = TranslatorModel(Translator.load(STORED / "translator-2")).attend(
+    ((_, attention, _),) = TranslatorModel(Translator.load(STORED / "translator-2")).attend(
         [Reference(["the", "dog"], [])]
     )
     expected = [0.18225, 0.22617, 0.22045, 0.19754, 0.17359]

@@ -14,6 +14,7 @@ from balustrade.interventions.effects import Ablation, Mask, read_selection
 from balustrade.interventions.material import BAD, GOOD, of_text, of_trees, read_pairs, sentences_in
 from balustrade.interventions.trials import Cutting, Design, Trials, open_task
 from balustrade.models.loading import GivenModel
+from balustrade.probes.parser import AttentionParser
 from balustrade.probes.stored import read_parser
 from balustrade.support.errors import MAX_LENGTH, BalustradeError
 from balustrade.support.files import StrPath, refuse_to_overwrite
@@ -168,6 +169,10 @@ def head_names(
     if selection is not None:
         return read_selection(selection)[:top]
     if parser is not None:
-        return [str(head) for head in read_parser(parser).strongest_heads(top or STRONGEST_HEADS)]
+        if not isinstance(fitted := read_parser(parser), AttentionParser):
+            raise BalustradeError(
+                f"{parser}: is a probe on {fitted.on}, so it has no heads to mask"
+            )
+        return [str(head) for head in fitted.strongest_heads(top or STRONGEST_HEADS)]
     names = heads.split(",") if isinstance(heads, str) else map(str, heads or ())
     return [name.strip() for name in names if name.strip()]

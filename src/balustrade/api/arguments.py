@@ -10,9 +10,9 @@ from typing import Any
 import h5py
 
 from balustrade.attention.dump import Dump
-from balustrade.attention.dump_writer import AttentionInMemory, write_dump
+from balustrade.attention.dump_writer import AttentionInMemory, Entries, write_dump
 from balustrade.attention.heads import HeadNames, choose_heads
-from balustrade.attention.source import Attention, AttentionSource, ModelAttention, Pool, Sentence
+from balustrade.attention.source import AttentionSource, ModelAttention, Pool
 from balustrade.induction.methods import Method, SpanScores, method_under
 from balustrade.induction.parser import AnyParser, Baseline, DependencyTree, Parser
 from balustrade.induction.protocols import (
@@ -78,7 +78,7 @@ def open_references(given: Trees, encoding: str) -> References:
 
 
 def keep_attention(
-    sentences: Iterable[tuple[Sentence, Attention]],
+    sentences: Entries,
     origin: dict[str, object],
     output: StrPath | None,
     hardened: bool,

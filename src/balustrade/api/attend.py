@@ -12,6 +12,7 @@ from balustrade.attention.settings import ModelSettings
 from balustrade.corpus.sentences import read_sentences as read_text
 from balustrade.corpus.tokenise import words_of_each
 from balustrade.models.loading import GivenModel, open_model
+from balustrade.models.model import KeepStates
 from balustrade.models.spacing import text_of, warn_of_our_spaces, with_texts
 from balustrade.support.errors import MAX_LENGTH, BalustradeError
 from balustrade.support.files import StrPath, refuse_to_overwrite
@@ -38,6 +39,7 @@ class _Options(TypedDict, total=False):
     revision: str | None
     tokeniser: StrPath | None
     precision: str
+    states: KeepStates
     hardened: bool
     name: str | None
     max_length: int
@@ -71,6 +73,7 @@ def attend(
     revision: str | None = None,
     tokeniser: StrPath | None = None,
     precision: str = "float32",
+    states: KeepStates = False,
     hardened: bool = False,
     name: str | None = None,
     max_length: int = MAX_LENGTH,
@@ -86,12 +89,18 @@ def attend(
     With `context_free`, every layer attends from the first layer's input. With `as_written`, the
     model reads a sentence's own spaces, and not one between each two words. A causal model first
     reads a token that takes its idle attention and is then dropped, unless `sink` is False.
+    With `states`, each word's input embedding and its hidden state at each layer are kept too.
     """
     trees = given_sentences(sentences, text, reference, tokenise, encoding, language)
     if output is not None:
         refuse_to_overwrite(output, text, as_path(reference), as_path(model), tokeniser)
     if limit is not None and limit < 1:
         raise BalustradeError(f"`limit` is {limit}; give 1 or more")
+    states = "embeddings" if states == "embeddings" else bool(states)
+    if states is True and context_free:
+        raise BalustradeError(
+            "a context-free twin has no hidden states of its own: leave out `states`"
+        )
     if as_written:
         trees = with_texts(trees)
     if strip_punctuation:
@@ -114,7 +123,7 @@ def attend(
             origin["name"] = name
         if not as_written and origin["kind"] == "pretrained":
             trees = warn_of_our_spaces(trees)
-        read = opened.read(islice(trees, limit), max_length)
+        read = opened.read(islice(trees, limit), max_length, states)
         shown = tqdm(read, "attending", total=limit, unit=" sentences", leave=False, disable=None)
         return keep_attention(shown, origin, output, hardened)
 

@@ -22,6 +22,8 @@ from balustrade.api.arguments import (
 )
 from balustrade.attention.heads import HeadNames
 from balustrade.induction.protocols import PAPER, find_protocol
+from balustrade.probes.fitter import check_on
+from balustrade.probes.kinds import ATTENTION
 from balustrade.probes.paired_probes import compare_probes
 from balustrade.probes.parser import FEATURES
 from balustrade.scoring.comparison import Comparison, SharedSentences, Side, compare_sides
@@ -38,6 +40,7 @@ def compare(
     output: StrPath | None = None,
     *,
     probe: bool | None = None,
+    on: str = ATTENTION,
     first: int = FITTING_SENTENCES,
     heads: HeadNames | None = None,
     method: GivenMethod | None = None,
@@ -51,14 +54,20 @@ def compare(
 
     Two dumps are read by probes, fitted on several draws of `first` sentences, unless there is a
     `method`, a protocol that has no probes, or `probe` is False. Two models of one shape also get
-    their change by layer. `output` is a folder for a table and a figure.
+    their change by layer. The probes may be `on` the `states` or the `embeddings` instead.
+    `output` is a folder for a table and a figure.
     """
+    check_on(on, heads=heads, method=method)
     if output is not None and (Path(output).is_file() or str(output) == STANDARD_STREAM):
         raise BalustradeError(f"{output}: is no folder; name one for the table and the figure")
     dumps = [is_attention(a), is_attention(b)]
     if probe is None:
         has_probes = protocol is None or find_protocol(protocol) in FEATURES
         probe = all(dumps) and method is None and has_probes
+    if on != ATTENTION and not probe:
+        raise BalustradeError(
+            f"only probes read {on}: give two dumps, and the protocol standard or dependency"
+        )
     if probe and (method or not all(dumps)):
         raise BalustradeError("`probe` compares two dumps, and takes no method")
     references, seen = held(reference, encoding), trees_seen(None, heads)
@@ -73,7 +82,7 @@ def compare(
 
         def scorer(given: Dumps | Trees) -> Scorer:
             source = stack.enter_context(open_attention(cast(Dumps, given)))
-            if probe and any(member.maxima_only for member in source.members):
+            if probe and on == ATTENTION and any(member.maxima_only for member in source.members):
                 raise BalustradeError(
                     f"{source.title}: is hardened, and a probe needs whole matrices. Dump it again "
                     "in full, or give `--no-probe` for the paper's method."
@@ -89,7 +98,7 @@ def compare(
 
         if probe:
             shared = SharedSentences.of(scorer(a), scorer(b), skip, seen)
-            comparison = compare_probes(shared, first, heads)
+            comparison = compare_probes(shared, first, heads, on)
         else:
             comparison = compare_sides(side(a), side(b), skip, seen)
     if output is not None:

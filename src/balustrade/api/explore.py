@@ -18,7 +18,8 @@ from balustrade.api.arguments import (
 from balustrade.attention.heads import HeadNames, choose_heads
 from balustrade.attention.source import ModelAttention
 from balustrade.induction.parser import Parser
-from balustrade.probes.parser import FittedParser
+from balustrade.probes.parser import AttentionParser
+from balustrade.probes.states import StateProbe
 from balustrade.reporting.explorer.page import Explorer, extract_command, file_argument, render
 from balustrade.reporting.explorer.parsers import ShownFitted, ShownMethod, ShownParser
 from balustrade.reporting.explorer.sentences import ProtocolSentences
@@ -64,6 +65,8 @@ def explore(
         selected = None if heads is None else choose_heads(source.heads, heads)
         options = ParserOptions(method=method, protocol=protocol, heads=selected, parser=parser)
         chosen = options.for_source(source)
+        if isinstance(chosen, StateProbe):
+            raise BalustradeError(f"the explorer shows attention, and this probe reads {chosen.on}")
         if reference is None:
             read = ProtocolSentences.unscored(source, chosen.protocol, max_length)
         else:
@@ -72,7 +75,7 @@ def explore(
             read = ProtocolSentences.scored(scorer)
             read = _unseen(read, trees_seen(chosen, heads))
         shown: ShownParser
-        if isinstance(chosen, FittedParser):
+        if isinstance(chosen, AttentionParser):
             shown = ShownFitted(read, chosen, file_argument(as_path(parser), "PARSER"))
         else:
             assert isinstance(chosen, Parser)

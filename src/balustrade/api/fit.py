@@ -1,4 +1,4 @@
-"""Fits a parser to a model's attention."""
+"""Fits a parser to a model's attention, its hidden states or its embeddings."""
 
 from balustrade.api.arguments import (
     Dumps,
@@ -10,7 +10,8 @@ from balustrade.api.arguments import (
     protocol_to_fit,
 )
 from balustrade.attention.heads import HeadNames, choose_heads
-from balustrade.probes.fitter import Fit, Fitter, fit_and_score
+from balustrade.probes.fitter import Fit, Fitter, check_on, fit_and_score, fitter_of
+from balustrade.probes.kinds import ATTENTION
 from balustrade.probes.parser import BLIND_WITHOUT_TREES
 from balustrade.scoring.scorer import Scorer
 from balustrade.scoring.selection import Draws
@@ -23,6 +24,7 @@ def fit(
     reference: Trees | None = None,
     output: StrPath | None = None,
     *,
+    on: str = ATTENTION,
     first: int = FITTING_SENTENCES,
     protocol: GivenProtocol | None = None,
     heads: HeadNames | None = None,
@@ -39,7 +41,13 @@ def fit(
     sentences; or it is fitted on the treebank's `train`, and scored on its `test`. With none it
     uses no trees. `repeats` fits a probe so many more times, on sentences drawn with `seed`.
     It reads only the named `heads`, and with a `control`, that in the place of the attention.
+
+    A probe may be fitted `on` the `states` or the `embeddings` instead. It then chooses the layer
+    of the states on the sentences that it is fitted on.
     """
+    check_on(on, heads=heads, control=control)
+    if on != ATTENTION and reference is None:
+        raise BalustradeError(f"a parser on {on} is fitted to trees, so it needs a reference")
     draws = Draws(repeats, seed)
     if first < 1:
         raise BalustradeError(f"a parser cannot be fitted on {first} sentences; give 1 or more")
@@ -51,15 +59,15 @@ def fit(
             refuse_to_overwrite(output, as_path(reference), *map(as_path, dumps))
         references = None if reference is None else held(reference, encoding)
         protocol = protocol_to_fit(protocol, references)
-        fitter = Fitter(source, protocol, threads, control)
         chosen = None if heads is None else choose_heads(source.heads, heads)
         if references is None:
+            fitter = Fitter(source, protocol, threads, control)
             if all(member.causal for member in source.members):
                 raise BalustradeError(f"{source.title}: {BLIND_WITHOUT_TREES} Give a reference.")
             result = Fit(fitter.without_trees(first, max_length, chosen), None)
         else:
             scorer = Scorer(source, references, protocol, max_length, threads)
-            result = fit_and_score(scorer, fitter, first, chosen, draws)
+            result = fit_and_score(scorer, fitter_of(scorer, on, control), first, chosen, draws)
     if output is not None:
         result.save(output)
     return result

@@ -2,25 +2,25 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain, tee
 from pathlib import Path
 
-import numpy as np
-
 from balustrade.api.arguments import GivenParser, Trees, as_path, fitted_parser
 from balustrade.api.attend import GivenSentences, given_sentences
+from balustrade.attention.dump_writer import AttentionInMemory
 from balustrade.attention.settings import Identity
-from balustrade.attention.source import Attention
+from balustrade.attention.source import Attended, Pool
 from balustrade.corpus.languages import language_name, language_named
 from balustrade.corpus.tokenise import split_edges, words_of
-from balustrade.induction.leaf_attention import LeafAttention, Read
 from balustrade.induction.parser import Tree
 from balustrade.models.loading import GivenModel, open_model
+from balustrade.models.model import KeepStates, Model
 from balustrade.models.spacing import text_of, with_texts
-from balustrade.probes.parser import BLIND_WITHOUT_TREES, FittedParser
+from balustrade.probes.parser import AttentionParser, FittedParser
+from balustrade.probes.states import StateProbe
 from balustrade.support.errors import MAX_LENGTH, BalustradeError
 from balustrade.support.files import StrPath
 from balustrade.treebanks.reference import Reference
@@ -59,7 +59,7 @@ def parse(
     overrules that. A skipped sentence has no leaves.
     """
     fitted = fitted_parser(parser, other_weights)
-    if fitted.control:
+    if isinstance(fitted, AttentionParser) and fitted.control:
         raise BalustradeError(
             f"the parser was fitted on the control {fitted.control}, which is made from a dump. "
             "Apply it to one, with `extract --parser`."
@@ -99,9 +99,10 @@ def parse(
         fitted.check_models([each.identity for each in models], "`model`")
         *copies, for_leaves = tee(chain([first], trees), len(models) + 1)
         pairs = zip(models, copies, strict=True)
-        readers = [each.read(own_trees, max_length) for each, own_trees in pairs]
+        states: KeepStates = "embeddings" if fitted.layer == 0 else fitted.layer is not None
+        readers = [each.read(own_trees, max_length, states) for each, own_trees in pairs]
         for read, tree in zip(zip(*readers, strict=True), for_leaves, strict=True):
-            yield _tree(fitted, read, tree)
+            yield _tree(fitted, models, read, tree)
 
 
 def _language_of(parser: FittedParser, given: str | None) -> str | None:
@@ -136,16 +137,16 @@ def _where(
     return given, replace(own, model=str(path), revision=None if other_weights else own.revision)
 
 
-def _is_causal(attention: Attention) -> bool:
-    return attention.shape[-1] > 2 and not np.triu(attention, 1).any()
-
-
-def _tree(parser: FittedParser, read: Read, given: Reference) -> Tree:
-    sentence = read[0][0]
-    leaves = parser.protocol.leaves(sentence, given)
-    if not (leaves and all(each.subwords for each, _ in read)):
+def _tree(
+    parser: FittedParser, models: Sequence[Model], read: Sequence[Attended], given: Reference
+) -> Tree:
+    """Parse one sentence, as each of the models has `read` it."""
+    if not all(each.sentence.subwords for each in read):
         return parser.no_tree()
-    if not parser.is_probe and all(_is_causal(np.asarray(own)) for _, own in read):
-        raise BalustradeError(BLIND_WITHOUT_TREES)
-    attention = LeafAttention(read, leaves)
-    return parser.as_tree(sentence, leaves, parser.tree_of(attention))
+    members = [AttentionInMemory([own], m.origin) for m, own in zip(models, read, strict=True)]
+    source = members[0] if len(members) == 1 else Pool(members)
+    if why := parser.blindness(source):
+        raise BalustradeError(why)
+    if isinstance(parser, StateProbe):  # only now is the width of the states known
+        parser.check(source)
+    return next(parser.parse(source, 1, [given]))

@@ -14,13 +14,13 @@ import h5py
 import numpy as np
 from pydantic import TypeAdapter
 
-from balustrade.attention.source import Attention, ModelAttention, RowMaxima, Sentence
+from balustrade.attention.source import Attention, ModelAttention, RowMaxima, Sentence, States
 from balustrade.support.errors import BalustradeError, array_problem, check_version
 from balustrade.support.files import StrPath
 from balustrade.treebanks.reference import Verbatim
 
 FORMAT = "balustrade-attention"
-VERSION = 3
+VERSION = 4
 # One of the row maxima that a small dump keeps.
 MAXIMUM = np.dtype([("cell", "<u4"), ("peak", "<f4")])
 
@@ -34,6 +34,8 @@ def checksum(index: int, content: Any) -> int:
 
 def header_checksum(attributes: Any, sentences: int) -> int:
     values = [attributes[name] for name in ("layers", "heads", "hardened", "source")]
+    if attributes["version"] > 3:
+        values += [attributes["state_layers"], attributes["state_width"]]
     return checksum(sentences, " ".join(map(str, values)).encode())
 
 
@@ -115,6 +117,9 @@ class Dump(ModelAttention):
             hardened = bool(attributes.get("hardened", False))
             self._records, self._group = self._file["sentences"], direct["attention"].id
             self._count = len(self._records)
+            if attributes["version"] > 3 and attributes["state_layers"]:
+                self.states_shape = int(attributes["state_layers"]), int(attributes["state_width"])
+                self._states = direct["states"].id
             self._checksums = self._read_checksums() if attributes["version"] > 1 else None
         except _DAMAGE as error:
             self._close()
@@ -135,7 +140,7 @@ class Dump(ModelAttention):
         self._block = lru_cache(maxsize=4)(self._read_block)
 
     def _read_checksums(self) -> Any:
-        """Return sentences x 2: the checksums of each sentence's record and of its attention."""
+        """Return the checksums of each sentence's record, its attention and any states."""
         attributes = self._file.attrs
         if attributes["checksum"] != header_checksum(attributes, self._count):
             raise ValueError("its description does not match its checksum")
@@ -195,6 +200,26 @@ class Dump(ModelAttention):
         if not (np.diff(values["cell"].astype(np.int64), append=cells) > 0).all():
             raise BalustradeError(f"{where}: is damaged (its cells are out of order)")
         return RowMaxima(heads, values["cell"], values["peak"])
+
+    def states(self, index: int) -> States:
+        layers, width = self.states_shape
+        if not layers:
+            return super().states(index)
+        shape = layers, len(self.sentence(index).words), width
+        try:
+            dataset = h5py.h5d.open(self._states, b"%d" % index)
+            if dataset.shape != shape:
+                raise ValueError(f"its states have the shape {dataset.shape}, and not {shape}")
+            values = np.empty(shape, np.float16)
+            dataset.read(h5py.h5s.ALL, h5py.h5s.ALL, values)
+            self._verify(index, 2, values)
+            if not np.isfinite(values).all():
+                raise ValueError("its states hold NaN")
+        except _DAMAGE as error:
+            raise BalustradeError(
+                f"{self.title}, sentence {index + 1}: is damaged ({error})"
+            ) from None
+        return values
 
     def __enter__(self) -> Self:
         return self

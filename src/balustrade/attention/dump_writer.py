@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Iterable, Mapping
+from itertools import starmap
 from typing import Any
 
 import h5py
@@ -17,14 +18,23 @@ from balustrade.attention.dump import (
     header_checksum,
     limit_cache,
 )
-from balustrade.attention.source import Attention, ModelAttention, RowMaxima, Sentence
+from balustrade.attention.source import (
+    Attended,
+    Attention,
+    ModelAttention,
+    RowMaxima,
+    Sentence,
+    States,
+)
 from balustrade.support.errors import BalustradeError, array_problem, cause
 from balustrade.support.files import StrPath, atomic_file
+
+Entries = Iterable[Attended | tuple[Sentence, Attention]]
 
 
 def write_dump(
     path: StrPath,
-    sentences: Iterable[tuple[Sentence, Attention]],
+    sentences: Entries,
     origin: Mapping[str, object],
     hardened: bool = False,
 ) -> int:
@@ -33,10 +43,10 @@ def write_dump(
         # From this version on, HDF5's own structures have checksums too.
         with h5py.File(disk, "w", libver=("v110", "v110")) as file:
             limit_cache(file)
-            group = file.create_group("attention")
+            group, of_states = file.create_group("attention"), file.create_group("states")
             records = file.create_dataset("sentences", (0,), h5py.string_dtype(), maxshape=(None,))
-            checksums, shape = [], None
-            for index, (sentence, attention) in enumerate(sentences):
+            checksums, shape, states_shape = [], None, (0, 0)
+            for index, (sentence, attention, states) in enumerate(starmap(Attended, sentences)):
                 record, values = _record(sentence), np.ascontiguousarray(attention, "<f4")
                 if sentence.subwords:
                     shape = values.shape
@@ -44,15 +54,20 @@ def write_dump(
                         raise BalustradeError(f"{path}, sentence {index + 1}: {problem}")
                     values = _maxima(values) if hardened else values
                     group.create_dataset(str(index), data=values)
+                if states is not None:
+                    states_shape = len(states), states.shape[-1]
+                    of_states.create_dataset(str(index), data=states)
                 records.resize((index + 1,))
                 records[index] = record
-                checksums.append([checksum(index, record), checksum(index, values)])
+                contents = record, values, b"" if states is None else states
+                checksums.append([checksum(index, content) for content in contents])
                 disk.check(path)
             if not shape:
                 raise BalustradeError(f"{path}: there are no sentences to write")
             file["checksums"] = np.array(checksums, "<u4")
             file.attrs.update(format=FORMAT, version=VERSION)
             file.attrs.update(layers=shape[0], heads=shape[1], hardened=hardened)
+            file.attrs.update(state_layers=states_shape[0], state_width=states_shape[1])
             file.attrs["source"] = json.dumps(origin)
             file.attrs["checksum"] = header_checksum(file.attrs, len(checksums))
         disk.check(path)
@@ -102,15 +117,18 @@ class _ShieldedFile(io.FileIO):
 
 
 class AttentionInMemory(ModelAttention):
-    def __init__(
-        self, sentences: Iterable[tuple[Sentence, Attention]], origin: dict[str, object]
-    ) -> None:
-        self._read = [(each, np.ascontiguousarray(own, np.float32)) for each, own in sentences]
-        shapes = [attention.shape for sentence, attention in self._read if sentence.subwords]
-        if not shapes:
+    def __init__(self, sentences: Entries, origin: dict[str, object]) -> None:
+        self._read = [
+            each._replace(attention=np.ascontiguousarray(each.attention, np.float32))
+            for each in starmap(Attended, sentences)
+        ]
+        first = next((each for each in self._read if each.sentence.subwords), None)
+        if first is None:
             raise BalustradeError("there are no sentences to keep")
-        title = str(origin.get("name") or "attention")
-        super().__init__(title, shapes[0][0], shapes[0][1], origin, maxima_only=False)
+        title, shape = str(origin.get("name") or "attention"), first.attention.shape
+        super().__init__(title, shape[0], shape[1], origin, maxima_only=False)
+        if first.states is not None:
+            self.states_shape = len(first.states), first.states.shape[-1]
 
     def __len__(self) -> int:
         return len(self._read)
@@ -120,10 +138,14 @@ class AttentionInMemory(ModelAttention):
         return f"<{self.title}: {len(self)} sentences, {shape}>"
 
     def sentence(self, index: int) -> Sentence:
-        return self._read[index][0]
+        return self._read[index].sentence
 
     def stored(self, index: int) -> Attention:
-        return self._read[index][1]
+        return self._read[index].attention
+
+    def states(self, index: int) -> States:
+        states = self._read[index].states
+        return super().states(index) if states is None else states
 
     def save(self, path: StrPath, *, hardened: bool = False) -> None:
         """Write it as a dump."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import PurePath
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,9 @@ EOS_TEXT = "EOS"
 
 # layers x heads x positions x positions; rows are output states, and each sums to 1.
 Attention = NDArray[np.float32]
+# (1 + layers) x words x width: the input embeddings, and then each layer's output. Each vector has
+# a mean square of 1. A source may hold the embeddings alone.
+States = NDArray[np.float16]
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,14 @@ class Sentence:
     """The syntactic words inside some of `words`, as a treebank gave them: `de le` in `du`."""
     verbatim: Verbatim | None = field(default=None, compare=False, repr=False)
     """How a treebank in CoNLL-U wrote it."""
+
+
+class Attended(NamedTuple):
+    """What a model made of one sentence."""
+
+    sentence: Sentence
+    attention: Attention
+    states: States | None = None
 
 
 @dataclass(frozen=True)
@@ -60,6 +71,8 @@ class AttentionSource(ABC):
     """What error messages call it."""
     heads: list[Head]
     """Layer by layer, and model by model."""
+    states_shape = (0, 0)
+    """The first and the last axis of its `States`: 1 + layers, and the width. A pool has none."""
 
     @property
     @abstractmethod
@@ -83,6 +96,14 @@ class AttentionSource(ABC):
     def limited(self) -> bool:
         """Whether it has only the first sentences of the text that the models were given."""
         return self.members[0].origin.get("limit") == len(self)
+
+    def holds(self, vectors: str) -> bool:
+        """Whether it has `embeddings`, or `states`."""
+        return self.states_shape[0] > ("embeddings", "states").index(vectors)
+
+    def states(self, index: int) -> States:
+        """Return a sentence's states, if `states_shape` says that there are any."""
+        raise BalustradeError(f"{self.title}: has no hidden states. Dump it with `--states`.")
 
     def indices(self, heads: Iterable[Head]) -> list[int]:
         """Return the places of the given heads among all `heads`, in rising order."""

@@ -20,6 +20,7 @@ from balustrade.cli.options import (
     LayerMeans,
     MaxLength,
     Method,
+    On,
     OptionalOutput,
     OptionalReference,
     OtherWeights,
@@ -200,6 +201,7 @@ def compare(
             "protocol that has no probes."
         ),
     ] = None,
+    on: On = "attention",
     first: Annotated[
         int,
         Option(min=1, help="Fit each probe on this many sentences, but on at most a third of all."),
@@ -241,6 +243,7 @@ def fit(
     reference: Annotated[
         Path | None, Option(help=f"{REFERENCE_HELP} Without them, the parser is unsupervised.")
     ] = None,
+    on: On = "attention",
     first: Annotated[
         int, Option(min=1, help="Fit on this many sentences, from the start.")
     ] = FITTING_SENTENCES,
@@ -272,7 +275,9 @@ def fit(
     result = balustrade.fit(**arguments(context))
     if output:
         print(f"wrote {output}", file=sys.stderr)
-    lines = [str(result.parser), f"heads with the largest weights: {','.join(result.heads)}"]
+    lines = [str(result.parser)]
+    if result.heads:
+        lines.append(f"heads with the largest weights: {','.join(result.heads)}")
     if reference:
         lines += ["", "the probe, held out:"]
         lines += describe_scores(result.heldout) if result.heldout else ["nothing; lower --first"]

@@ -38,6 +38,13 @@ Control = Annotated[
         "distance (each head's mean attention at each distance)."
     ),
 ]
+On = Annotated[
+    str,
+    Option(
+        help="What a probe reads: attention, states (the hidden states of the best layer) or "
+        "embeddings. The last two need a dump from `attend --states`."
+    ),
+]
 LayerMeans = Annotated[
     bool,
     Option(

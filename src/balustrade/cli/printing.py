@@ -55,7 +55,7 @@ def describe_scores(scores: Scores, details: bool = False) -> Iterator[str]:
 
 def _measures(scores: Scores, details: bool) -> dict[str, str]:
     if scores.protocol.arcs:
-        return {"uas": "UAS", "uuas": "UUAS"}
+        return {"uas": "UAS"} | ({"las": "LAS"} if scores.labelled else {}) | {"uuas": "UUAS"}
     titles = {"precision": "precision", "recall": "recall", "f1": "F1"}
     if scores.corpus_f1 != scores.f1:
         titles["corpus_f1"] = "corpus F1"

@@ -78,6 +78,14 @@ def attend(
             help="Give the model random weights from this seed. This makes its untrained twin.",
         ),
     ] = None,
+    states: Annotated[
+        bool,
+        Option(
+            "--states",
+            help="Also store each word's input embedding and its hidden state at each layer, for "
+            "`fit --on`.",
+        ),
+    ] = False,
     context_free: Annotated[
         bool,
         Option(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from balustrade.attention.source import Attention, AttentionSource, RowMaxima, Sentence
+from balustrade.attention.source import Attention, AttentionSource, RowMaxima, Sentence, States
 from balustrade.induction.chart_kernels import Floats
 from balustrade.induction.controls import CONTROLS, Original
 from balustrade.induction.kernels import hellinger, inside_means, merge
@@ -23,6 +23,7 @@ class SentenceAttention:
     def __init__(self, source: AttentionSource, index: int, leaves: Leaves) -> None:
         self.source, self.leaves, self.index = source, leaves, index
         self._read: Read = []
+        self._states: States | None = None
         self._made: dict[tuple[str | None, bool], LeafAttention] = {}
 
     def between_leaves(
@@ -37,6 +38,11 @@ class SentenceAttention:
             made = LeafAttention(read, self.leaves, control == "mirrored", layer_means)
             self._made[control, layer_means] = made
         return self._made[control, layer_means]
+
+    def states(self) -> States:
+        if self._states is None:
+            self._states = self.source.states(self.index)
+        return self._states
 
     def _under(self, control: str) -> Read:
         read = []

@@ -51,14 +51,20 @@ class DependencyTree(Tree):
     """Each word that the model read, and how many of `tokens` it is: `du` is two."""
     verbatim: Verbatim | None = field(default=None, compare=False, repr=False)
     """What a reference in CoNLL-U says of the sentence."""
+    relations: list[str] | None = None
+    """Each word's relation to its head, if the parser gives those."""
 
     @classmethod
-    def of(cls, sentence: Sentence, leaves: Leaves, heads: list[int]) -> Self:
+    def of(
+        cls, sentence: Sentence, leaves: Leaves, heads: list[int], relations: list[str] | None
+    ) -> Self:
         surface = [(sentence.words[word], len([*own])) for word, own in groupby(leaves.word_of)]
-        return cls(leaves.tokens, _unbroken_subtrees(heads), heads, surface, leaves.verbatim)
+        spans = _unbroken_subtrees(heads)
+        return cls(leaves.tokens, spans, heads, surface, leaves.verbatim, relations)
 
     def to_json(self) -> str:
         record = {"tokens": self.tokens, "spans": self.spans, "heads": self.heads}
+        record |= {"relations": self.relations} if self.relations else {}
         return json.dumps(record, ensure_ascii=False)
 
     def to_conllu(self, sent_id: object = 1) -> str:
@@ -67,11 +73,12 @@ class DependencyTree(Tree):
             return "# skipped\n"
         written = self.verbatim or self._own_writing()
         lines = [f"# sent_id = {written.sent_id or sent_id}", f"# text = {written.text}"]
+        relations = self.relations or ["root" if head == ROOT else "dep" for head in self.heads]
         for label, form, space in written.rows:
             analysis = "_\t_\t_\t_\t_"
             if label.isdecimal():
-                head = self.heads[int(label) - 1]
-                analysis = f"X\t_\t_\t{head}\t{'root' if head == ROOT else 'dep'}"
+                word = int(label) - 1
+                analysis = f"X\t_\t_\t{self.heads[word]}\t{relations[word]}"
             lines.append(f"{label}\t{form}\t_\t{analysis}\t_\t{'_' if space else NO_SPACE}")
         return "\n".join(lines) + "\n"
 
@@ -111,6 +118,10 @@ class AnyParser(ABC):
         """
         return None
 
+    def relations(self, sentence: SentenceAttention, heads: Integers) -> list[str] | None:
+        """Return each word's relation to its head in the parser's tree, if it gives those."""
+        return None
+
     @abstractmethod
     def signature(self, source: AttentionSource) -> dict[str, str | None]:
         """Return the fields of a score's signature that tell this parser from others."""
@@ -137,16 +148,15 @@ class AnyParser(ABC):
         leaves = self.protocol.leaves(sentences[0], reference)
         if not (leaves and all(sentence.subwords for sentence in sentences)):
             return self.no_tree()
-        tree = self.tree(SentenceAttention(source, index, leaves))
-        return self.as_tree(sentences[0], leaves, tree)
+        tree = self.tree(read := SentenceAttention(source, index, leaves))
+        if self.protocol.arcs:
+            return DependencyTree.of(
+                sentences[0], leaves, tree.tolist(), self.relations(read, tree)
+            )
+        return Tree(leaves.tokens, as_spans(tree))
 
     def no_tree(self) -> Tree:
         return DependencyTree([], [], [], []) if self.protocol.arcs else Tree([], [])
-
-    def as_tree(self, sentence: Sentence, leaves: Leaves, tree: Integers) -> Tree:
-        if self.protocol.arcs:
-            return DependencyTree.of(sentence, leaves, tree.tolist())
-        return Tree(leaves.tokens, as_spans(tree))
 
 
 @dataclass(frozen=True)

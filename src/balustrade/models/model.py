@@ -4,12 +4,13 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from balustrade.attention.settings import Identity
-from balustrade.attention.source import Attention, Sentence
+from balustrade.attention.source import Attended, Sentence, States
 from balustrade.support.errors import BalustradeError, array_problem
 from balustrade.treebanks.reference import Reference
 
@@ -19,7 +20,12 @@ log = logging.getLogger(__name__)
 WINDOW_VALUES = 80_000_000
 # With few heads, this many cells in each are enough for large batches.
 WINDOW_CELLS = 600_000
+# Hidden states grow with the positions, so short sentences need a limit on those too.
+WINDOW_POSITIONS = 30_000
 _NONE = np.empty((0, 0, 0, 0), np.float32)
+
+# Whether to keep the embeddings and each layer's hidden states; or the embeddings alone.
+KeepStates = bool | Literal["embeddings"]
 
 
 class Model(ABC):
@@ -40,15 +46,15 @@ class Model(ABC):
         """Return the sentence's number of positions, or infinity if the model cannot read it."""
 
     @abstractmethod
-    def attend(self, sentences: Sequence[Reference]) -> list[tuple[Sentence, Attention]]:
-        """Return each sentence's subwords and attention."""
+    def attend(self, sentences: Sequence[Reference], states: KeepStates = False) -> list[Attended]:
+        """Return each sentence's subwords and attention, and the `states` that are asked for."""
 
     def read(
-        self, trees: Iterable[Reference], max_length: int
-    ) -> Iterator[tuple[Sentence, Attention]]:
+        self, trees: Iterable[Reference], max_length: int, states: KeepStates = False
+    ) -> Iterator[Attended]:
         """Yield each sentence. One that is empty or too long keeps its place, without attention."""
         window: list[tuple[Reference, bool]] = []
-        cells = too_long = read = 0
+        cells = positions = too_long = read = 0
         for number, tree in enumerate(trees, 1):
             length = self.length(tree) if tree.words else 0
             fits = 0 < length <= max_length
@@ -60,10 +66,14 @@ class Model(ABC):
             too_long += length > max_length
             read += fits
             cells += int(length) ** 2 if fits else 1
-            if cells > min(WINDOW_CELLS, WINDOW_VALUES / self.heads):
-                yield from self._attend_window(window)
-                window, cells = [], 0
-        yield from self._attend_window(window)
+            positions += int(length) if fits else 0
+            if (
+                cells > min(WINDOW_CELLS, WINDOW_VALUES / self.heads)
+                or positions > WINDOW_POSITIONS
+            ):
+                yield from self._attend_window(window, states)
+                window, cells, positions = [], 0, 0
+        yield from self._attend_window(window, states)
         skipped = f"{too_long} sentences are over {max_length} subwords, or the model's own limit"
         if not read:
             raise BalustradeError(
@@ -73,11 +83,28 @@ class Model(ABC):
             log.warning("%s, and were skipped", skipped)
 
     def _attend_window(
-        self, window: Sequence[tuple[Reference, bool]]
-    ) -> Iterator[tuple[Sentence, Attention]]:
+        self, window: Sequence[tuple[Reference, bool]], states: KeepStates
+    ) -> Iterator[Attended]:
         """`window` has each sentence, and whether the model can read it."""
-        results = iter(self.attend([tree for tree, fits in window if fits]))
+        results = iter(self.attend([tree for tree, fits in window if fits], states))
         for tree, fits in window:
-            sentence, attention = next(results) if fits else (Sentence(tree.words, [], []), _NONE)
+            found = next(results) if fits else Attended(Sentence(tree.words, [], []), _NONE)
             multiword = tree.arcs.multiword_tokens() if tree.arcs else {}
-            yield replace(sentence, multiword=multiword, verbatim=tree.verbatim), attention
+            sentence = replace(found.sentence, multiword=multiword, verbatim=tree.verbatim)
+            yield found._replace(sentence=sentence)
+
+
+def word_states(layers: Sequence[NDArray[np.float32]], sentence: Sentence) -> States:
+    """From each layer's positions x width, return each word's mean over its subwords, normalised.
+
+    In a large model a few dimensions are thousands of times the others, and would overflow 16 bits.
+    A layer that is narrower than the others, as ALBERT's embeddings are, is padded with zeros.
+    """
+    words = range(len(sentence.words))
+    owns = np.array([[owner == word for owner in sentence.word_of] for word in words], np.float32)
+    states = np.zeros((len(layers), len(words), max(each.shape[1] for each in layers)), np.float16)
+    for layer, vectors in zip(states, layers, strict=True):
+        sums = owns @ vectors
+        lengths = np.sqrt(np.square(sums).mean(axis=1, keepdims=True))
+        layer[:, : sums.shape[1]] = sums / np.where(lengths > 0, lengths, 1)
+    return states

@@ -8,12 +8,13 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
-from balustrade.attention.source import Attention, Sentence
+from balustrade.attention.source import Attended, Attention
 from balustrade.models import networks
 from balustrade.models.context_free import ContextFree, check_context_free
 from balustrade.models.huggingface import Loaded
-from balustrade.models.model import Model
+from balustrade.models.model import KeepStates, Model, word_states
 from balustrade.models.precision import QuickProducts, widen_attention
 from balustrade.support.errors import BalustradeError
 from balustrade.treebanks.reference import Reference
@@ -36,7 +37,7 @@ class PretrainedModel(Model):
         self._twin = ContextFree(name, self._encoder) if settings.context_free else None
         if self._encoder.dtype != torch.float32:
             widen_attention(self._encoder)
-        sample = self._layers([aligner.encode(["a", "b", "c"]).ids])[0]
+        sample = self._run([aligner.encode(["a", "b", "c"]).ids])[0][0]
         if sample.dtype != torch.float32:
             log.warning(
                 "%s: rounds its attention to 16 bits, which can give a row two maxima. For the "
@@ -63,12 +64,12 @@ class PretrainedModel(Model):
         ids, first = encoded.ids, encoded.kept[0]
         other = [*ids[:first], 0 if ids[first] else 1, *ids[first + 1 :]]
         tolerance = max(ROUNDING, 2 * torch.finfo(self._encoder.dtype).eps)
-        check_context_free(self._name, self._attention([ids, other]), first, tolerance)
+        check_context_free(self._name, self._read([ids, other])[0], first, tolerance)
 
     def length(self, sentence: Reference) -> float:
         return self._aligner.length(sentence.words, sentence.text)
 
-    def attend(self, sentences: Sequence[Reference]) -> list[tuple[Sentence, Attention]]:
+    def attend(self, sentences: Sequence[Reference], states: KeepStates = False) -> list[Attended]:
         # Only equally long sentences share a batch, so no padding is ever read.
         encoded = [self._aligner.encode(each.words, each.text) for each in sentences]
         by_length = defaultdict(list)
@@ -78,30 +79,53 @@ class PretrainedModel(Model):
         for length, indices in by_length.items():
             size = max(1, BATCH_POSITIONS // length)
             for batch in (indices[i : i + size] for i in range(0, len(indices), size)):
-                attention = self._attention([encoded[index].ids for index in batch])
-                for index, full in zip(batch, attention, strict=True):
-                    found[index] = keep_positions(full, encoded[index].kept)
-        return [(each.sentence, found[index]) for index, each in enumerate(encoded)]
+                attention, layers = self._read([encoded[index].ids for index in batch], states)
+                for row, index in enumerate(batch):
+                    sentence, kept = encoded[index].sentence, encoded[index].kept
+                    own = word_states([x[row, kept] for x in layers], sentence) if states else None
+                    found[index] = Attended(sentence, keep_positions(attention[row], kept), own)
+        return [found[index] for index in range(len(encoded))]
 
-    def _attention(self, batch: list[list[int]]) -> Attention:
-        attention = self._layers(batch).float().numpy()
-        if not np.isfinite(attention.sum()):
+    def _read(
+        self, batch: list[list[int]], states: KeepStates = False
+    ) -> tuple[Attention, list[NDArray[np.float32]]]:
+        """Return what `_run` does, in float32 and checked."""
+        attention, layers = self._run(batch, states)
+        if not attention.float().sum().isfinite():
             raise BalustradeError(f"{self._name}: its attention holds NaN; try another precision")
-        return attention
+        if not all(layer.isfinite().all() for layer in layers):
+            raise BalustradeError(f"{self._name}: its states hold NaN; try another precision")
+        return attention.float().numpy(), [layer.float().cpu().numpy() for layer in layers]
 
     @torch.inference_mode()
-    def _layers(self, batch: list[list[int]]) -> torch.Tensor:
-        """Return sentences x layers x heads x n x n, for sentences of n ids each."""
+    def _run(
+        self, batch: list[list[int]], states: KeepStates = False
+    ) -> tuple[torch.Tensor, list[torch.Tensor]]:
+        """Return the attention, sentences x layers x heads x n x n, for sentences of n ids each.
+
+        Then return the embeddings and the layers' states, each as sentences x n x width.
+        """
         networks.check_ids(self._name, self._encoder, max(map(max, batch)))
         ids, size = torch.tensor(batch, device=self._device), len(batch[0])
         if self._twin:
             self._twin.forget()
         with self._products:
-            outputs = self._encoder(input_ids=ids, output_attentions=True)
+            outputs = self._encoder(
+                input_ids=ids, output_attentions=True, output_hidden_states=states is True
+            )
         layers = [each for each in getattr(outputs, "attentions", None) or () if each is not None]
         if {layer.shape[-2:] for layer in layers} != {(size, size)}:
             raise BalustradeError(f"{self._name}: gives no square attention")
-        return torch.stack([layer.cpu() for layer in layers], 1)  # they may be on several cards
+        # The first of the hidden states has the positions added, so the table's rows replace it.
+        vectors = [self._encoder.get_input_embeddings()(ids)] if states else []
+        if states is True:
+            vectors += (outputs.hidden_states or ())[1:]
+            if len(vectors) < 2 or {each.shape[:-1] for each in vectors} != {ids.shape}:
+                raise BalustradeError(
+                    f"{self._name}: gives no hidden state for each subword; leave out `--states`"
+                )
+        attention = torch.stack([layer.cpu() for layer in layers], 1)  # from several cards
+        return attention, vectors
 
 
 def keep_positions(attention: Attention, kept: Sequence[int]) -> Attention:

@@ -1,14 +1,15 @@
 """The encoder of one of our own translators, as a model."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import partial
 
 import torch
 
-from balustrade.attention.source import EOS_TEXT, Attention, Sentence
+from balustrade.attention.source import EOS_TEXT, Attended, Sentence
 from balustrade.models.context_free import ContextFree
 from balustrade.models.hashes import weight_hashes
-from balustrade.models.model import Model
+from balustrade.models.model import KeepStates, Model, word_states
 from balustrade.nmt.translator import Translator
 from balustrade.treebanks.reference import Reference
 
@@ -39,17 +40,26 @@ class TranslatorModel(Model):
     def length(self, sentence: Reference) -> float:
         return len(self._subwords.encode(self._truecase(sentence.words)))
 
-    def attend(self, sentences: Sequence[Reference]) -> list[tuple[Sentence, Attention]]:
+    def attend(self, sentences: Sequence[Reference], states: KeepStates = False) -> list[Attended]:
         # One at a time, so that a sentence's attention does not depend on its neighbours.
-        return [self._attend(each.words) for each in sentences]
+        return [self._attend(each.words, states) for each in sentences]
 
     @torch.inference_mode()
-    def _attend(self, words: Sequence[str]) -> tuple[Sentence, Attention]:
+    def _attend(self, words: Sequence[str], states: KeepStates) -> Attended:
         subwords, network, read = self._subwords, self._network, self._truecase(words)
         ids = subwords.encode(read)
         word_of = [index for index, word in enumerate(read) for _ in subwords.encode_word(word)]
         pieces = [*map(subwords.piece, ids[:-1]), EOS_TEXT]
         if self._twin:
             self._twin.forget()
-        attention = network.encoder_attention(torch.tensor([ids], device=network.device))
-        return Sentence(list(words), pieces, [*word_of, None]), attention[0].cpu().numpy()
+        sentence = Sentence(list(words), pieces, [*word_of, None])
+        source = torch.tensor([ids], device=network.device)
+        vectors = [network.embedding(source)]
+        with ExitStack() as hooks:
+            for layer in network.encoder if states is True else ():
+                hooks.enter_context(layer.register_forward_hook(lambda _, __, y: vectors.append(y)))
+            attention = network.encoder_attention(source)[0].cpu().numpy()
+        kept = (
+            word_states([each[0].cpu().numpy() for each in vectors], sentence) if states else None
+        )
+        return Attended(sentence, attention, kept)

@@ -5,13 +5,21 @@ from copy import copy
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from balustrade.induction.chart_kernels import Floats, Integers
 from balustrade.induction.evidence import ArcEvidence
 from balustrade.induction.leaf_attention import LeafAttention
 from balustrade.induction.parser import flipped
 from balustrade.induction.protocols import DEPENDENCY
-from balustrade.probes.features import Features, Target, Weights, rows_of_heads
+from balustrade.probes.features import (
+    Features,
+    Target,
+    Weights,
+    cross_entropy,
+    log_softmax,
+    rows_of_heads,
+)
 from balustrade.probes.kernels import best_heads
 from balustrade.scoring.gold import GoldSentence
 
@@ -24,6 +32,7 @@ _STEPS = {
     ("word after dependent", "head"): (1, 0),
 }
 _PAIRS = len(_STEPS)
+LABEL_INPUTS = 8
 
 
 class ArcFeatures(Features):
@@ -84,20 +93,16 @@ class ArcFeatures(Features):
         scores = between + (of_distance @ self._distances).reshape(square) + as_head
         scores = scores.astype(np.float64)
         np.fill_diagonal(scores, as_root)
-        scores -= scores.max(axis=1, keepdims=True)
-        return np.asarray(scores - np.log(np.exp(scores).sum(axis=1, keepdims=True)))
+        return log_softmax(scores)
 
     def loss(self, weights: Weights, target: Target) -> tuple[float, Weights]:
-        logs, words = self.log_probabilities(weights), np.arange(self._size)
-        right = words, np.where(target == 0, words, target - 1)
-        by_arc = np.exp(logs, dtype=np.float32)
-        by_arc[right] -= 1
+        loss, by_arc = cross_entropy(self.log_probabilities(weights), head_columns(target))
         by_root = by_arc.diagonal().copy()
         np.fill_diagonal(by_arc, 0)
         forth = self._dependents.mT @ by_arc @ self._heads
         of_pairs = np.concatenate([forth, forth.mT]).reshape(2 * _PAIRS, -1) @ self._pairs.T
         of_words = (np.stack([by_arc.sum(axis=0), by_root]) @ self._words.T).reshape(4, -1)
-        return -logs[right].sum(), np.vstack([of_pairs, self._distances @ by_arc.ravel(), of_words])
+        return loss, np.vstack([of_pairs, self._distances @ by_arc.ravel(), of_words])
 
     def tree(self, weights: Weights) -> Integers:
         return best_arcs(self.log_probabilities(weights))
@@ -106,6 +111,25 @@ class ArcFeatures(Features):
         """Return the best tree on these words alone. `mirrored` turns the sentence back first."""
         scores = self.log_probabilities(weights)
         return best_arcs((scores[::-1, ::-1] if mirrored else scores)[np.ix_(words, words)])
+
+    def label_inputs(self, heads: Integers, mirrored: bool) -> NDArray[np.float32]:
+        """Return words x (`LABEL_INPUTS` x attention heads): what an arc's relation is read from.
+
+        That is the attention between the two words, both ways; from the dependent to its two
+        neighbours; and for both words, that to itself and that which it receives.
+        """
+        words, last = np.arange(self._size), self._size - 1
+        columns = head_columns(flipped(heads, DEPENDENCY) if mirrored else heads)
+        before, after = np.maximum(words - 1, 0), np.minimum(words + 1, last)
+        cells = (words, columns), (columns, words), (words, before), (words, after)
+        pairs = [self._pairs[:, rows * self._size + others] for rows, others in cells]
+        inputs = np.concatenate([*pairs, self._words, self._words[:, columns]]).T
+        return inputs[::-1] if mirrored else inputs
+
+
+def head_columns(heads: Target) -> Integers:
+    """Return the column of each word's head in dependents x heads. A root's is its own."""
+    return np.where(heads == 0, np.arange(len(heads)), heads - 1)
 
 
 def best_arcs(scores: Floats) -> Integers:

@@ -73,6 +73,19 @@ def rows_of_heads(values: NDArray[Any], count: int, heads: Sequence[int]) -> NDA
     return values.reshape(-1, count, width)[:, heads].reshape(-1, width)
 
 
+def log_softmax(scores: NDArray[np.floating]) -> Floats:
+    """Return the log probabilities in each row."""
+    shifted = scores - scores.max(axis=1, keepdims=True)
+    return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True)), np.float64)
+
+
+def cross_entropy(logs: Floats, columns: Integers) -> tuple[float, NDArray[np.float32]]:
+    """Return minus the log probability of each row's column, and its gradient by the scores."""
+    right, gradient = (np.arange(len(logs)), columns), np.exp(logs, dtype=np.float32)
+    gradient[right] -= 1
+    return -logs[right].sum(), gradient
+
+
 def fit_to_trees(examples: Examples, heads: int, threads: int | None) -> Weights:
     return _minimise(examples, heads, examples[0][0].penalty, STEPS, False, threads)
 

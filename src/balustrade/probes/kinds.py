@@ -3,4 +3,6 @@
 from typing import Literal
 
 PROBE, NO_TREES = "probe", "no trees"
+# What a probe reads.
+ATTENTION, STATES, EMBEDDINGS = INPUTS = "attention", "states", "embeddings"
 FittedProtocol = Literal["standard", "dependency"]

@@ -2,15 +2,15 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from balustrade.attention.heads import HeadNames, by_layer, choose_heads
-from balustrade.probes.fitter import Fitter
-from balustrade.probes.kinds import PROBE
+from balustrade.attention.heads import HeadNames, choose_heads
+from balustrade.probes.fitter import AnyFitter, fitter_of
+from balustrade.probes.kinds import ATTENTION, PROBE, STATES
 from balustrade.probes.parser import FittedParser
 from balustrade.scoring.comparison import Comparison, SharedSentences, of_one_shape
 from balustrade.scoring.counts import resampled_measures
@@ -37,16 +37,20 @@ class _Plan:
         return np.array([np.isin(self.scored, draw, invert=True) for draw in self.draws])
 
 
-def compare_probes(shared: SharedSentences, first: int, heads: HeadNames | None) -> Comparison:
+def compare_probes(
+    shared: SharedSentences, first: int, heads: HeadNames | None, on: str = ATTENTION
+) -> Comparison:
     """Fit on draws of `first` sentences, and score each sentence by the probes that did not see it.
 
     Two models of one shape also get probes on each layer alone.
     """
     plan, (a, b) = _plan(shared, first), shared.scorers
-    layers = [*by_layer(a.source.heads)] if of_one_shape(a, b) else []
-    (of_a, draws_a), (of_b, draws_b) = (
-        _heldout(scorer, own, plan, [heads, *layers])
-        for scorer, own in zip(shared.scorers, shared.gold, strict=True)
+    fitters = [fitter_of(scorer, on) for scorer in shared.scorers]  # both are checked at once
+    depths = {scorer.source.states_shape[0] for scorer in shared.scorers}
+    with_layers = of_one_shape(a, b) and (on != STATES or len(depths) == 1)
+    (of_a, draws_a, layers), (of_b, draws_b, _) = (
+        _heldout(*side, plan, heads, with_layers)
+        for side in zip(shared.scorers, fitters, shared.gold, strict=True)
     )
     warn_if_few(count := len(plan.scored))
     in_a, in_b = (np.transpose([each.resampled() for each in own]) for own in (of_a, of_b))
@@ -62,6 +66,7 @@ def compare_probes(shared: SharedSentences, first: int, heads: HeadNames | None)
         by_layer=changes,
         draws=by_draw[:, 0].tolist(),
         fitted_on=len(plan.draws[0]),
+        on=on,
     )
 
 
@@ -90,27 +95,35 @@ def _shuffled(sentences: Iterable[GoldSentence]) -> list[int]:
 
 def _heldout(
     scorer: Scorer,
+    fitter: AnyFitter,
     gold: dict[int, GoldSentence],
     plan: _Plan,
-    groups: Sequence[HeadNames | None],
-) -> tuple[list[Scores], NDArray[np.float64]]:
-    """Return each group of heads' scores over all draws, and draws x groups of main scores."""
+    heads: HeadNames | None,
+    with_layers: bool,
+) -> tuple[list[Scores], NDArray[np.float64], list[str]]:
+    """Fit the whole probe, and then any layers' probes, on each draw.
+
+    Return their scores over all draws, draws x probes of main scores, and the layers' names.
+    """
     source, protocol, name = scorer.source, scorer.protocol, scorer.references.name
-    fitter = Fitter(source, protocol, scorer.threads)
-    chosen = [None if names is None else choose_heads(source.heads, names) for names in groups]
+    chosen = None if heads is None else choose_heads(source.heads, heads)
     probes: list[list[FittedParser]] = []
     for draw in plan.draws:
-        probes.append([fitter.probe([gold[i] for i in draw], name, heads) for heads in chosen])
+        sentences = [gold[index] for index in draw]
+        layers = fitter.by_layer(sentences, name) if with_layers else {}
+        probes.append([fitter.probe(sentences, name, chosen), *layers.values()])
         fitter.forget()
     scores = scorer.score([gold[i] for i in plan.scored], [p for own in probes for p in own])
     unseen, means = plan.unseen, []
     for own in zip(*probes, strict=True):
         fitted_on = f"{len(own)} draws of {len(plan.draws[0])} of {name}"
         fields = own[0].signature(source) | {"weights": None, "fitted on": fitted_on}
+        if own[0].on == STATES:  # each draw chooses its own layer
+            fields["layer"] = ",".join(dict.fromkeys(str(probe.layer) for probe in own))
         mean = Scores.mean([scores[probe] for probe in own], unseen)
         means.append(replace(mean, signature=scorer.signature(fields, mean.scored.digest)))
     by_draw = [
         [resampled_measures(protocol, scores[p].counts, held)[protocol.headline][0] for p in own]
         for own, held in zip(probes, unseen, strict=True)
     ]
-    return means, np.array(by_draw)
+    return means, np.array(by_draw), [*layers]

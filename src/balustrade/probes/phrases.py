@@ -53,7 +53,7 @@ class SpanFeatures(Features):
     def first_guess(self) -> Target:
         """Leave plain cohesion out: heads that all attend to one word would lead it astray."""
         others = self._inside[len(self._pairs) :].sum(axis=0, dtype=np.float64)
-        return _allowed(self._size, self._best_tree(others))
+        return _allowed(self._size, _best_tree(others, self._size, self._side))
 
     def own_target(self, weights: Weights) -> Target:
         return _allowed(self._size, self.tree(weights))
@@ -72,14 +72,18 @@ class SpanFeatures(Features):
         return loss, np.concatenate([inside, by_pair.T @ self._pairs.T])
 
     def tree(self, weights: Weights) -> Integers:
-        """Return the tree that is expected to have the most right spans."""
-        _, probabilities = inside_outside(self.span_scores(weights), self._size)
-        return self._best_tree(probabilities)
+        return likeliest_tree(self.span_scores(weights), self._size, self._side)
 
-    def _best_tree(self, scores: Floats) -> Integers:
-        """Return the spans of the binary tree whose scores have the greatest sum."""
-        one_head = np.array([0, len(scores)]), np.empty(0, np.int32), scores, np.array([0])
-        return chart_kernels.best_tree(self._size, chart_kernels.SPANS, self._side, *one_head)
+
+def likeliest_tree(scores: Floats, size: int, side: int) -> Integers:
+    """From a chart of scores, return the tree that is expected to have the most right spans."""
+    return _best_tree(inside_outside(scores, size)[1], size, side)
+
+
+def _best_tree(scores: Floats, size: int, side: int) -> Integers:
+    """Return the spans of the binary tree whose scores have the greatest sum."""
+    one_head = np.array([0, len(scores)]), np.empty(0, np.int32), scores, np.array([0])
+    return chart_kernels.best_tree(size, chart_kernels.SPANS, side, *one_head)
 
 
 def _allowed(size: int, spans: Integers) -> Target:

@@ -73,6 +73,8 @@ class Comparison:
     """For probes: the difference that each draw of trees gave."""
     fitted_on: int = 0
     """The number of trees in a draw."""
+    on: str = "attention"
+    """What the probes read."""
 
     def __repr__(self) -> str:
         low, high = self.interval

@@ -18,7 +18,7 @@ from balustrade.scoring import bootstrap
 from balustrade.scoring.bootstrap import ARC_LENGTHS, LABEL, LENGTH, RELATION, Tallies
 from balustrade.scoring.gold import GoldSentence
 from balustrade.scoring.kernels import Spans, branching, compare
-from balustrade.treebanks.reference import ROOT, Span
+from balustrade.treebanks.reference import ROOT, Span, are_named
 
 # Sentences x the fields of `SentenceCounts`.
 CountTable = NDArray[np.int32]
@@ -42,6 +42,10 @@ class SentenceCounts(NamedTuple):
     words_split: int
     attached: int = 0
     """The words that have their right head."""
+    labelled: int = 0
+    """Those of them that have their right relation too."""
+    has_relations: int = 0
+    """1 if both the tree and the reference name their arcs' relations."""
 
 
 def count_parser(
@@ -51,7 +55,15 @@ def count_parser(
     unpunctuated = None
     if gold.arcs and 1 < len(words := gold.words_of_edges()) < len(gold.leaves):
         unpunctuated = parser.tree_among(attention, words)
-    return count_sentence(gold, parser.tree(attention), parser.protocol, unpunctuated)
+    tree = parser.tree(attention)
+    counts, found = count_sentence(gold, tree, parser.protocol, unpunctuated)
+    if gold.arcs and (relations := parser.relations(attention, tree)):
+        # As in CoNLL 2018, a subtype does not count: `nsubj:pass` is `nsubj`.
+        pairs = zip(relations, gold.arcs.relations, strict=True)
+        same = [ours.partition(":")[0] == theirs.partition(":")[0] for ours, theirs in pairs]
+        both = are_named(relations) and are_named(gold.arcs.relations)
+        counts = counts._replace(labelled=int((found & same).sum()), has_relations=both)
+    return counts, found
 
 
 def count_sentence(
@@ -152,13 +164,15 @@ def resampled_measures(
     """Return each measure of the included sentences, and then its value in each resample."""
     own = statistics(Counts(*(column(counts, name) for name in Counts._fields)))
     branches = "rightward", "leftward", "reference_rightward", "reference_leftward"
-    further = ("attached", "length") if protocol.arcs else branches
+    further = ("attached", "labelled", "length") if protocol.arcs else branches
     columns = np.column_stack([*own, *(column(counts, name) for name in further)])
     sums = bootstrap.totals(columns if included is None else columns * included[:, None]).T
     measures = protocol.measures(sums[: len(own)])
     if protocol.arcs:
-        attached, words = sums[len(own) :]
-        return {"uas": ratio(attached, words, empty=np.nan), "uuas": measures.uuas}
+        uas, las = (ratio(right, sums[-1], empty=np.nan) for right in sums[len(own) : -1])
+        if column(counts, "has_relations").any():
+            return {"uas": uas, "las": las, "uuas": measures.uuas}
+        return {"uas": uas, "uuas": measures.uuas}
     right, left, reference_right, reference_left = sums[len(own) :]
     return measures._asdict() | {
         "right_branching": ratio(right, right + left, empty=0.5),

@@ -57,6 +57,7 @@ class GivenTrees(AnyParser):
         wanted = list(references.trees)
         trees = _in_their_places(given, wanted, references.title)
         self._heads: dict[int, list[int]] = {}
+        self._relations: dict[int, list[str]] = {}
         self._phrases: dict[int, list[Phrase]] = {}
         self._lacking = 0
         self._notes: Counter[str | None] = Counter()
@@ -88,7 +89,7 @@ class GivenTrees(AnyParser):
         ours, theirs = tree.arcs.words, (reference.arcs or tree.arcs).words
         for words, note in variants(theirs):
             if same_words(ours, words):
-                self._heads[index] = tree.arcs.heads
+                self._heads[index], self._relations[index] = tree.arcs.heads, tree.arcs.relations
                 self._notes[note] += 1
                 return
         advice = " Arcs need the very same syntactic words, with their punctuation."
@@ -110,6 +111,9 @@ class GivenTrees(AnyParser):
         leaves = sentence.leaves
         tree = Reference.of(leaves.tokens, regroup(self._phrases[sentence.index], leaves.word_of))
         return np.array(sorted({span[:2] for span in tree.spans}), np.int64).reshape(-1, 2)
+
+    def relations(self, sentence: SentenceAttention, heads: Integers) -> list[str]:
+        return self._relations[sentence.index]
 
     def signature(self, source: AttentionSource) -> dict[str, str | None]:
         spans = [[phrase[:2] for phrase in own] for own in self._phrases.values()]

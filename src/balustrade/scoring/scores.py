@@ -111,6 +111,15 @@ class Scores:
         return self.value("uas")
 
     @property
+    def labelled(self) -> bool:
+        """Whether there is a `las`: both the parser and the reference give relations."""
+        return "las" in self._measures
+
+    @property
+    def las(self) -> float:
+        return self.value("las")
+
+    @property
     def uuas(self) -> float:
         return self.value("uuas")
 
@@ -141,6 +150,8 @@ class Scores:
     def resampled(self, measure: str | None = None) -> Floats:
         """Return a measure (by default the main one), and then its value in each resample."""
         measure = measure or self.protocol.headline
+        if measure == "las" and self.protocol.arcs and not self.labelled:
+            raise BalustradeError("there is no las: the parser or the reference gives no relations")
         if measure not in self._measures:
             raise BalustradeError(
                 f"the protocol {self.protocol.name} gives no {measure}; "

@@ -106,9 +106,8 @@ class Stability:
         return (
             f"over {len(self.scores)} draws, held-out {TITLES[self.measure]} is "
             f"{fmean(self.scores):.1%}, with a standard deviation of {stdev(self.scores):.1%}, "
-            f"from {min(self.scores):.1%} to {max(self.scores):.1%}\n"
-            f"heads chosen most often: {', '.join(often)}"
-        )
+            f"from {min(self.scores):.1%} to {max(self.scores):.1%}"
+        ) + (f"\nheads chosen most often: {', '.join(often)}" if self.chosen else "")
 
     def summary(self) -> dict[str, Any]:
         return {

@@ -31,6 +31,8 @@ class ComparisonRow:
     """For probes: the number of draws, and of trees in each."""
     caution: str = ""
     """How the dumps were made differently, if they were."""
+    on: str = "attention"
+    """What the probes read."""
 
     def heads_of(self, layer: Change) -> list[Change]:
         """Return the changes of the heads in one of `by_layer`."""
@@ -46,7 +48,7 @@ class ComparisonRow:
     def conditions(self) -> str:
         """Say what was measured, and on what."""
         reader = f" of the method {self.method}" if self.method else ""
-        reader = " of probes on the attention" if self.draws else reader
+        reader = f" of probes on the {self.on}" if self.draws else reader
         under = "" if self.measure == "uas" else f" under the protocol {self.protocol}"
         text = f"{TITLES[self.measure]}{reader}{under}, on {self.sentences:,} sentences"
         text += f" of {self.reference}" if self.reference else ""
@@ -80,4 +82,5 @@ def comparison_row(comparison: "Comparison", reference: str, language: str = "")
         len(comparison.draws),
         comparison.fitted_on,
         comparison.caution,
+        comparison.on,
     )

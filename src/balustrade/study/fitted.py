@@ -11,7 +11,7 @@ from balustrade.induction.parser import AnyParser, Baseline, Parser, as_spans
 from balustrade.induction.protocols import Protocol
 from balustrade.probes.fitter import Fitter
 from balustrade.probes.kinds import NO_TREES, PROBE
-from balustrade.probes.parser import FittedParser
+from balustrade.probes.parser import AttentionParser, FittedParser
 from balustrade.probes.stored import read_parser, write_parser
 from balustrade.scoring.counts import tally
 from balustrade.scoring.scorer import Division
@@ -185,7 +185,7 @@ def _row(
     scores = scored[parser]
     weights: list[tuple[Head, float]] = []
     kind = ALL_HEADS
-    if isinstance(parser, FittedParser):
+    if isinstance(parser, AttentionParser):
         kind = parser.kind
         weights = list(zip(study.source.heads, parser.head_weights().tolist(), strict=True))
     elif isinstance(parser, Parser) and parser.heads:

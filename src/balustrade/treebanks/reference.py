@@ -103,6 +103,11 @@ class Arcs:
         return arcs
 
 
+def are_named(relations: Iterable[str]) -> bool:
+    """Whether any relation is more than what stands in the column of an unlabelled tree."""
+    return any(relation.lower() not in ("", "_", "dep", "root") for relation in relations)
+
+
 @dataclass(frozen=True)
 class Reference(Displayed):
     """A sentence and its phrases of two words or more. A failed parse has no words."""
@@ -286,12 +291,15 @@ def _json_arcs(record: Any, words: list[str]) -> Arcs | None:
         return Arcs.from_json(record["arcs"], len(words))
     if "heads" not in record:
         return None
-    heads = record["heads"]  # as `balustrade extract` writes them, without relations
+    heads = record["heads"]  # as `balustrade extract` writes them
     if type(heads) is not list or [*map(type, heads)] != [int] * len(words):
         raise ValueError("expected one whole number for each word")
     top_down(heads)
+    relations = record.get("relations", ["dep"] * len(words))
+    if type(relations) is not list or [*map(type, relations)] != [str] * len(words):
+        raise ValueError("expected one of the `relations` for each word")
     marks = [*map(is_punctuation, words)]
-    return Arcs(words, [*range(len(words))], heads, ["dep"] * len(words), marks)
+    return Arcs(words, [*range(len(words))], heads, relations, marks)
 
 
 def _nesting_problem(phrases: Sequence[Phrase]) -> str | None:

@@ -13,7 +13,7 @@ from balustrade.attention.heads import Head
 from balustrade.attention.source import ModelAttention
 from balustrade.induction.parser import Parser
 from balustrade.induction.protocols import Protocol
-from balustrade.probes.parser import FittedParser
+from balustrade.probes.parser import AttentionParser, FittedParser
 from balustrade.reporting.explorer.parsers import ShownFitted, ShownMethod, ShownParser
 from balustrade.reporting.explorer.sentences import GREYS, ProtocolSentences
 from balustrade.reporting.names import reader_title
@@ -169,7 +169,8 @@ def study_explorer(
         chosen = searches.get((featured.method.name, featured.protocol))
         shown.append(show(featured, heads.profiles[1], chosen))
     for path, parser in fitted.items():
-        shown.append(ShownFitted(under(parser.protocol), parser, file_argument(path, "PARSER")))
+        if isinstance(parser, AttentionParser):
+            shown.append(ShownFitted(under(parser.protocol), parser, file_argument(path, "PARSER")))
     command = extract_command(
         file_argument(study.source.title, "DUMP"), file_argument(study.references.title, "TREES")
     )

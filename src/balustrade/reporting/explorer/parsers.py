@@ -15,7 +15,7 @@ from balustrade.induction.chart_kernels import Integers
 from balustrade.induction.methods import BALUSTERS, Method
 from balustrade.induction.parser import AnyParser, Parser, baselines
 from balustrade.induction.protocols import PAPER, TITLES, ratio
-from balustrade.probes.parser import FittedParser
+from balustrade.probes.parser import AttentionParser
 from balustrade.reporting.explorer.sentences import ProtocolSentences, pack
 from balustrade.reporting.names import method_title, protocol_title, under
 from balustrade.scoring.bootstrap import Estimate
@@ -120,7 +120,7 @@ class ShownMethod:
 @dataclass(frozen=True)
 class ShownFitted:
     sentences: ProtocolSentences
-    parser: FittedParser
+    parser: AttentionParser
     file: str
     """The parser's file, as the copied command names it."""
     runs_in_page = False
