@@ -11,6 +11,7 @@
 #
 # A job runs again when its `params`, its `users_files` or the code of its script change.
 # An `Unstamped` parameter does not count, and with `stamp_code=False` the code does not.
+# No parameter may hold a `Path`: one that Python 3.13 has pickled does not open in 3.11.
 
 from balustrade.pipeline.plan import Unstamped, one_of
 from balustrade.pipeline.resources import Sizes

@@ -1,5 +1,7 @@
 # From a download to subword ids: intersect, split, tokenise, truecase, learn BPE, and encode.
 
+import os
+
 from balustrade.corpus.catalogue import DATASETS
 from balustrade.corpus.parallel import languages_of_file
 from balustrade.pipeline.variants import corpus_files
@@ -28,7 +30,7 @@ rule download:
 
 def europarl_archive(wildcards):
     archive = config_of(wildcards).corpus.archive
-    return [Path(archive).expanduser()] if archive else []
+    return [os.path.expanduser(archive)] if archive else []
 
 
 rule get_europarl:

@@ -1,6 +1,8 @@
 # Mask heads in the models under `masking.systems`, and cut arcs in those under `masking.cuts`.
 # Each test is split into `masking.jobs` shards, which count from 1. The tables join them.
 
+import os
+
 from balustrade.interventions.material import pair_files
 from balustrade.pipeline.variants import cut_source
 
@@ -11,7 +13,7 @@ def masked_heads(wildcards):
     entry = masking.system(wildcards.system)
     if entry.heads:
         return {"heads": entry.heads, "parser": None, "top": None}
-    parser = entry.parser and str(Path(entry.parser).expanduser())
+    parser = entry.parser and os.path.expanduser(entry.parser)
     return {"heads": None, "parser": parser, "top": masking.top}
 
 
@@ -63,7 +65,7 @@ def minimal_pairs(wildcards):
 
 def masking_files(wildcards):
     pairs = pair_files(path) if (path := minimal_pairs(wildcards)) else []
-    return [*parser_file(wildcards), *pretrained_of(wildcards).own_files(), *pairs]
+    return [*parser_file(wildcards), *pretrained_of(wildcards).own_files(), *map(str, pairs)]
 
 
 rule mask_pretrained_heads:
@@ -106,7 +108,7 @@ def arcs_of(wildcards):
 
 def arc_files(wildcards):
     source = arcs_of(wildcards)
-    return [*map(str, source.own_files())] if source.entry.source == "treebank" else []
+    return source.own_files() if source.entry.source == "treebank" else []
 
 
 rule cut_arcs:

@@ -103,7 +103,7 @@ def all_treebanks(wildcards):
     """Return the treebanks of every variant, each with the keys under `downloads`."""
     sources = {each: variant for variant in PLAN.variants for each in variant.references.values()}
     return [
-        (each.dataset, [*map(str, each.own_files())], each.encoding, variant.values["downloads"])
+        (each.dataset, each.own_files(), each.encoding, variant.values["downloads"])
         for each, variant in sources.items()
         if each.entry.source == "treebank"
     ]
@@ -136,9 +136,9 @@ def to_fetch(wildcards):
     models = variant_of(wildcards).pretrained
     steps = {step.name: step for each in models.values() for step in each.at_each_step()}
     model = (models | steps)[wildcards.name]
-    return (
-        (model.tokeniser, None) if wildcards.part == "tokeniser" else (model.model, model.revision)
-    )
+    if wildcards.part == "tokeniser":
+        return model.tokeniser, None
+    return model.model, model.revision
 
 
 rule fetch_pretrained:
@@ -195,7 +195,7 @@ def searched_text(wildcards):
 
 def from_train_part(wildcards):
     """Return how many sentences come from the treebank's `train` part, if it has one."""
-    parts = [part_named(str(file)) for file in reference_of(wildcards).own_files()]
+    parts = [part_named(file) for file in reference_of(wildcards).own_files()]
     return config_of(wildcards).fitting.sentences if TRAIN in parts else None
 
 

@@ -174,7 +174,7 @@ def _files(source: ReferenceSource, key: str) -> Iterator[str]:
         known = ", ".join(NLTK_PREFIX + name for name in treebanks)
         yield f"`{key}` is {source.entry.path!r}; choose from {known}"
     try:
-        missing = [path for path in source.own_files() if not path.is_file()]
+        missing = [path for path in source.own_files() if not Path(path).is_file()]
     except BalustradeError as error:
         yield f"`{key}`: {error}"
     else:

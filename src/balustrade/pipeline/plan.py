@@ -122,7 +122,7 @@ class _Rule:
             self._jobs[key] = Job(
                 {name: each(wildcards) for name, each in self.inputs.items()},
                 {name: _evaluate(each, wildcards) for name, each in self.settings.items()},
-                tuple(map(str, _evaluate(self.users_files, wildcards))),
+                tuple(_evaluate(self.users_files, wildcards)),
             )
         return self._jobs[key]
 

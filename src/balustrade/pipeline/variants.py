@@ -214,16 +214,16 @@ class ReferenceSource:
     def models_folder(self) -> str | None:
         return str(Path(self.entry.models).expanduser()) if self.entry.models else None
 
-    def own_files(self) -> list[Path]:
+    def own_files(self) -> list[str]:
         """Return the user's files that the trees depend on."""
         if self.entry.source == "treebank" and self.entry.path and not self.dataset:
-            return treebank_files(self.entry.path)
+            return [*map(str, treebank_files(self.entry.path))]
         if self.entry.source == "stanza" and self.models_folder:
             folder = Path(self.models_folder)
             if not (folder / INDEX).is_file():
-                return [folder / INDEX]
+                return [str(folder / INDEX)]
             code = stanza_code(read_index(folder), self.language)
-            return [folder / INDEX, *sorted(folder.glob(f"{code}/*/*.pt"))]
+            return [*map(str, [folder / INDEX, *sorted(folder.glob(f"{code}/*/*.pt"))])]
         return []
 
     def naming(self) -> dict[str, str]:
