@@ -12,7 +12,7 @@ from balustrade.induction.protocols import STANDARD
 from balustrade.pipeline.tables import TABLES, write_tables
 from balustrade.reporting.answers import answer_figures
 from balustrade.reporting.canvas import DPI, FONT_SIZE, write_figures
-from balustrade.reporting.report import Contents, write_report
+from balustrade.reporting.page import Contents, write_report
 from balustrade.reporting.summary import Outcome
 from balustrade.study.answers import findings
 from helpers.pages import broken_links
@@ -65,7 +65,7 @@ def report_with(tmp_path_factory):
         assert found[0].answer.verdict == verdict
         write_tables(folder / "tables", tables, given.get)
         write_figures(folder / "figures/overview", answer_figures(found))
-        write_report(folder, Contents(Outcome(found), {"en": planted(1)[1][0]}, tables))
+        write_report(folder, Contents(Outcome(found), {"en": planted(1)[1][0]}))
         return folder / "report"
 
     return report

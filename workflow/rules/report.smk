@@ -5,7 +5,7 @@ from functools import cache
 from balustrade.pipeline.jobs import BRIEF
 from balustrade.pipeline.provenance import SUMMARY, deciding_settings
 from balustrade.pipeline.tables import TABLES, wanted_tables
-from balustrade.reporting.names import TABLE_KINDS
+from balustrade.reporting.names import SHOWN_TABLES, TABLE_KINDS
 
 DIRECTIONS = ["add", "remove"]
 
@@ -122,6 +122,7 @@ for suffix, names, variants in PLAN.grouped(wanted_tables):
         output:
             [report(own(f"tables/{name}.tsv"), category="Tables") for name in names],
             [own(f"tables/{name}.{kind}") for name in names for kind in ("md", "tex")],
+            own(f"tables/{SHOWN_TABLES}"),
         log:
             own("logs/tables.log"),
         wildcard_constraints:
@@ -295,6 +296,7 @@ rule report:
         subwords=shared("subwords/subwords.model", when=setting("translators")),
         summary=[own("summary.md"), own("verdicts.json"), own(BRIEF)],
         tables=own("tables/{name}.{kind}", name=table_names, kind=TABLE_KINDS),
+        shown_tables=own(f"tables/{SHOWN_TABLES}"),
         overview=own("figures/overview"),
         figures=own("figures/{place}", place=lambda w: example(variant_of(w))),
         explorers=own("report/explorers/{place}.html", place=explored),
@@ -316,7 +318,6 @@ rule report:
         config=lambda w: deciding_settings(variant_of(w).values),
         systems=lambda w: drawable(variant_of(w), variant_of(w).systems),
         languages=scored_languages,
-        tables=table_names,
         explorers=explored,
         example=lambda w: example(variant_of(w)),
     script:

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from balustrade.pipeline.jobs import running
-from balustrade.reporting.report import Contents, remove_others, write_report
+from balustrade.reporting.page import Contents, remove_others, write_report
 from balustrade.reporting.results import Results
 from balustrade.treebanks.reading import Treebank
 
@@ -12,7 +12,6 @@ with running(snakemake):
     contents = Contents(
         Results(snakemake.input).outcome(params.checkpoints, params.translators),
         dict(zip(params.languages, first_trees, strict=True)),
-        tables=params.tables,
         config=params.config,
         explorers=params.explorers,
         papers_figures=params.example and f"figures/{params.example}",

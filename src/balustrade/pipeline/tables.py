@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from balustrade.pipeline.config import Config
 from balustrade.pipeline.variants import fitted_protocols, pretrained_models
+from balustrade.reporting.names import SHOWN_TABLES, TABLE_KINDS
+from balustrade.support.files import write_json
 
 if TYPE_CHECKING:
     from balustrade.reporting.tables import Table
@@ -128,9 +130,13 @@ def make_table(name: str, rows: Rows) -> "Table":
 
 def write_tables(folder: Path, names: Collection[str], rows: Rows) -> None:
     """Write the named tables, and delete those that an earlier config asked for."""
+    shown = {}
     for name in TABLES:
         if name in names:
-            make_table(name, rows).write(folder, name)
+            table = make_table(name, rows)
+            table.write(folder, name)
+            shown[name] = table.shown()
         else:
-            for suffix in "tsv", "md", "tex":
+            for suffix in TABLE_KINDS:
                 (folder / f"{name}.{suffix}").unlink(missing_ok=True)
+    write_json(folder / SHOWN_TABLES, shown)

@@ -15,6 +15,8 @@ PAPERS_WAY = f"the method and protocol of {PAPER_CITED}"
 UNDETERMINED = "und"
 # Each folder of figures has this file. Those of the whole run lie in `OVERVIEW`.
 CAPTIONS, OVERVIEW = "captions.json", "figures/overview"
+# The folder of tables has this file, with what the pages show of each.
+SHOWN_TABLES = "shown.json"
 FIRST_PAGE, SECOND_PAGE, TABLE_KINDS = "index.html", "details.html", ("tsv", "md", "tex")
 _BASELINES = {
     "lbal": "left-balanced",

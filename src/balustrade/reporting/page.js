@@ -1,8 +1,6 @@
 // A table that is wider than the screen is stacked: each row becomes its names, and then each value
 // under its column's heading. Scrolling would hide the names, and cut numbers in two.
 for (const box of document.querySelectorAll(".wide")) {
-  const headings = [...box.querySelectorAll("th")].map((cell) => cell.textContent);
-  for (const cell of box.querySelectorAll("td")) cell.dataset.heading = headings[cell.cellIndex];
   const fit = () => {
     box.classList.remove("stacked");
     box.classList.toggle("stacked", box.scrollWidth > box.clientWidth);

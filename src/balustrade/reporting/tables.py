@@ -151,6 +151,18 @@ class Table:
         for suffix, text in texts.items():
             write_lines(Path(folder, f"{name}.{suffix}"), [text])
 
+    def shown(self) -> dict[str, object]:
+        """Return what the report's pages show of it."""
+        header, rows = [*map(str, self.cells)], self.cells.astype(str).to_numpy().tolist()
+        note = " ".join(f"{self.note} {self.more}".split())
+        return {
+            "title": self.title,
+            "header": header,
+            "rows": rows,
+            "labels": self.labels,
+            "note": note,
+        }
+
     def _markdown(self) -> str:
         note = wrap(escape_markdown(" ".join(f"{self.note} {self.more}".split())))
         return f"**{escape_markdown(self.title)}**\n\n{self._grid()}\n\n{note}"
@@ -162,16 +174,11 @@ class Table:
         return floats(header, rows, self.labels, caption, f"tab:{name}")
 
     def _grid(self) -> str:
-        return (
-            "Nothing was measured." if self.cells.empty else markdown_grid(self.cells, self.labels)
-        )
-
-
-def markdown_grid(cells: pd.DataFrame, labels: int) -> str:
-    """Return a Markdown table. Its first `labels` columns are names, and the others numbers."""
-    cells = cells.map(escape_markdown).rename(columns=escape_markdown)
-    alignment = ["left" if column < labels else "right" for column in range(cells.shape[1])]
-    return cells.to_markdown(index=False, colalign=alignment, disable_numparse=True)
+        if self.cells.empty:
+            return "Nothing was measured."
+        text = self.cells.map(escape_markdown).rename(columns=escape_markdown)
+        sides = ["left" if column < self.labels else "right" for column in range(text.shape[1])]
+        return text.to_markdown(index=False, colalign=sides, disable_numparse=True)
 
 
 def escape_markdown(text: str) -> str:

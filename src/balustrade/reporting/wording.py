@@ -1,6 +1,6 @@
 """Puts the answers into plain sentences. None may claim more than its model's verdict does."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from balustrade.corpus.languages import language_name
 from balustrade.induction.protocols import PAPER, TITLES, WORDS
@@ -20,8 +20,6 @@ from balustrade.study.leads import Rival
 from balustrade.study.rivals import CONTEXT_FREE, WORDS_ALONE
 from balustrade.study.rows import ParserRow
 from balustrade.study.verdicts import CLEAR_OF_WORDS
-
-Saying = Callable[[Finding], str]
 
 HEADLINES = {
     "beyond-words": "{} holds syntax beyond what its words give.",
@@ -84,6 +82,21 @@ def verdict_cells(finding: Finding, checkpoints: Mapping[str, str]) -> dict[str,
         if probe.states:
             cells["probe on hidden states"] = f"{100 * probe.states.row.score.value:.1f}"
     return cells
+
+
+def unaided_cells(found: Sequence[Finding]) -> list[dict[str, str]]:
+    """Return a table's line for each reading that saw no trees."""
+    return [
+        ({"model": reader_title(finding.answer.system)} if len(found) > 1 else {})
+        | {
+            "read by": reader(reading),
+            "score": score(reading),
+            "against its strongest rival": lead(reading.leads.strongest()),
+        }
+        for finding in found
+        for reading in finding.answer.unaided
+        if reading.leads.has_enough_sentences
+    ]
 
 
 def score(reading: Reading) -> str:
