@@ -40,6 +40,13 @@ def test_a_model_that_the_memory_cannot_hold_is_spread_to_the_disk(folder, twin,
     assert on_disk == ["untrained" not in twin, False]  # that twin is drawn in the memory
 
 
+@pytest.mark.parametrize("options", [{"device": "spread"}, {"precision": "bfloat16"}])
+def test_offloaded_or_in_16_bits_a_model_has_much_the_same_states(folder, options, monkeypatch):
+    monkeypatch.setattr(accelerate.utils, "get_max_memory", lambda: {"cpu": 4000})
+    found, expected = (read(folder, states=True, **each).states(0) for each in (options, {}))
+    assert np.abs(found - expected).mean() < 0.05
+
+
 def test_a_model_that_the_user_has_offloaded_is_read_and_stays_so(folder, tmp_path):
     model = hf.AutoModel.from_pretrained(folder, device_map={"": "disk"}, offload_folder=tmp_path)
     given = model, hf.AutoTokenizer.from_pretrained(folder)

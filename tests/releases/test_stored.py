@@ -92,6 +92,17 @@ def test_version_3_of_the_dump_has_the_spacing_and_a_treebanks_own_writing():
     assert tree.to_conllu(1).startswith('# sent_id = s7\n# text = the dog\'s "x"\n')
 
 
+def test_version_4_of_the_dump_has_states_and_that_of_the_parser_has_relations():
+    with open_dump(STORED / "dump-4.h5") as dump:
+        assert dump.states(1).shape == (3, 6, 16)
+        for on, heads, relations in (
+            ("states", [3, 3, 4, 0, 6, 4], "det amod nsubj root det obj"),
+            ("attention", [3, 3, 0, 3, 3, 3], "det amod root obj det det"),
+        ):
+            _, tree = extract(dump, parser=STORED / f"parser-4-{on}.json")
+            assert (tree.heads, tree.relations) == (heads, relations.split())
+
+
 def test_version_1_of_a_checkpoint_with_muon_goes_on_training():
     shape = Translator.load(STORED / "translator-1").model.shape
     trainer = Trainer(Transformer(shape, VOCABULARY), replace(RECIPE, optimiser="muon"), steps=10)

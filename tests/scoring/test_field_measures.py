@@ -1,4 +1,4 @@
-"""UAS against the CoNLL 2018 scorer, and UUAS against Hewitt and Manning's definition."""
+"""UAS and LAS against the CoNLL 2018 scorer, and UUAS against Hewitt and Manning's definition."""
 
 import gzip
 import io
@@ -45,9 +45,9 @@ def random_dump(reference, path):
     return path
 
 
-def official_uas(gold, written):
+def official(gold, written, measure="UAS"):
     files = (udeval.load_conllu(io.StringIO(text), "", {}) for text in (gold, written))
-    return udeval.evaluate(*files)["UAS"].f1
+    return udeval.evaluate(*files)[measure].f1
 
 
 def verbatim(text):
@@ -63,7 +63,7 @@ def check_with_the_official_scorer(text, write, tmp_path):
     written = command("extract", dump, "--protocol", "dependency", "--reference", gold).stdout
     assert verbatim(written) == verbatim(text)
     ours = balustrade.evaluate(dump, gold, protocol="dependency").uas
-    assert 0 < official_uas(text, written) == pytest.approx(ours, abs=1e-12)
+    assert 0 < official(text, written) == pytest.approx(ours, abs=1e-12)
 
 
 def test_the_official_scorer_takes_what_extract_writes_and_gives_our_uas(write, tmp_path):
@@ -83,7 +83,22 @@ def test_parse_keeps_the_forms_too(write, tmp_path):
     fitted = balustrade.fit(attention, gold, protocol="dependency", first=1)
     written = "".join(f"{tree.to_conllu()}\n" for tree in balustrade.parse(fitted, reference=gold))
     assert verbatim(written) == verbatim(OWN * 2)
-    assert official_uas(OWN * 2, written) == balustrade.evaluate(attention, gold, parser=fitted).uas
+    assert official(OWN * 2, written) == balustrade.evaluate(attention, gold, parser=fitted).uas
+
+
+@pytest.mark.parametrize("on", ["attention", "states", "embeddings"])
+def test_the_official_scorer_gives_our_las_for_what_parse_writes(on, write, tmp_path):
+    model, seen = build("bert", tmp_path / "bert"), write("seen.conllu", OWN * 3)
+    fitted = balustrade.fit(balustrade.attend(model, reference=seen, states=True), seen, on=on)
+    # A subtype does not count, and another relation does.
+    text = OWN.replace("nsubj", "nsubj:pass").replace("\tobl", "\tobj").replace("Il", "On")
+    gold = write("gold.conllu", text)
+    written = "".join(f"{tree.to_conllu()}\n" for tree in balustrade.parse(fitted, reference=gold))
+    dump = balustrade.attend(model, reference=gold, states=True)
+    ours = balustrade.evaluate(dump, gold, parser=fitted)
+    assert 0 < official(text, written, "LAS") == pytest.approx(ours.las, abs=1e-12)
+    given = balustrade.evaluate(None, gold, trees=write("w.conllu", written), protocol="dependency")
+    assert given.las == ours.las < ours.uas
 
 
 def test_with_a_reference_extract_has_the_leaves_that_evaluate_scores(write, tmp_path):

@@ -1,4 +1,4 @@
-"""In a context-free twin, a logit depends only on the two subwords and their positions."""
+"""What every family of models must give: a context-free twin, and hidden states."""
 
 from dataclasses import replace
 
@@ -21,6 +21,7 @@ FOUR_LAYERS = DECODER | {"num_hidden_layers": 4}
 # These read with GPT-2's tokeniser.
 CONFIGS = {
     "albert": hf.AlbertConfig(**DECODER, embedding_size=8),
+    "bloom": hf.BloomConfig(**DECODER),
     "deberta": hf.DebertaV2Config(**DECODER),
     "distilbert": hf.DistilBertConfig(vocab_size=340, dim=16, n_layers=2, n_heads=2, hidden_dim=16),
     "gpt-neox": hf.GPTNeoXConfig(**DECODER),
@@ -29,7 +30,7 @@ CONFIGS = {
     "lfm2": hf.Lfm2Config(**FOUR_LAYERS, layer_types=["conv", "full_attention"] * 2),
     "m2m": hf.M2M100Config(vocab_size=340, **SEQUENCE_SIZES),
     "modernbert": hf.ModernBertConfig(**DECODER),
-    "opt": hf.OPTConfig(**DECODER, ffn_dim=16, word_embed_proj_dim=16),
+    "opt": hf.OPTConfig(**DECODER, ffn_dim=16, word_embed_proj_dim=8),
     "phimoe": hf.PhimoeConfig(**DECODER, num_local_experts=4),
 }
 HYBRIDS = "jamba", "lfm2", "qwen3_5"
@@ -51,11 +52,12 @@ def moved_odds(model, **options):
     return found.attention(one)[0], np.ptp(kept / kept.sum(-1, keepdims=True), axis=0).max()
 
 
-@pytest.mark.parametrize(
-    "family", [*tiny_models.FAMILIES, *recent_models.CONFIGS, *CONFIGS, "translator"]
+@pytest.fixture(
+    scope="module", params=[*tiny_models.FAMILIES, *recent_models.CONFIGS, *CONFIGS, "translator"]
 )
-def test_a_third_word_leaves_the_odds_between_two_others(family, gpt2, tmp_path):
-    model, options = tmp_path / "model", {}
+def of_family(request, gpt2, tmp_path_factory):
+    """The family's name, a model, and the options that it needs."""
+    family, model, options = request.param, tmp_path_factory.mktemp("family") / "model", {}
     if family in CONFIGS:
         save_random(CONFIGS[family], model)
         options = {"tokeniser": gpt2}
@@ -65,10 +67,50 @@ def test_a_third_word_leaves_the_odds_between_two_others(family, gpt2, tmp_path)
         model = two_layer_translator(model)
     else:
         tiny_models.build(family, model)
+    return family, model, options
+
+
+def test_in_a_twin_a_third_word_leaves_the_odds_between_two_others(of_family):
+    family, model, options = of_family
     first_layer, moved = moved_odds(model, **options)
     twins_first_layer, in_twin = moved_odds(model, context_free=True, **options)
     assert in_twin < 1e-5 < 1e-4 < moved
     assert np.array_equal(first_layer, twins_first_layer) == (family not in HYBRIDS)
+
+
+def test_every_layer_has_states_and_the_embeddings_know_no_context(of_family):
+    family, model, options = of_family
+    plain, embedded, full = (
+        attend(model, sentences=["a dog sees the dog", ""], threads=1, states=states, **options)
+        for states in (False, "embeddings", True)
+    )
+    states = full.states(0).astype(float)
+    assert states.shape[:2] == (5 if family in HYBRIDS else 3, 5)
+    assert np.array_equal(states[0, 1], states[0, 4])
+    assert (np.abs(states[1:, 1] - states[1:, 4]).max(axis=1) > 1e-3).all()
+    (table_rows,) = embedded.states(0)
+    assert np.array_equal(table_rows, states[0, :, : table_rows.shape[1]])
+    assert np.array_equal(plain.attention(0), full.attention(0))
+
+
+@pytest.mark.parametrize("scale", [1, 1e6])
+def test_a_words_state_is_the_normalised_mean_of_its_subwords(scale):
+    model, tokeniser = language_model("llama")
+    model.get_input_embeddings().weight[:, 0] *= scale  # far past the largest 16-bit number
+    words = ["the", "unheard-of", "dog"]
+    encoded = tokeniser(" ".join(words), return_tensors="pt")
+    own = np.stack(model(encoded.input_ids, output_hidden_states=True).hidden_states)[:, 0, 1:]
+    found = attend((model, tokeniser), sentences=[words], states=True)
+    word_of = np.array(found.sentence(0).word_of)
+    means = np.stack([own[:, word_of == word].mean(axis=1) for word in range(3)], axis=1)
+    assert len(word_of) > 3
+    expected = means / np.sqrt(np.square(means).mean(axis=-1, keepdims=True))
+    np.testing.assert_allclose(found.states(0), expected, rtol=2e-3, atol=1e-4)
+
+
+def test_a_twin_has_no_states(gpt2):
+    with pytest.raises(BalustradeError, match="has no hidden states of its own"):
+        attend(gpt2, sentences=["a dog"], context_free=True, states=True)
 
 
 def two_layer_translator(folder):
