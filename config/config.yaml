@@ -150,6 +150,9 @@ extraction:
   sink: true
   # Let pretrained models read the text's own spacing, and not a space between all words.
   as_written: false
+  # Whose hidden states to store and probe beside the attention: those of the `pretrained` models,
+  # of `all` models, or of `none`. Each model with probes gets its embeddings anyway.
+  states: pretrained
   # Store only the largest weight in each row of attention, for small dumps. Only the paper's method
   # and protocol are then scored, with no controls, probes, head patterns or explorers.
   hardened: false

@@ -29,13 +29,13 @@ def seven_billion(folder):
 def test_the_size_is_that_of_the_loaded_model(family, tmp_path):
     folder = tiny_models.build(family, tmp_path / family)
     weights = transformers.AutoModel.from_pretrained(folder).num_parameters()
-    assert model_size(Location(str(folder), None)) == ModelSize(weights, heads=4)
+    assert model_size(Location(str(folder), None)) == ModelSize(weights, heads=4, states=3 * 16)
 
 
 def test_torchs_own_files_count_by_their_precision(write, tmp_path):
-    write("config.json", '{"n_layer": 3, "n_head": 5, "torch_dtype": "float16"}')
+    write("config.json", '{"n_layer": 3, "n_head": 5, "n_embd": 10, "torch_dtype": "float16"}')
     write("pytorch_model.bin", bytes(1000))
-    assert model_size(Location(str(tmp_path), None)) == ModelSize(500, 15)
+    assert model_size(Location(str(tmp_path), None)) == ModelSize(500, 15, states=40)
 
 
 def test_memory_follows_the_model_once_it_is_fetched_and_its_precision(tmp_path, monkeypatch):

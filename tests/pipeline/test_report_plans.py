@@ -93,10 +93,16 @@ def study(tmp_path, write):
 
 def test_the_disk_that_is_foreseen_is_near_what_the_dumps_take(study):
     model, reference = study
-    variant = variant_of([str(model)], references={"en": {"path": str(reference)}})
-    attention = balustrade.attend(model, reference=reference)
-    taken = 3 * sum(attention.attention(index).nbytes for index in range(20))
-    assert forecast(variant, cores=1).results - OTHER_BYTES == pytest.approx(taken, rel=0.5)
+    references = {"en": {"path": str(reference)}}
+    without, with_states = (
+        forecast(variant_of([str(model)], references=references, extraction={"states": each}), 1)
+        for each in ("none", "pretrained")
+    )
+    dump = balustrade.attend(model, reference=reference, states=True)
+    taken = 3 * sum(dump.attention(index).nbytes for index in range(20))
+    assert without.results - OTHER_BYTES == pytest.approx(taken, rel=0.5)
+    taken = sum(dump.states(index).nbytes for index in range(20))
+    assert with_states.results - without.results == pytest.approx(taken, rel=0.25)
 
 
 def test_a_report_says_what_it_needs_and_stops_at_a_full_disk(study, tmp_path, monkeypatch, capsys):

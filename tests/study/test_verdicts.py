@@ -1,5 +1,6 @@
 """Fakes never pass, and a network that needs its context does."""
 
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +10,7 @@ import torch
 import transformers as hf
 
 from balustrade import attend
+from balustrade.attention.dump_writer import AttentionInMemory
 from balustrade.scoring.bootstrap import Difference
 from balustrade.study.leads import Leads, Rival
 from balustrade.study.verdicts import verdict_of
@@ -114,16 +116,42 @@ def trained(layers):
     return model, hf.PreTrainedTokenizerFast(tokenizer_object=words, unk_token="?")
 
 
-def verdict_of_network(layers, folder):
+@cache
+def dumps_of(layers):
+    """The trees, and the dumps of a network, of its untrained twin and of its context-free one."""
     model, trees = trained(layers), toy_trees(80, seed=1)
-    twins = {}, {"untrained": 1}, {"context_free": True}
-    return verdict_on(
-        *(attend(model, reference=trees, **each) for each in twins), trees, folder, 40
-    )
+    twins = {"states": True}, {"untrained": 1}, {"context_free": True}
+    return trees, [attend(model, reference=trees, **each) for each in twins]
+
+
+def verdict_of_network(layers, folder):
+    trees, dumps = dumps_of(layers)
+    return verdict_on(*dumps, trees, folder, 40)
 
 
 def test_a_network_that_needs_context_to_know_its_words_is_beyond_words(tmp_path):
-    assert verdict_of_network(2, tmp_path)["verdict"] == "beyond-words"
+    found = verdict_of_network(2, tmp_path)
+    assert (found["verdict"], found["fitted_on"], found["sentences"]) == ("beyond-words", 40, 40)
+    assert found["rivals"]["embeddings"] < found["score"] - 0.05
+    states = found["states"]
+    assert states["score"] > found["rivals"]["embeddings"] + 0.05
+    assert states["difference"] == pytest.approx(states["score"] - found["score"])
+    assert states["interval"][0] < states["difference"] < states["interval"][1]
+
+
+def test_attention_shuffled_among_sentences_of_one_length_is_never_beyond_words(tmp_path):
+    trees, (own, *twins) = dumps_of(2)
+    by_length, entries = {}, []
+    for index, tree in enumerate(trees):
+        by_length.setdefault(len(tree.words), []).append(index)
+    for index, tree in enumerate(trees):
+        alike = by_length[len(tree.words)]
+        other = alike[alike.index(index) - 1]
+        entries.append((own.sentence(index), own.attention(other), own.states(index)))
+    shuffled = AttentionInMemory(entries, {"name": "shuffled"})
+    found = verdict_on(shuffled, *twins, trees, tmp_path, 40)
+    assert found["verdict"] == "none"
+    assert found["states"]["difference"] > 0.05  # the verdict stays that of the attention
 
 
 def test_a_network_of_one_layer_is_its_own_twin_and_so_never_beyond_words(tmp_path):

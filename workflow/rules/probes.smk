@@ -13,12 +13,11 @@ def has_selection(variant, system):
 
 def fitting_settings(wildcards):
     config, system = config_of(wildcards), system_of(wildcards)
-    random = [each for each in controls(wildcards) if each == "random"]
     return {
         "sentences": config.fitting.sentences,
         "curve": config.fitting.curve,
         "max_heads": config.selection.max_heads,
-        "controls": ["distance"] if system.trained else random,
+        "controls": [] if system.trained else controls(wildcards),
         "search": has_selection(variant_of(wildcards), system),
     }
 
@@ -47,11 +46,6 @@ rule fit_parsers:
         fitting=fitting_settings,
     script:
         "../scripts/fit_parsers.py"
-
-
-def fitted_systems(variant):
-    systems = variant.systems if fitted_protocols(variant.config) else []
-    return [each for each in systems if each.pretrained or variant.config.fitting.translators]
 
 
 def languages_with_probes(variant, name):

@@ -7,6 +7,7 @@ from balustrade.induction.controls import CONTROLS
 from balustrade.induction.methods import BALUSTERS
 from balustrade.induction.protocols import PAPER
 from balustrade.pipeline.stamps import plugin_fingerprints
+from balustrade.pipeline.variants import fitted_protocols
 from balustrade.study.rivals import TWINS
 
 
@@ -14,6 +15,19 @@ def twin_options(wildcards):
     """Return the options of `attend` that make a twin, such as the model without its context."""
     twin = TWINS.get(system_of(wildcards).role)
     return dict(twin.options) if twin else {}
+
+
+def fitted_systems(variant):
+    systems = variant.systems if fitted_protocols(variant.config) else []
+    return [each for each in systems if each.pretrained or variant.config.fitting.translators]
+
+
+def stored_states(wildcards):
+    """Return `attend`'s option `states`: the embeddings for a rival, or the hidden states too."""
+    system, asked = system_of(wildcards), config_of(wildcards).extraction.states
+    if not (system.trained and system in fitted_systems(variant_of(wildcards))):
+        return False
+    return asked == "all" or (asked == "pretrained" and system.pretrained) or "embeddings"
 
 
 rule dump:
@@ -34,6 +48,7 @@ rule dump:
         **needs(Sizes.dumping, gpu=True),
     params:
         **settings("extraction.max_length", "extraction.strip_punctuation", "extraction.hardened"),
+        states=stored_states,
         twin=twin_options,
         device=DEVICE,
     script:
@@ -80,6 +95,7 @@ rule dump_pretrained:
         precision=lambda w: pretrained_of(w).precision,
         limit=lambda w: pretrained_of(w).sentences,
         untrained=lambda w: config_of(w).seed if system_of(w).role == "untrained" else None,
+        states=stored_states,
         twin=twin_options,
         transformers=lambda w: transformers_version(),
         users_files=lambda w: pretrained_of(w).own_files(),

@@ -120,6 +120,14 @@ $defs:
           which is then dropped.', title: Sink, type: boolean}
       as_written: {default: false, description: 'Let pretrained models read the text''s own spacing, and
           not a space between all words.', title: As Written, type: boolean}
+      states:
+        default: pretrained
+        description: 'Whose hidden states to store and probe beside the attention: those of the `pretrained`
+
+          models, of `all` models, or of `none`. Each model with probes gets its embeddings anyway.'
+        enum: [pretrained, all, none]
+        title: States
+        type: string
       hardened: {default: false, description: 'Store only the largest weight in each row of attention,
           for small dumps. Only the paper''s
 
@@ -766,7 +774,7 @@ properties:
   extraction:
     $ref: '#/$defs/Extraction'
     default: {sentences: 1000, sample: false, max_length: 256, layer_means: false, strip_punctuation: false,
-      sink: true, as_written: false, hardened: false}
+      sink: true, as_written: false, states: pretrained, hardened: false}
     description: Which sentences the models read, and how their attention is stored.
   analysis:
     $ref: '#/$defs/Analysis'

@@ -11,6 +11,7 @@ with running(snakemake):
         max_length=params.max_length,
         strip_punctuation=params.strip_punctuation,
         hardened=params.hardened,
+        states=params.states,
         device=params.device,
         threads=snakemake.threads,
         **params.twin,

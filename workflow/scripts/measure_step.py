@@ -27,6 +27,7 @@ def write_dump(system: System) -> None:
         max_length=params.max_length,
         strip_punctuation=params.strip_punctuation,
         hardened=params.hardened,
+        states="embeddings" if system.trained else False,
         device=params.device,
         threads=snakemake.threads,
         **asdict(model) | dict(twin),
@@ -35,8 +36,7 @@ def write_dump(system: System) -> None:
 
 def fit_probe(system: System, rows: FittedRows) -> None:
     """Fit under the one protocol that decides the verdict."""
-    controls = params.fitting["controls"] if system.trained else []
-    fitting = FittingSettings(**params.fitting | {"curve": [], "controls": controls})
+    fitting = FittingSettings(**params.fitting | {"curve": []})
     with open_dumps(snakemake, system, [str(dump)]) as study:
         has_arcs = all(tree.arcs for tree in study.references.trees if tree.words)
         protocols = [p for p in map(find_protocol, params.protocols) if has_arcs or not p.arcs]

@@ -246,6 +246,9 @@ class Extraction(Section):
     """Give a causal model an attention sink: a token before the sentence, which is then dropped."""
     as_written: Flag = False
     """Let pretrained models read the text's own spacing, and not a space between all words."""
+    states: Literal["pretrained", "all", "none"] = "pretrained"
+    """Whose hidden states to store and probe beside the attention: those of the `pretrained`
+    models, of `all` models, or of `none`. Each model with probes gets its embeddings anyway."""
     hardened: Flag = False
     """Store only the largest weight in each row of attention, for small dumps. Only the paper's
     method and protocol are then scored, with no controls, probes, head patterns or explorers."""

@@ -19,6 +19,7 @@ _QUANTISED_BYTES = {"mxfp4": 17 / 32, "fp8": 1}
 _SCALES = "_scales", "_scale_inv", "_scale", ".scale"
 # What the families call these in config.json. An encoder's own come first.
 _LAYERS = "encoder_layers", "num_hidden_layers", "num_layers", "n_layer", "n_layers"
+_WIDTH = "hidden_size", "d_model", "n_embd", "dim", "emb_dim"
 _PER_LAYER = "encoder_attention_heads", "num_attention_heads", "num_heads", "n_head", "n_heads"
 
 
@@ -80,10 +81,12 @@ class ModelSize:
     heads: int
     stored_bytes: float = 2
     """The least that a weight takes in its files, by which to judge a download."""
+    states: int = 0
+    """The numbers in one word's embedding and in its hidden states at all layers."""
 
 
 # XLM-RoBERTa large. It stands for a model that has not been fetched, or does not say.
-LARGE = ModelSize(560_000_000, 384)
+LARGE = ModelSize(560_000_000, 384, states=25 * 1024)
 
 
 def model_size(location: Location) -> ModelSize:
@@ -102,7 +105,8 @@ def _read(folder: Path) -> ModelSize:
     method = (config.get("quantization_config") or {}).get("quant_method", "")
     weights = _weights(folder, config, is_quantised=method in _QUANTISED_BYTES)
     stored_bytes = _QUANTISED_BYTES.get(method, LARGE.stored_bytes)
-    return ModelSize(weights or LARGE.weights, heads or LARGE.heads, stored_bytes)
+    states = (_first(config, _LAYERS) + 1) * _first(config, _WIDTH) or LARGE.states
+    return ModelSize(weights or LARGE.weights, heads or LARGE.heads, stored_bytes, states)
 
 
 def _first(config: Mapping[str, Any], keys: tuple[str, ...]) -> int:

@@ -117,6 +117,7 @@ class Sizes:
         """Return the sizes for a pretrained model or a pool; or with no model, for a translator."""
         own, translator = copy.copy(self), self.config.model
         own.heads = translator.encoder_layers * translator.heads
+        own.model = replace(LARGE, states=(translator.encoder_layers + 1) * translator.width)
         if models:
             own.heads = sum(each.heads for each in models)
             own.model, own.precision = models[0], precision
@@ -211,7 +212,10 @@ class Sizes:
         trees, first = self.trees(), self.config.fitting.sentences
         cells = first * self.heads * SUBWORDS_PER_SENTENCE**2
         seconds = 10 * trees.seconds + cells * 2e-6 + first * self.heads**2 * 5e-6
-        return Need(FITTING_MB + 3 * self._sentence_mb + cells * 14e-6, seconds)
+        # The states are held in 16 bits. The probes of all layers take about as much again.
+        states = first * SUBWORDS_PER_SENTENCE * self.model.states
+        megabytes = FITTING_MB + 3 * self._sentence_mb + cells * 14e-6 + states * 4e-6
+        return Need(megabytes, seconds + states * 1e-6)
 
     def step(self) -> Need:
         """Return the need of dumping and fitting a model and its context-free twin, in turn."""
@@ -274,7 +278,8 @@ class Forecast:
 def forecast(variant: Variant, cores: int) -> Forecast:
     """Estimate a report's memory and disk space, before anything is fetched or run."""
     memory = results = downloads = 0.0
-    cells = sum(_cells(variant))
+    lengths = list(_lengths(variant))
+    cells, words = sum(each**2 for each in lengths), sum(lengths) / SUBWORDS_PER_WORD
     for model in variant.pretrained.values():
         size, missing = _look_up(model)
         sizes = Sizes(variant.config, gpu=False).of_system([size], model.precision)
@@ -282,21 +287,23 @@ def forecast(variant: Variant, cores: int) -> Forecast:
         memory = max(memory, *(1e6 * job.megabytes for job in jobs))
         dumps = DUMPS + min(cores, len(model.steps))
         results += dumps * 4 * size.heads * cells + OTHER_BYTES + STEP_BYTES * len(model.steps)
+        if variant.config.extraction.states != "none":
+            results += 2 * size.states * words
         downloads += sum(_look_up(s)[1] for s in model.at_each_step()) if model.steps else missing
     return Forecast(memory, results, downloads)
 
 
-def _cells(variant: Variant) -> Iterator[float]:
-    """Yield the cells of one head's attention over each language's sentences."""
+def _lengths(variant: Variant) -> Iterator[float]:
+    """Yield the likely number of subwords in each sentence of each language."""
     extraction = variant.config.extraction
     for source in variant.references.values():
         if not (files := source.own_files()):
-            yield extraction.sentences * SUBWORDS_PER_SENTENCE**2
+            yield from [SUBWORDS_PER_SENTENCE] * extraction.sentences
             continue
         trees = Treebank(*files, encoding=source.encoding)
         lengths = (SUBWORDS_PER_WORD * len(tree.words) + 1 for tree in trees if tree.words)
         readable = (length for length in lengths if length <= extraction.max_length)
-        yield sum(length**2 for length in islice(readable, extraction.sentences))
+        yield from islice(readable, extraction.sentences)
 
 
 def _look_up(model: Pretrained) -> tuple[ModelSize, int]:

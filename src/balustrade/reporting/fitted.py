@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from balustrade.attention.heads import join_heads
 from balustrade.induction.protocols import TITLES
-from balustrade.probes.kinds import NO_TREES, PROBE
+from balustrade.probes.kinds import EMBEDDINGS, NO_TREES, PROBE, STATES
 from balustrade.reporting.canvas import BLUE, GREY, ORANGE, PANEL, Captioned, panels, titled
 from balustrade.reporting.columns import (
     INTERVALS,
@@ -39,8 +39,8 @@ from balustrade.reporting.overview import COLOURS, MARKERS
 from balustrade.reporting.tables import Line, Table, cells, frame_of, pivot
 from balustrade.study.answers import with_most_trees
 from balustrade.study.leads import rival_rows
-from balustrade.study.rivals import CONTEXT_FREE, EMBEDDINGS, RIVALS, UNTRAINED
-from balustrade.study.rows import STATES, ArcHeadsRow, Measured, ParserRow
+from balustrade.study.rivals import CONTEXT_FREE, RIVALS, UNTRAINED
+from balustrade.study.rows import ArcHeadsRow, Measured, ParserRow
 
 NAMED_HEADS, SHOWN_RELATIONS = 5, 12
 NO_ARCS = "This needs a reference with arcs, and dependency among fitting.protocols."

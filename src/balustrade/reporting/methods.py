@@ -6,6 +6,7 @@ import pandas as pd
 
 from balustrade.attention.heads import join_heads
 from balustrade.induction.controls import CONTROLS
+from balustrade.probes.kinds import EMBEDDINGS
 from balustrade.reporting.columns import (
     CONDITIONS,
     KEYS,
@@ -24,7 +25,7 @@ from balustrade.reporting.names import method_title, system_title
 from balustrade.reporting.tables import Line, Table, frame_of, grouped, pivot
 from balustrade.scoring.bootstrap import Part
 from balustrade.study.leads import MethodLeads
-from balustrade.study.rivals import EMBEDDINGS, RIVALS, TWINS, UNTRAINED
+from balustrade.study.rivals import RIVALS, TWINS, UNTRAINED
 from balustrade.study.rows import ScoreRow
 
 SHOWN_PARTS = 6

@@ -7,12 +7,12 @@ from itertools import groupby, islice
 import numpy as np
 
 from balustrade.induction.protocols import PAPER, WORDS, Protocol, ratio
-from balustrade.probes.kinds import NO_TREES, PROBE
+from balustrade.probes.kinds import NO_TREES, PROBE, STATES
 from balustrade.scoring import bootstrap
 from balustrade.scoring.bootstrap import LENGTH, LENGTH_NAMES, Difference, Estimate, Tallies
 from balustrade.study.leads import Leads, MethodLeads, Rival, parser_leads
 from balustrade.study.rivals import BASELINE, CONTEXT_FREE, RIVALS, UNTRAINED
-from balustrade.study.rows import STATES, Example, ParserRow, ProbeRow, ScoreRow
+from balustrade.study.rows import Example, ParserRow, ProbeRow, ScoreRow
 from balustrade.study.subjects import System
 from balustrade.study.verdicts import (
     WEAKEST_FIRST,

@@ -5,20 +5,22 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from balustrade.attention.heads import Head, by_layer
+from balustrade.attention.heads import Head
+from balustrade.induction.controls import CONTROLS
 from balustrade.induction.methods import method_under
 from balustrade.induction.parser import AnyParser, Baseline, Parser, as_spans
 from balustrade.induction.protocols import Protocol
-from balustrade.probes.fitter import Fitter
-from balustrade.probes.kinds import NO_TREES, PROBE
+from balustrade.probes.fitter import Fitter, StateFitter
+from balustrade.probes.kinds import EMBEDDINGS, NO_TREES, PROBE, STATES
 from balustrade.probes.parser import AttentionParser, FittedParser
+from balustrade.probes.states import StateProbe
 from balustrade.probes.stored import read_parser, write_parser
 from balustrade.scoring.counts import tally
 from balustrade.scoring.scorer import Division
 from balustrade.scoring.scores import Scores
 from balustrade.scoring.selection import SearchSettings, find_heads, own_scores, relation_heads
 from balustrade.study.measuring import Study
-from balustrade.study.rivals import BASELINE
+from balustrade.study.rivals import BASELINE, RIVALS
 from balustrade.study.rows import (
     ALL_HEADS,
     SELECTED_HEADS,
@@ -26,6 +28,7 @@ from balustrade.study.rows import (
     Example,
     ParserRow,
     ProbeRow,
+    Resampled,
 )
 from balustrade.support.files import StrPath, atomic
 from balustrade.treebanks.reference import ROOT
@@ -40,7 +43,7 @@ class FittingSettings:
     curve: Sequence[int]
     max_heads: int | None
     controls: Sequence[str]
-    """Parsers are fitted on these too."""
+    """The controls that the config asks for. Those that are rivals get parsers too."""
     search: bool = True
     """Whether to set the heads that addition chooses beside a probe of arcs."""
 
@@ -63,34 +66,72 @@ class FittedStudy:
 
     def measure(self, rows: FittedRows) -> list[FittedParser]:
         """Add to the `rows`, and return the probe, after any parser that uses no trees."""
-        parsers, layers = self._fit(None)
-        own = [parsers.get(NO_TREES), parsers[PROBE]]
-        everything, probes = [*parsers.values()], {PROBE: parsers[PROBE]}
-        for control in self._settings.controls:
-            parsers = self._fit(control)[0]
-            everything += parsers.values()
-            probes[control] = parsers[PROBE]
-        scores = self._scorer.score_and_test(self._rest, [*everything, *layers.values()])
+        own, layers = self._fit(None)
+        # The parsers that read all layers, by what they read in place of the attention.
+        parsers = {None: own} | {each: self._fit(each)[0] for each in self._controls()}
+        on_vectors, state_layers = self._fit_vectors()
+        parsers |= {on: {PROBE: probe} for on, probe in on_vectors.items()}
+        everything = [each for by_kind in parsers.values() for each in by_kind.values()]
+        scores = self._scorer.score_and_test(
+            self._rest, [*everything, *layers.values(), *state_layers.values()]
+        )
         reached = self.first[-1].index + 1 + self._study.reference_set.skipped.total
         language = self._study.system.language
         rows.parsers += [
             _row(self._study, each, scores, self._trees_seen(each), language, reached)
             for each in everything
         ]
-        row, protocol = rows.parsers[-1], self._scorer.protocol
+
+        def resampled(probes: Mapping[str, AnyParser]) -> dict[str, Resampled]:
+            return {name: scores[each].resampled().tolist() for name, each in probes.items()}
+
+        row, protocol, trees = rows.parsers[-1], self._scorer.protocol, len(self.first)
         measured = row.system, row.reference, row.sentences, row.split_words
-        readers = probes | {BASELINE: Baseline(row.test.baseline, protocol)}
-        found = {name: tally(self._rest, scores[each].found) for name, each in readers.items()}
-        by_layers = {name: scores[each].resampled().tolist() for name, each in layers.items()}
-        example, trees = self._example(probes[PROBE]), len(self.first)
+        readers = {control or PROBE: by_kind[PROBE] for control, by_kind in parsers.items()}
+        readers[BASELINE] = Baseline(row.test.baseline, protocol)
         rows.probes.append(
-            ProbeRow(*measured, protocol, by_layers, tally(self._rest), found, example, trees)
+            ProbeRow(
+                *measured,
+                protocol,
+                layers=resampled(layers),
+                constructions=tally(self._rest),
+                found={name: tally(self._rest, scores[p].found) for name, p in readers.items()},
+                example=self._example(own[PROBE]),
+                trees=trees,
+                state_layers=resampled(state_layers),
+            )
         )
         if protocol.arcs and row.system.main_or_twin:
             uuas = zip(self._scorer.source.heads, own_scores(self._scorer, self._rest), strict=True)
             relations = relation_heads(self._scorer, self.first, self._rest)
             rows.arcs.append(ArcHeadsRow(*measured, list(uuas), relations, trees))
-        return [each for each in own if isinstance(each, FittedParser)]
+        kept = own.get(NO_TREES), own[PROBE]
+        return [each for each in kept if isinstance(each, FittedParser)]
+
+    def _controls(self) -> list[str]:
+        """Return the controls that are rivals and read this system's dump.
+
+        Those of a trained model are always fitted, and those of a twin if the settings ask.
+        """
+        system = self._study.system
+        twin = None if system.trained else system.role
+        wanted = CONTROLS if system.trained else self._settings.controls
+        own = (kind.control for kind in RIVALS.values() if kind.twin == twin)
+        return [control for control in own if control is not None and control in wanted]
+
+    def _fit_vectors(self) -> tuple[dict[str, FittedParser], dict[str, FittedParser]]:
+        """Return the probes on the embeddings and the hidden states, where the dump has those.
+
+        The second result has a probe on each layer's hidden states.
+        """
+        source, reference = self._scorer.source, self._scorer.references.name
+        probes: dict[str, FittedParser] = {}
+        layers: dict[str, FittedParser] = {}
+        for on in filter(source.holds, [EMBEDDINGS, STATES]):
+            fitter = StateFitter(source, self._scorer.protocol, on)
+            probes[on] = fitter.probe(self.first, reference)
+            layers |= fitter.by_layer(self.first, reference)
+        return probes, layers
 
     def _example(self, probe: AnyParser) -> Example:
         gold = min(self._rest, key=lambda g: max(abs(len(g.leaves) - EXAMPLE_WORDS), GIVE_OR_TAKE))
@@ -100,14 +141,16 @@ class FittedStudy:
         labels = [label for _, _, label in gold.labelled()]
         return Example(words, as_spans(gold.reference), labels, as_spans(tree))
 
-    def _fit(self, control: str | None) -> tuple[dict[str, AnyParser], dict[str, AnyParser]]:
+    def _fit(self, control: str | None) -> tuple[dict[str, AnyParser], dict[str, FittedParser]]:
         """Return the parsers that read all layers, by their kinds; and each layer's probe."""
         scorer, first, system = self._scorer, self.first, self._study.system
         fitter = Fitter(scorer.source, scorer.protocol, scorer.threads, control)
         probe = partial(fitter.probe, reference=scorer.references.name)
         plain = Parser(method_under(scorer.protocol, None), scorer.protocol, control=control)
         parsers: dict[str, AnyParser] = {ALL_HEADS: plain}
-        searched = self._settings.search and system.main_or_twin and control != "distance"
+        searched = (
+            self._settings.search and system.main_or_twin and not (control and system.trained)
+        )
         if scorer.protocol.arcs and searched:
             search = SearchSettings(len(first), max_heads=self._settings.max_heads)
             parsers[SELECTED_HEADS] = find_heads(scorer, first, plain, "add", search)[0]
@@ -118,8 +161,9 @@ class FittedStudy:
             return parsers, {}
         fewer = sorted(size for size in self._settings.curve if size < len(first))
         parsers |= {f"{size} trees": probe(first[:size]) for size in fewer}
-        layers = {} if system.role == "untrained" else by_layer(scorer.source.heads)
-        return parsers, {name: probe(first, heads=heads) for name, heads in layers.items()}
+        if system.role == "untrained":
+            return parsers, {}
+        return parsers, fitter.by_layer(first, scorer.references.name)
 
     def _trees_seen(self, parser: AnyParser) -> int:
         if isinstance(parser, FittedParser):
@@ -181,11 +225,13 @@ def _row(
     fitted_in: str,
     reached: int,
 ) -> ParserRow:
-    """`scored` has the parser's scores, and the baselines'."""
+    """Return a parser's row. `scored` has its scores, and those of the baselines."""
     scores = scored[parser]
     weights: list[tuple[Head, float]] = []
-    kind = ALL_HEADS
-    if isinstance(parser, AttentionParser):
+    kind, control, layer = ALL_HEADS, parser.signature(study.source).get("control"), None
+    if isinstance(parser, StateProbe):
+        kind, control, layer = PROBE, parser.on, parser.layer
+    elif isinstance(parser, AttentionParser):
         kind = parser.kind
         weights = list(zip(study.source.heads, parser.head_weights().tolist(), strict=True))
     elif isinstance(parser, Parser) and parser.heads:
@@ -200,7 +246,7 @@ def _row(
         kind=kind,
         trees=trees,
         fitted_in=fitted_in,
-        control=parser.signature(study.source).get("control"),
+        control=control,
         score=scores.estimate(),
         uuas=scores.estimate("uuas") if scores.protocol.arcs else None,
         resampled=scores.resampled().tolist(),
@@ -212,4 +258,6 @@ def _row(
         blind=scores.blind,
         baseline=scored[Baseline(scores.test.baseline, scores.protocol)].estimate(),
         causal=_is_causal(study),
+        las=scores.estimate("las") if scores.labelled else None,
+        layer=layer,
     )

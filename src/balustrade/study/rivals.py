@@ -7,9 +7,11 @@ verdict, the JSON, the tables and the figures.
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from balustrade.probes.kinds import EMBEDDINGS
+
 # The strongest tree of a fixed shape. It reads nothing, so it is no entry of `RIVALS`.
 BASELINE = "baseline"
-UNTRAINED, CONTEXT_FREE, EMBEDDINGS = "untrained", "context-free", "embeddings"
+UNTRAINED, CONTEXT_FREE = "untrained", "context-free"
 
 
 @dataclass(frozen=True)

@@ -49,8 +49,6 @@ StoredProtocol = Annotated[
 Resampled = list[float]
 # The kinds of `ParserRow` that were not fitted.
 ALL_HEADS, SELECTED_HEADS = "all heads", "selected heads"
-# A `ParserRow` with this `control` is a probe on the hidden states.
-STATES = "states"
 
 
 @dataclass(frozen=True)

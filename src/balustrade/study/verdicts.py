@@ -24,7 +24,7 @@ def verdict_of(probe: Leads, arcs: bool) -> Verdict:
         return "none"
     if least <= CLEAR:
         return "trace"
-    if arcs and CONTEXT_FREE not in lows:  # on arcs, the embeddings are the weaker of the two
+    if arcs and CONTEXT_FREE not in lows:  # on arcs, the embeddings cannot stand in for it
         return "present"
     over_words = min((low for name, low in lows.items() if name in WORDS_ALONE), default=0)
     return "beyond-words" if over_words > CLEAR_OF_WORDS else "present"
