@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 import torch
 
-from balustrade.corpus.subwords import EOS, Sentences
+from balustrade.corpus.subwords import EOS, EncodedSentences
 from balustrade.nmt.batches import Bitext
 from balustrade.nmt.model import seeded_transformer
 from balustrade.nmt.step import Trainer
@@ -34,7 +34,9 @@ TOY_VOCABULARY = 500
 def made_up_pairs(vocabulary: int, lengths: np.ndarray) -> Bitext:
     """Return pairs whose two sides are the same random subwords."""
     generator = np.random.default_rng(0)
-    ids = Sentences.of([*generator.integers(EOS + 2, vocabulary, n - 1), EOS] for n in lengths)
+    ids = EncodedSentences.of(
+        [*generator.integers(EOS + 2, vocabulary, n - 1), EOS] for n in lengths
+    )
     return Bitext(ids, ids)
 
 

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 import torch
 
-from balustrade.corpus.subwords import EOS, PAD, UNK, VERSION_ID, Sentences
+from balustrade.corpus.subwords import EOS, PAD, UNK, VERSION_ID, EncodedSentences
 from balustrade.nmt.batches import Bitext, epoch_batches
 from balustrade.nmt.model import Transformer
 from balustrade.nmt.settings import Recipe
@@ -139,7 +139,7 @@ class Joey:
         self._process.wait()
 
 
-def _write_ids(path: Path, sentences: Sentences, rows: Any) -> None:
+def _write_ids(path: Path, sentences: EncodedSentences, rows: Any) -> None:
     lines = zip(sentences.padded(rows).tolist(), sentences.lengths[rows], strict=True)
     write_lines(path, (" ".join(map(str, ids[: length - 1])) for ids, length in lines))
 

@@ -20,7 +20,7 @@ from balustrade.corpus.parallel import (
     split_files,
     write_intersection,
 )
-from balustrade.corpus.subwords import Sentences, Subwords
+from balustrade.corpus.subwords import EncodedSentences, Subwords
 from balustrade.corpus.tokenise import tokenise
 from balustrade.support.files import write_lines
 from balustrade.support.text import read_lines
@@ -97,7 +97,7 @@ def _tokenise(folder: Path) -> None:
 
 def _encode(folder: Path) -> None:
     subwords, lines = Subwords.load(folder / "subwords.model"), read_lines(folder / "words")
-    Sentences.of(subwords.encode(line.split()) for line in lines).save(folder / "ids.npy")
+    EncodedSentences.of(subwords.encode(line.split()) for line in lines).save(folder / "ids.npy")
 
 
 def streaming(setting: Setting) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 import yaml
 
-from balustrade.corpus.subwords import EOS, Sentences, Subwords
+from balustrade.corpus.subwords import EOS, EncodedSentences, Subwords
 from balustrade.corpus.tokenise import detokenise, tokenise
 from balustrade.nmt.batches import Bitext, epoch_batches
 from balustrade.nmt.model import Transformer, seeded_transformer
@@ -83,7 +83,9 @@ class Corpus:
             for path, language in zip(paths, LANGUAGES, strict=True)
         ]
         subwords = Subwords.learn(words[0] + words[1], preset("config")[2])
-        ids = [Sentences.of(subwords.encode(line.split()) for line in side) for side in words]
+        ids = [
+            EncodedSentences.of(subwords.encode(line.split()) for line in side) for side in words
+        ]
         references = list(islice(read_lines(development[1]), held))
         return cls(subwords, Bitext(*ids[:2]), Bitext(*ids[2:]), references)
 

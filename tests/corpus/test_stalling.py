@@ -10,7 +10,7 @@ import pytest
 
 from balustrade import BalustradeError
 from balustrade.corpus import download as downloading
-from balustrade.corpus.download import download, holding
+from balustrade.corpus.download import cache_lock, download
 from helpers.full_disk import room_for
 
 BLOCK = 1 << 16
@@ -104,4 +104,4 @@ def test_a_full_disk_is_not_blamed_on_the_network(flaky):
 def test_a_cache_that_cannot_be_written_names_the_setting(write):
     home = write("home", "a file in the way, which stops root too")
     with pytest.raises(BalustradeError, match=r"`downloads\.cache`.*BALUSTRADE_CACHE"):
-        holding(home / ".cache", "nltk").__enter__()
+        cache_lock(home / ".cache", "nltk").__enter__()

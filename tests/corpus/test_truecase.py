@@ -3,8 +3,7 @@ from sacremoses import MosesTruecaser
 
 from balustrade import BalustradeError, attend, translate
 from balustrade.corpus.subwords import Subwords
-from balustrade.corpus.tokenise import tokenise
-from balustrade.corpus.truecase import Truecaser, recase
+from balustrade.corpus.tokenise import Truecaser, recase, tokenise
 from balustrade.nmt.translator import Translator
 from balustrade.support.text import read_lines
 from helpers.paths import STORED

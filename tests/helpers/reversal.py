@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from balustrade.corpus.subwords import EOS, Sentences
+from balustrade.corpus.subwords import EOS, EncodedSentences
 from balustrade.nmt.batches import Bitext
 from balustrade.nmt.model import seeded_transformer
 from balustrade.nmt.settings import Architecture, Recipe
@@ -50,7 +50,7 @@ def random_ids(count, seed):
 
 
 def ended(sentences):
-    return Sentences.of([*sentence, EOS] for sentence in sentences)
+    return EncodedSentences.of([*sentence, EOS] for sentence in sentences)
 
 
 def reversal(sentences):

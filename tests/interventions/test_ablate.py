@@ -113,7 +113,7 @@ def test_bleu_is_sacrebleus_on_detokenised_text(tokenised, write, monkeypatch):
     # The stored translator writes no words, so its translations are given here.
     subwords, own = Translator.load(TRANSLATOR).subwords, [*GERMAN[:4], *ENGLISH[4:]]
     ids = [subwords.encode(tokenise(line, "de").split())[:-1] for line in own]
-    monkeypatch.setattr("balustrade.interventions.translation.translate", lambda *_: ids)
+    monkeypatch.setattr("balustrade.interventions.tasks.translate", lambda *_: ids)
     targets = [tokenise(line, "de") if tokenised else line for line in GERMAN]
     files = {"text": write("en", "\n".join(ENGLISH)), "target": write("de", "\n".join(targets))}
     found = ablate(TRANSLATOR, heads="L1", tokenised=tokenised, **files)

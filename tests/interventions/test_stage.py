@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from balustrade import BalustradeError, ablate
-from balustrade.interventions.effects import Conditions, Trial
+from balustrade.interventions.effects import MaskingConditions, Trial
 from balustrade.reporting.masking import masking_figures, masking_table
 from balustrade.study.rows import BleuRow, read_records
 from balustrade.study.subjects import System
@@ -37,8 +37,8 @@ def test_a_wrong_config_is_refused_by_its_key(masking, message):
 
 def worked_rows():
     """Return a test on pairs with two random sets, and one on a short text with none."""
-    pairs = Conditions("folder", "blimp", "zero", "accuracy", sentences=40, skipped=1)
-    text = Conditions("folder", "text", "uniform", "loss", sentences=5, skipped=0)
+    pairs = MaskingConditions("folder", "blimp", "zero", "accuracy", sentences=40, skipped=1)
+    text = MaskingConditions("folder", "text", "uniform", "loss", sentences=5, skipped=0)
     roles, accuracies = ["intact", "chosen", "diagonal", "random", "random"], [8, 6, 7, 5, 8]
     system, rows = System("en", "a_b", "main", "a_b", "twin", ("a_b",), True), []
     for number, (role, tenths) in enumerate(zip(roles, accuracies, strict=True)):

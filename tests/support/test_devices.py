@@ -13,8 +13,7 @@ import torch
 from filelock import FileLock, Timeout
 
 from balustrade import BalustradeError
-from balustrade.nmt.loss import plain_loss
-from balustrade.nmt.model import seeded_transformer
+from balustrade.nmt.model import plain_loss, seeded_transformer
 from balustrade.nmt.optimisers import Muon
 from balustrade.nmt.step import Trainer, compute_type
 from balustrade.support.devices import claim_device, claim_one

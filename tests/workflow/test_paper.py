@@ -11,7 +11,7 @@ import stanza
 import yaml
 
 from balustrade import attend, select
-from balustrade.corpus.subwords import Sentences, Subwords
+from balustrade.corpus.subwords import EncodedSentences, Subwords
 from balustrade.nmt.batches import Bitext
 from balustrade.nmt.model import seeded_transformer
 from balustrade.nmt.settings import Architecture
@@ -109,7 +109,7 @@ def test_the_full_size_model_trains_dumps_and_selects_on_a_cpu(tmp_path):
     words = ["".join(generator.choices(string.ascii_lowercase, k=9)) for _ in range(40_000)]
     subwords = Subwords.learn(words, PAPER["subwords"]["size"])
     sentences = [generator.sample(words, 6) for _ in range(30)]
-    ids = Sentences.of(map(subwords.encode, sentences))
+    ids = EncodedSentences.of(map(subwords.encode, sentences))
     model = seeded_transformer(Architecture(**PAPER["model"]), len(subwords), seed=1)
     assert sum(weights.numel() for weights in model.parameters()) // 10**6 == 120
     recipe = replace(RECIPE, **PAPER["training"] | {"epochs": 3})

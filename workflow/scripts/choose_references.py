@@ -1,5 +1,5 @@
 from balustrade.corpus.subwords import Subwords
-from balustrade.corpus.truecase import Truecaser
+from balustrade.corpus.tokenise import Truecaser
 from balustrade.pipeline.jobs import running
 from balustrade.pipeline.pretrained import PretrainedFiles
 from balustrade.study.references import Length, choose_references, share_in_corpus

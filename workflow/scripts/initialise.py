@@ -1,5 +1,5 @@
 from balustrade.corpus.subwords import Subwords
-from balustrade.corpus.truecase import load_truecasers
+from balustrade.corpus.tokenise import load_truecasers
 from balustrade.nmt.model import seeded_transformer
 from balustrade.nmt.translator import Translator
 from balustrade.pipeline.jobs import running

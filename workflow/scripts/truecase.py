@@ -1,4 +1,4 @@
-from balustrade.corpus.truecase import Truecaser
+from balustrade.corpus.tokenise import Truecaser
 from balustrade.pipeline.jobs import running
 from balustrade.support.files import write_lines
 from balustrade.support.text import read_lines

@@ -11,8 +11,15 @@ from balustrade.attention.heads import HeadNames
 from balustrade.attention.settings import Identity, ModelSettings
 from balustrade.interventions.cuts import Cuts
 from balustrade.interventions.effects import Ablation, Mask, read_selection
-from balustrade.interventions.material import BAD, GOOD, of_text, of_trees, read_pairs, sentences_in
-from balustrade.interventions.trials import Cutting, Design, Trials, open_task
+from balustrade.interventions.material import (
+    BAD,
+    GOOD,
+    read_pairs,
+    sentences_in,
+    text_material,
+    tree_material,
+)
+from balustrade.interventions.trials import CuttingTrials, MaskingDesign, MaskingTrials, open_task
 from balustrade.models.loading import GivenModel
 from balustrade.probes.parser import AttentionParser
 from balustrade.probes.stored import read_parser
@@ -113,13 +120,13 @@ def ablate(
                 "`mask`, no `text` and no `pairs`"
             )
         references = open_references(arcs, encoding)
-        material = of_trees(references.trees, references.title, read)
+        material = tree_material(references.trees, references.title, read)
     else:
-        design = Design(head_names(heads, selection, parser, top), mask, random_sets, seed)
+        design = MaskingDesign(head_names(heads, selection, parser, top), mask, random_sets, seed)
         if pairs is not None and text is None and target is None:
             material = read_pairs(pairs, limit, encoding, good, bad)
         elif pairs is None and text is not None:
-            material = of_text(sentences_in(text, language, encoding), text, read)
+            material = text_material(sentences_in(text, language, encoding), text, read)
         else:
             raise BalustradeError(
                 "give either minimal `pairs`, or a `text` with or without a `target`"
@@ -135,18 +142,18 @@ def ablate(
         precision=precision,
     )
     with open_task(model, settings, material, device, threads, model_check(parser)) as task:
-        result = _masked(Trials(task, design)) if design else _cut(Cutting(task, seed))
+        result = _masked(MaskingTrials(task, design)) if design else _cut(CuttingTrials(task, seed))
     if output is not None:
         masking.write_picture(output, result)
     return result
 
 
-def _masked(trials: Trials) -> Ablation:
+def _masked(trials: MaskingTrials) -> Ablation:
     shown = tqdm(trials.run(), "masking", len(trials), unit=" sets", leave=False, disable=None)
     return Ablation.of(list(shown))
 
 
-def _cut(test: Cutting) -> Cuts:
+def _cut(test: CuttingTrials) -> Cuts:
     shown = tqdm(test.run(), "cutting", len(test), unit=" sentences", leave=False, disable=None)
     return Cuts.of(list(shown))
 

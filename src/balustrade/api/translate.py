@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from balustrade.corpus.subwords import Sentences
+from balustrade.corpus.subwords import EncodedSentences
 from balustrade.corpus.tokenise import detokenise, tokenise
 from balustrade.nmt.translator import Translator
 from balustrade.nmt.translator import translate as decode_greedily
@@ -32,6 +32,6 @@ def translate(
         (source, target), subwords = translator.about["languages"], translator.subwords
         while part := list(islice(remaining, LINES_AT_ONCE)):
             words = (translator.truecase(tokenise(line, source).split(), source) for line in part)
-            ids = Sentences.of(map(subwords.encode, words))
+            ids = EncodedSentences.of(map(subwords.encode, words))
             for translation in decode_greedily(translator.model, ids, max_length):
                 yield detokenise(translator.decode(translation), target)

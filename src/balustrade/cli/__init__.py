@@ -14,7 +14,7 @@ from typer.core import TyperGroup
 import balustrade
 from balustrade.cli import analysis, sources, workflow
 from balustrade.support.errors import BalustradeError, cause
-from balustrade.support.garbage_collector import rare_collections
+from balustrade.support.startup import rare_collections
 
 # The commands, under the headings that `--help` shows.
 TASKS: dict[str, list[Callable[..., None]]] = {

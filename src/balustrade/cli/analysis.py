@@ -43,7 +43,7 @@ from balustrade.support.errors import (
     SELECTION_SENTENCES,
 )
 from balustrade.support.files import is_standard_output
-from balustrade.support.garbage_collector import skip_blas_check
+from balustrade.support.startup import skip_blas_check
 
 _SIDE_HELP = "A file that `attend` wrote, or a file of any parser's trees."
 

@@ -16,7 +16,7 @@ from typing import Any
 
 from balustrade.corpus import catalogue
 from balustrade.corpus.catalogue import Dataset
-from balustrade.corpus.download import DownloadError, cache_folder, download, holding
+from balustrade.corpus.download import DownloadError, cache_folder, cache_lock, download
 from balustrade.corpus.parallel import Parallel, Row, read_parallel
 from balustrade.corpus.tokenise import penn_clitics
 from balustrade.support.errors import BalustradeError, cause
@@ -39,7 +39,7 @@ def fetch_dataset(name: str, output: StrPath, downloads: Mapping[str, Any]) -> N
     nltk_url, channel = downloads["nltk_url"], downloads["conda_channel"]
     files = _installed(dataset)
     if not files:
-        with holding(cache, "nltk"):
+        with cache_lock(cache, "nltk"):
             files = _cached(name, cache) or _downloaded(name, cache, nltk_url, channel)
     _write_files(files, output)
 
@@ -169,7 +169,7 @@ def download_europarl(url: str, sha256: str, cache: Path) -> Path:
     """Return the path of Europarl's archive in the cache, and download it if it is not there."""
     log.info("getting %s, unless it is in %s", url, cache)
     try:
-        with holding(cache, "europarl"):
+        with cache_lock(cache, "europarl"):
             return download(url, f"sha256:{sha256}", cache / f"europarl-{sha256[:12]}.tgz")
     except DownloadError as error:
         raise BalustradeError(

@@ -35,7 +35,7 @@ def cache_folder(configured: StrPath | None = None) -> Path:
 
 
 @contextmanager
-def holding(cache: Path, name: str) -> Iterator[None]:
+def cache_lock(cache: Path, name: str) -> Iterator[None]:
     """Take a lock in the cache, so that one job downloads while the others wait."""
     require_cache(cache, "`downloads.cache` in the config, or the variable BALUSTRADE_CACHE")
     with file_lock(cache / f"{name}.lock"):
@@ -46,7 +46,7 @@ def download(url: str, checksum: str | None, target: Path) -> Path:
     """Make `target` the file with this checksum (`sha256:...` or `md5:...`), fetching it if needed.
 
     The file gets its name only once it has been checked. A download that breaks off goes on from
-    there, in this run or the next. The caller is `holding` the cache.
+    there, in this run or the next. The caller is `cache_lock` the cache.
     """
     if target.is_file() and _matches(target, checksum):
         return target

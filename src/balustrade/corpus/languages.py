@@ -50,14 +50,14 @@ def language_name(code: str) -> str:
     return next((name.title() for name in names), code)
 
 
-def closest(language: str, names: Iterable[str]) -> list[str]:
+def matching_languages(language: str, names: Iterable[str]) -> list[str]:
     """Return the names that denote exactly this language, or else those of its other varieties."""
     alike = [name for name in names if language_named(name) == base_language(language)]
     same = [name for name in alike if _spelling(name) == _spelling(language)]
     return same or alike
 
 
-def needs_language(name: str, line: int) -> BalustradeError:
+def missing_language_error(name: str, line: int) -> BalustradeError:
     """Return the error for a multilingual file that is read without a language."""
     return BalustradeError(
         f"{name}, line {line}: holds several languages. Give a file with one of them, or say "

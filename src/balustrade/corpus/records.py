@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from balustrade.corpus.languages import closest, language_named, needs_language
+from balustrade.corpus.languages import language_named, matching_languages, missing_language_error
 from balustrade.support.errors import BalustradeError
 from balustrade.support.text import peek
 
@@ -107,11 +107,11 @@ def _named_column(
         return lower.index(texts[0])
     if language is None:
         if len(found := _languages_among(titles)) > 1:
-            raise needs_language(name, 1)
+            raise missing_language_error(name, 1)
         return 0 if found and len(titles) == 1 else None
     short = [title for title in titles if len(title.split()) <= 2]
-    if all(closest(each, short) for each in languages):
-        if len(columns := closest(language, short)) > 1:
+    if all(matching_languages(each, short) for each in languages):
+        if len(columns := matching_languages(language, short)) > 1:
             raise BalustradeError(
                 f"{name}, line 1: {' and '.join(columns)} could each be {language}"
             )

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 
-from balustrade.corpus.languages import needs_language
+from balustrade.corpus.languages import missing_language_error
 from balustrade.corpus.records import DELIMITERS, cells_of, header_line, read_column, read_key
 from balustrade.corpus.xml_formats import read_segments, read_tmx
 from balustrade.support.errors import BalustradeError
@@ -83,7 +83,7 @@ def read_sentences(
         yield from (segment.text for segment in read_segments(lines, name, language))
     elif format_ == "tmx":
         if language is None:
-            raise needs_language(name, 1)
+            raise missing_language_error(name, 1)
         yield from read_tmx(lines, name, language)
     elif format_ == "json":
         yield from map(_unescaped, read_key(lines, name, languages, language))

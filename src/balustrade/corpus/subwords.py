@@ -138,7 +138,7 @@ def _train(counts: Counter[str], size: int, longest_piece: int | None) -> bytes:
     return model.getvalue()
 
 
-class Sentences:
+class EncodedSentences:
     """Many sentences' subword ids in one array. Each sentence ends in EOS."""
 
     def __init__(self, ids: NDArray[np.int32]) -> None:

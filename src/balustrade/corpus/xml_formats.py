@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 from xml.parsers import expat
 
-from balustrade.corpus.languages import closest, needs_language
+from balustrade.corpus.languages import matching_languages, missing_language_error
 from balustrade.support.errors import LINE_CHARACTERS, BalustradeError, tree_problem
 
 Item = TypeVar("Item")
@@ -88,7 +88,7 @@ def read_tmx(lines: Iterable[str], name: str, language: str) -> Iterator[str]:
     """Yield each unit's sentence in the language, or an empty one if it has none."""
     reader = _TmxReader(language)
     yield from reader.read(lines, name)
-    if not closest(language, reader.languages):
+    if not matching_languages(language, reader.languages):
         found = ", ".join(sorted(reader.languages)) or "no sentences"
         raise BalustradeError(f"{name}: has nothing in {language}; it has {found}")
 
@@ -138,7 +138,7 @@ class _TmxReader(XmlReader[str]):
 
 @lru_cache(maxsize=256)
 def _chosen(language: str, present: tuple[str, ...]) -> list[str]:
-    return closest(language, present)
+    return matching_languages(language, present)
 
 
 class Segment(NamedTuple):
@@ -185,9 +185,9 @@ def read_segments(lines: Iterable[str], name: str, language: str | None) -> Iter
                 is_wanted = False
             elif tag in ("src", "ref", "hyp") and (own := _attribute(markup[0], "lang")):
                 if language is None:
-                    raise needs_language(name, number)
+                    raise missing_language_error(name, number)
                 is_first = tag == "src" or (tag == "ref" and not was_read)
-                is_wanted = is_first and bool(closest(language, [own]))
+                is_wanted = is_first and bool(matching_languages(language, [own]))
                 was_read = is_wanted or (was_read and tag != "src")
             elif tag in ("seg", "seg/"):
                 opened = Segment(number, f"{document} {_attribute(markup[0], 'id')}".strip(), "")

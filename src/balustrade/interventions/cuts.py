@@ -113,7 +113,7 @@ class CutConditions:
 
 
 @dataclass(frozen=True)
-class Costs:
+class CutCosts:
     """How many nats a sentence's loss gains with some arcs cut, and with their controls cut."""
 
     arcs: int
@@ -131,9 +131,9 @@ class CutSentence:
     """The number of subwords that the model predicts."""
     intact: float
     unmatched: int
-    overall: Costs
-    relations: dict[str, Costs]
-    lengths: dict[str, Costs]
+    overall: CutCosts
+    relations: dict[str, CutCosts]
+    lengths: dict[str, CutCosts]
 
 
 @dataclass(frozen=True)
@@ -286,7 +286,7 @@ def _with_interval(value: float, interval: tuple[float, float] | None) -> str:
     return f"{value:+.3f}" + (f" [{interval[0]:+.3f}, {interval[1]:+.3f}]" if interval else "")
 
 
-def _per_cut(costs: Sequence[Costs]) -> tuple[Floats, Floats]:
+def _per_cut(costs: Sequence[CutCosts]) -> tuple[Floats, Floats]:
     """Return what an arc costs and what a control does, and then those in each resample."""
     rows = [(each.arcs, each.masked, each.matched) for each in costs]
     arcs, masked, matched = bootstrap.totals(np.array(rows)).T
@@ -297,7 +297,7 @@ def _breakdown(
     sentences: Sequence[CutSentence],
 ) -> tuple[dict[str, CutEffect], dict[str, CutEffect]]:
     """Return the relations' effects, the largest first, and the lengths', tested as one family."""
-    none = Costs(0, 0, 0)
+    none = CutCosts(0, 0, 0)
     relations = sorted({name for each in sentences for name in each.relations})
     lengths = [name for name in LENGTHS if any(name in each.lengths for each in sentences)]
     columns = [[each.relations.get(name, none) for each in sentences] for name in relations]

@@ -31,7 +31,7 @@ TITLES: dict[Measure, str] = {
 
 
 @dataclass(frozen=True)
-class Conditions:
+class MaskingConditions:
     """What the trials of one test share."""
 
     model: str
@@ -61,7 +61,7 @@ class Accuracy:
 class Trial:
     """One pass over the material, with one set of heads masked."""
 
-    conditions: Conditions
+    conditions: MaskingConditions
     number: int
     role: Role
     heads: list[str]
@@ -153,7 +153,7 @@ class Effect:
 class Ablation:
     """The result of `ablate`. Its own `intact`, `masked` and so on are the main measure's."""
 
-    conditions: Conditions
+    conditions: MaskingConditions
     heads: list[str]
     diagonal_heads: list[str]
     random_heads: list[list[str]]

@@ -138,7 +138,7 @@ def check_cuttable(network: Any, name: str, layers: Layers) -> None:
 def diagonal_sums(network: Any, rows: Sequence[Sequence[int]]) -> Floats:
     """Return layers x heads: the attention that the rows' positions give to themselves, in all."""
     sums = []
-    for _, ids in equal_lengths(rows, input_device(network)):
+    for _, ids in equal_length_batches(rows, input_device(network)):
         layers = attention_of(network, ids)
         own = torch.stack([layer.diagonal(dim1=-2, dim2=-1) for layer in layers])
         sums.append(own.float().sum(dim=(1, -1)))
@@ -151,7 +151,7 @@ def attention_of(network: Any, ids: Tensor) -> list[Tensor]:
     return [each for each in getattr(outputs, "attentions", None) or () if each is not None]
 
 
-def equal_lengths(
+def equal_length_batches(
     rows: Sequence[Sequence[int]], device: torch.device
 ) -> Iterator[tuple[list[int], Tensor]]:
     """Batch rows of equal length, so none needs padding. Yield each batch's indices and ids."""

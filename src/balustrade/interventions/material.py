@@ -75,7 +75,7 @@ class Material:
         return replace(self, items=items, trees=trees, paradigms=paradigms)
 
 
-def clean(sentence: str) -> str:
+def _normalised(sentence: str) -> str:
     """Return the sentence with single spaces and composed accents, which a model expects."""
     return " ".join(unicodedata.normalize("NFC", sentence).split())
 
@@ -84,16 +84,17 @@ def sentences_in(path: StrPath, language: str | None, encoding: str) -> Iterator
     """Yield the sentences of a text, as `attend` reads it, or those of a treebank."""
     if is_named_as_trees(str(path)):
         return (
-            clean(tree.text or " ".join(tree.words)) for tree in read_trees(path, encoding=encoding)
+            _normalised(tree.text or " ".join(tree.words))
+            for tree in read_trees(path, encoding=encoding)
         )
-    return map(clean, read_sentences(path, language, encoding))
+    return map(_normalised, read_sentences(path, language, encoding))
 
 
-def of_text(sentences: Iterable[str], name: object, limit: int | None = None) -> Material:
+def text_material(sentences: Iterable[str], name: object, limit: int | None = None) -> Material:
     return Material("text", str(name), [(each,) for each in islice(sentences, limit)])
 
 
-def of_trees(given: Iterable[Reference], name: str, limit: int | None = None) -> Material:
+def tree_material(given: Iterable[Reference], name: str, limit: int | None = None) -> Material:
     trees = list(islice(given, limit))
     for number, tree in enumerate(trees, 1):
         if tree.words and tree.arcs is None:
@@ -101,7 +102,9 @@ def of_trees(given: Iterable[Reference], name: str, limit: int | None = None) ->
                 f"{name}: tree {number} has phrases but no arcs. Give dependency trees, such as "
                 "CoNLL-U."
             )
-    return replace(of_text((clean(" ".join(tree.words)) for tree in trees), name), trees=trees)
+    return replace(
+        text_material((_normalised(" ".join(tree.words)) for tree in trees), name), trees=trees
+    )
 
 
 def read_pairs(
@@ -164,7 +167,7 @@ def _sentence(record: Mapping[str, object], key: str, where: str) -> str:
         )
     if not is_text(record[found]):
         raise BalustradeError(f"{where}: is no minimal pair, since its {key!r} is no text")
-    return clean(str(record[found]))
+    return _normalised(str(record[found]))
 
 
 def _key(keys: Collection[str], wanted: str) -> str | None:

@@ -1,12 +1,15 @@
 """The tasks of a pretrained model: its loss on a text, minimal pairs, and translation."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import torch
 import transformers
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
@@ -14,17 +17,18 @@ from balustrade.interventions.effects import Accuracy, Measure
 from balustrade.interventions.families import (
     check_cuttable,
     diagonal_sums,
-    equal_lengths,
+    equal_length_batches,
     pretrained_layers,
 )
-from balustrade.interventions.language_models import (
-    CausalModel,
-    LanguageModel,
-    MaskedModel,
-    words_at,
-)
 from balustrade.interventions.material import Item, Material
-from balustrade.interventions.task import DIAGONAL_SENTENCES, NEEDS_TARGET, Measured, Task, ratio
+from balustrade.interventions.tasks import (
+    DIAGONAL_SENTENCES,
+    NEEDS_TARGET,
+    Task,
+    TaskScores,
+    resampled_ratio,
+)
+from balustrade.models import tokeniser
 from balustrade.models.huggingface import Kind, Loaded
 from balustrade.models.networks import reading_part
 from balustrade.models.precision import QuickProducts
@@ -76,6 +80,128 @@ def _check_training(model: Loaded) -> None:
             )
 
 
+@dataclass(frozen=True)
+class _ModelInput:
+    """A sentence as a language model reads and predicts it."""
+
+    ids: tuple[int, ...]
+    scored: tuple[int, ...]
+    """The places of the ids that the model must predict."""
+    word_of: tuple[int | None, ...] = ()
+    """The word of each id, if the sentence was given as words."""
+
+
+def _words_at(encoded: tokeniser.Encoded) -> list[int | None]:
+    """Return the word of each id. A special token and a prefix have none."""
+    word_at = dict(zip(encoded.kept, encoded.sentence.word_of, strict=True))
+    return [word_at.get(place) for place in range(len(encoded.ids))]
+
+
+class LanguageModel(ABC):
+    """A pretrained model that gives each sentence a loss."""
+
+    causal: bool
+
+    def __init__(self, model: Loaded) -> None:
+        self.name, self.limit = model.name, model.aligner.limit
+        self._network, self._reader = model.network, reading_part(model.network)
+        self._aligner, self._tokeniser = model.aligner, model.aligner.tokeniser
+        self._device, self._matmul = model.device, QuickProducts()
+        self.layers = pretrained_layers(self._reader, model.name, self.causal)
+
+    def encode(self, text: str) -> _ModelInput:
+        """Return a sentence's ids. Words that look like special tokens stay text."""
+        found = self._tokeniser(text, split_special_tokens=True, return_special_tokens_mask=True)
+        return self._with_targets(found["input_ids"], found["special_tokens_mask"])
+
+    def encode_words(self, text: str) -> _ModelInput:
+        """Return the ids of words with spaces between them, and each id's word."""
+        aligned = self._aligner.encode(text.split())
+        ids, word_of = aligned.ids, _words_at(aligned)
+        encoded = self._with_targets(ids, [word is None for word in word_of])
+        return replace(encoded, word_of=(*[None] * (len(encoded.ids) - len(ids)), *word_of))
+
+    @abstractmethod
+    def _with_targets(self, ids: Sequence[int], added: Sequence[int]) -> _ModelInput:
+        """Return what the model reads and predicts. `added` marks the tokeniser's own ids."""
+
+    @abstractmethod
+    def losses(self, sentences: Sequence[_ModelInput], cells: Tensor | None = None) -> Floats:
+        """Return each sentence's negative log-likelihood, in nats, with its `cells` cut."""
+
+    def diagonals(self, sentences: Sequence[_ModelInput]) -> Floats:
+        return diagonal_sums(self._reader, [each.ids for each in sentences])
+
+
+class CausalModel(LanguageModel):
+    """A model that predicts each subword from those before it."""
+
+    causal = True
+
+    def _with_targets(self, ids: Sequence[int], added: Sequence[int]) -> _ModelInput:
+        start = self._tokeniser.bos_token_id
+        if start is None:
+            start = self._tokeniser.eos_token_id
+        # Without a token before it, the first subword would go unscored.
+        if start is not None and not any(added[:1]):
+            ids = [start, *ids]
+        return _ModelInput(tuple(ids), tuple(range(1, len(ids))))
+
+    @torch.inference_mode()
+    def losses(self, sentences: Sequence[_ModelInput], cells: Tensor | None = None) -> Floats:
+        losses = np.empty(len(sentences))
+        for batch, ids in equal_length_batches([each.ids for each in sentences], self._device):
+            with self.layers.cut(None if cells is None else cells[batch, :-1, :-1]), self._matmul:
+                logits = self._network(input_ids=ids[:, :-1], use_cache=False).logits
+            each = functional.cross_entropy(
+                logits.flatten(0, 1).float(), ids[:, 1:].flatten(), reduction="none"
+            )
+            losses[batch] = each.view(len(batch), -1).sum(dim=1).cpu().numpy()
+        return losses
+
+
+class MaskedModel(LanguageModel):
+    """A model that predicts each subword from all the others: a pseudo-log-likelihood."""
+
+    causal = False
+
+    def __init__(self, model: Loaded) -> None:
+        if model.aligner.tokeniser.mask_token_id is None:
+            raise BalustradeError(f"{model.name}: is a masked model, but has no mask token")
+        super().__init__(model)
+
+    def _with_targets(self, ids: Sequence[int], added: Sequence[int]) -> _ModelInput:
+        return _ModelInput(
+            tuple(ids), tuple(place for place in range(len(ids)) if not added[place])
+        )
+
+    @torch.inference_mode()
+    def losses(self, sentences: Sequence[_ModelInput], cells: Tensor | None = None) -> Floats:
+        # A sentence is read once for each of its subwords, with that one hidden.
+        owners = np.array([index for index, each in enumerate(sentences) for _ in each.scored])
+        places = torch.tensor([place for each in sentences for place in each.scored])
+        losses = np.empty(len(owners))
+        rows = [sentences[owner].ids for owner in owners]
+        for batch, ids in equal_length_batches(rows, self._device):
+            hidden = torch.arange(len(batch)), places[batch]
+            answers = ids[hidden]
+            ids[hidden] = self._tokeniser.mask_token_id
+            with self.layers.cut(None if cells is None else cells[owners[batch]]):
+                logits = self._logits_at(ids, hidden).float()
+            losses[batch] = functional.cross_entropy(logits, answers, reduction="none").cpu()
+        return np.asarray(np.bincount(owners, losses), np.float64)
+
+    def _logits_at(self, ids: Tensor, places: tuple[Tensor, Tensor]) -> Tensor:
+        """Return rows x vocabulary. The costly output layer gets one position of each row."""
+
+        def keep_places(_: nn.Module, given: object, output: Any) -> None:
+            output.last_hidden_state = output.last_hidden_state[places][:, None]
+
+        with self._network.base_model.register_forward_hook(keep_places), self._matmul:
+            logits: Tensor = self._network(input_ids=ids).logits
+        return logits.squeeze(1)
+
+
 class TextTask(Task):
     """A language model's loss on a text."""
 
@@ -94,8 +220,8 @@ class TextTask(Task):
         self._rows = [[encoded[text] for text in item] for item in self.items]
         self.subwords = np.array([len(row[0].scored) for row in self._rows], np.float64)
 
-    def run(self) -> Measured:
-        return Measured({"loss": ratio(self._losses()[:, 0], self.subwords)})
+    def run(self) -> TaskScores:
+        return TaskScores({"loss": resampled_ratio(self._losses()[:, 0], self.subwords)})
 
     def word_of(self, index: int) -> Sequence[int | None]:
         return self._rows[index][0].word_of
@@ -121,16 +247,16 @@ class PairsTask(TextTask):
 
     measure = "accuracy"
 
-    def run(self) -> Measured:
+    def run(self) -> TaskScores:
         good, bad = self._losses().T
         right: dict[str, list[bool]] = {name: [] for name in sorted(self.paradigms)}
         for name, is_right in zip(self.paradigms, good < bad, strict=True):
             right[name].append(is_right)
         values: dict[Measure, Floats] = {
-            "accuracy": ratio(good < bad, np.ones_like(good)),
-            "loss": ratio(good, self.subwords),
+            "accuracy": resampled_ratio(good < bad, np.ones_like(good)),
+            "loss": resampled_ratio(good, self.subwords),
         }
-        return Measured(
+        return TaskScores(
             values, {name: Accuracy(len(own), float(np.mean(own))) for name, own in right.items()}
         )
 
@@ -157,26 +283,26 @@ class PretrainedTranslationTask(Task):
         return own, found["labels"]
 
     def word_of(self, index: int) -> Sequence[int | None]:
-        return words_at(self._model.aligner.encode(self.items[index][0].split()))
+        return _words_at(self._model.aligner.encode(self.items[index][0].split()))
 
     @torch.inference_mode()
     def cut_losses(self, index: int, cells: Tensor) -> Floats:
         losses, sources = np.empty(len(cells)), [self._sources[index]] * len(cells)
-        for batch, source in equal_lengths(sources, self._model.device):
+        for batch, source in equal_length_batches(sources, self._model.device):
             with self.layers.cut(cells[batch]), self._matmul:
                 losses[batch] = self._losses(source, [self._targets[index]] * len(batch))
         return losses
 
-    def run(self) -> Measured:
+    def run(self) -> TaskScores:
         losses, translations = np.empty(len(self.items)), [""] * len(self.items)
         with torch.inference_mode(), self._matmul:
-            for batch, source in equal_lengths(self._sources, self._model.device):
+            for batch, source in equal_length_batches(self._sources, self._model.device):
                 losses[batch] = self._losses(source, [self._targets[index] for index in batch])
                 for index, text in zip(batch, self._translate(source), strict=True):
                     translations[index] = text
         references = [target for _, target in self.items]
         bleu = resampled_bleu(translations, references) / 100
-        return Measured({"loss": ratio(losses, self.subwords), "bleu": bleu})
+        return TaskScores({"loss": resampled_ratio(losses, self.subwords), "bleu": bleu})
 
     def _losses(self, source: Tensor, targets: Sequence[list[int]]) -> Floats:
         rows = [torch.tensor(target, device=source.device) for target in targets]

@@ -15,8 +15,8 @@ from balustrade.attention.heads import Head, matching_heads
 from balustrade.attention.settings import Identity, ModelSettings
 from balustrade.interventions.cuts import (
     LENGTHS,
-    Costs,
     CutConditions,
+    CutCosts,
     CutSentence,
     Match,
     Pair,
@@ -26,17 +26,16 @@ from balustrade.interventions.cuts import (
     shortest_arc,
 )
 from balustrade.interventions.effects import (
-    Conditions,
     HeadSet,
     Mask,
+    MaskingConditions,
     Role,
     Trial,
     most_diagonal,
     random_sets,
 )
 from balustrade.interventions.material import Material
-from balustrade.interventions.task import NEEDS_TARGET, Task
-from balustrade.interventions.translation import TranslationTask
+from balustrade.interventions.tasks import NEEDS_TARGET, Task, TranslationTask
 from balustrade.models.loading import GivenModel, identity_of, open_network
 from balustrade.nmt.translator import Translator
 from balustrade.scoring.bootstrap import FEWEST_SENTENCES
@@ -77,7 +76,7 @@ def open_task(
 
 
 @dataclass(frozen=True)
-class Design:
+class MaskingDesign:
     """Which heads are masked, how, and against how many random sets."""
 
     heads: Sequence[str]
@@ -94,14 +93,14 @@ class Design:
             raise BalustradeError(f"`random_sets` is {self.random_sets}; give 0 or more")
 
 
-class Trials:
+class MaskingTrials:
     """Runs a task with each set of heads masked. Several jobs can share the trials."""
 
-    def __init__(self, task: Task, design: Design) -> None:
+    def __init__(self, task: Task, design: MaskingDesign) -> None:
         self._task, self._mask = task, design.mask
         self._chosen = _named_heads(task, design.heads)
         self._random = random_sets(task.layers.heads, self._chosen, design.random_sets, design.seed)
-        self._conditions = Conditions(
+        self._conditions = MaskingConditions(
             task.model, task.material, design.mask, task.measure, len(task.items), task.skipped
         )
 
@@ -145,7 +144,7 @@ def _named_heads(task: Task, names: Sequence[str]) -> HeadSet:
     return tuple(head for head in heads if head in named)
 
 
-class Cutting:
+class CuttingTrials:
     """Runs a task with each sentence's arcs cut. Several jobs can share the sentences."""
 
     def __init__(self, task: Task, seed: int) -> None:
@@ -180,9 +179,9 @@ class Cutting:
         losses = self._losses(number, [cut for each in groups for cut in _cuts(each)])
         intact = losses[frozenset()]
 
-        def costs(own: Sequence[Match]) -> Costs:
+        def costs(own: Sequence[Match]) -> CutCosts:
             arcs, controls = _cuts(own)
-            return Costs(len(own), losses[arcs] - intact, losses[controls] - intact)
+            return CutCosts(len(own), losses[arcs] - intact, losses[controls] - intact)
 
         return CutSentence(
             self._conditions,

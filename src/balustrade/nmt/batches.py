@@ -5,20 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from balustrade.corpus.subwords import Sentences
+from balustrade.corpus.subwords import EncodedSentences
 from balustrade.nmt.settings import Recipe
 from balustrade.support.errors import BalustradeError
 
 Indices = NDArray[np.int64]
 
 # Longer sentences are not translated, and take no part in the development loss.
-LONGEST = 256
+MAX_EVALUATION_LENGTH = 256
 
 
 @dataclass(frozen=True)
 class Bitext:
-    source: Sentences
-    target: Sentences
+    source: EncodedSentences
+    target: EncodedSentences
 
     def __post_init__(self) -> None:
         if len(self.source) != len(self.target):
@@ -44,7 +44,9 @@ def _by_tokens(order: Indices, lengths: Indices, tokens: int) -> list[Indices]:
     return np.split(order, starts[1:]) if len(order) else []
 
 
-def sorted_batches(lengths: Indices, tokens: int, longest: int = LONGEST) -> list[Indices]:
+def sorted_batches(
+    lengths: Indices, tokens: int, longest: int = MAX_EVALUATION_LENGTH
+) -> list[Indices]:
     """Return batches of at most `tokens`, shortest first, of the sentences up to `longest`."""
     order = np.argsort(lengths, kind="stable")
     return _by_tokens(order[lengths[order] <= longest], lengths, tokens)

@@ -11,8 +11,7 @@ from torch.nn import functional
 from balustrade.corpus.subwords import BOS, PAD
 from balustrade.nmt import kernels
 from balustrade.nmt.kernels import Integers
-from balustrade.nmt.loss import plain_loss
-from balustrade.nmt.model import LayerCache, Transformer
+from balustrade.nmt.model import LayerCache, Transformer, plain_loss
 from balustrade.support.kernels import FLOAT32_LANES
 
 # The logits are computed for so many positions at a time.

@@ -3,6 +3,8 @@
 One table embeds both sides and gives the logits, unless the decoder has a vocabulary of its own.
 Each sublayer normalises its input (pre-norm). In shapes, B is the batch, S and T the source and
 target lengths, H the heads and D the width.
+
+The losses at the end are plain torch. A GPU trains with them, and `cpu.py` must agree with them.
 """
 
 import math
@@ -14,6 +16,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from balustrade.corpus.subwords import BOS, PAD
 from balustrade.nmt.settings import Architecture
@@ -23,6 +26,8 @@ from balustrade.nmt.settings import Architecture
 Attend = Callable[[Tensor, Tensor, int, float], Tensor]
 
 NEURAL_MONKEY_DEVIATION = 0.001
+# All kernels but cuDNN's, which torch prefers on some GPUs. It plans anew for each batch shape.
+ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 def sinusoids(positions: Tensor, width: int) -> Tensor:
@@ -261,3 +266,33 @@ def seeded_transformer(
     """Return an untrained model: where training starts, and the paper's `rand.init`."""
     torch.manual_seed(seed)
     return Transformer(shape, vocabulary, target_vocabulary)
+
+
+def plain_loss(states: Tensor, table: Tensor, target: Tensor, smoothing: float) -> Tensor:
+    """Return the label-smoothed cross-entropy of `states @ table.T`, summed without padding."""
+    logits = functional.linear(states.flatten(0, -2), table).float()
+    return functional.cross_entropy(
+        logits, target.flatten(), ignore_index=PAD, reduction="sum", label_smoothing=smoothing
+    )
+
+
+def padded_loss(
+    model: Transformer,
+    source: NDArray[np.int64],
+    target: NDArray[np.int64],
+    smoothing: float,
+    dtype: torch.dtype,
+) -> Tensor:
+    """Return the loss of a batch of sentences x positions. Matrices are multiplied in `dtype`."""
+    return device_loss(model, model.to_device(source), model.to_device(target), smoothing, dtype)
+
+
+def device_loss(
+    model: Transformer, source: Tensor, target: Tensor, smoothing: float, dtype: torch.dtype
+) -> Tensor:
+    """Return the loss of a padded batch that is already on the model's device."""
+    with (
+        torch.autocast(model.device.type, dtype, enabled=dtype != torch.float32),
+        sdpa_kernel(ATTENTION_KERNELS),
+    ):
+        return plain_loss(model(source, target), model.target_table, target, smoothing)

@@ -11,8 +11,7 @@ from torch import Tensor
 from balustrade.corpus.subwords import PAD
 from balustrade.nmt.batches import Bitext, Indices, sorted_batches
 from balustrade.nmt.cpu import packed_loss, use_quick_dropout
-from balustrade.nmt.loss import device_loss, padded_loss
-from balustrade.nmt.model import Transformer
+from balustrade.nmt.model import Transformer, device_loss, padded_loss
 from balustrade.nmt.optimisers import Optimisers
 from balustrade.nmt.settings import Recipe
 

@@ -14,9 +14,9 @@ from pathlib import Path
 
 import torch
 
-from balustrade.corpus.subwords import Sentences, Subwords
-from balustrade.corpus.truecase import load_truecasers
-from balustrade.nmt.batches import LONGEST, Bitext, Indices, epoch_batches
+from balustrade.corpus.subwords import EncodedSentences, Subwords
+from balustrade.corpus.tokenise import load_truecasers
+from balustrade.nmt.batches import MAX_EVALUATION_LENGTH, Bitext, Indices, epoch_batches
 from balustrade.nmt.checkpoints import Checkpoints
 from balustrade.nmt.model import Transformer, seeded_transformer
 from balustrade.nmt.settings import Architecture, Recipe, training_keys
@@ -67,7 +67,7 @@ def train_translator(
     target = Subwords.load(target_subwords) if target_subwords else None
     target_size = len(target) if target else None
     model = seeded_transformer(shape, len(vocabulary), recipe.seed, target_size).to(device)
-    bitexts = [Bitext(*map(Sentences.load, files)) for files in (data, development)]
+    bitexts = [Bitext(*map(EncodedSentences.load, files)) for files in (data, development)]
     points = train(model, bitexts[0], bitexts[1], recipe, checkpoints)
     about = {"languages": list(languages), **asdict(recipe)}
     casing = load_truecasers(languages, truecasers)
@@ -93,8 +93,10 @@ def train(
     per_epoch = len(epoch_batches(data, recipe, 0))
     steps = max(1, round(recipe.epochs * per_epoch))
     _check_lengths(data, recipe, steps)
-    if too_long := int((development.lengths > LONGEST).sum()):
-        log.warning("skipping %d development pairs over %d subwords", too_long, LONGEST)
+    if too_long := int((development.lengths > MAX_EVALUATION_LENGTH).sum()):
+        log.warning(
+            "skipping %d development pairs over %d subwords", too_long, MAX_EVALUATION_LENGTH
+        )
     trainer = Trainer(model, recipe, steps)
     if checkpoints and (state := checkpoints.latest()):
         trainer.restore(state)

@@ -10,9 +10,9 @@ from typing import Any, Self
 import torch
 from torch import Tensor
 
-from balustrade.corpus.subwords import BOS, EOS, PAD, UNK, VERSION_ID, Sentences, Subwords
-from balustrade.corpus.truecase import Truecaser, recase
-from balustrade.nmt.batches import LONGEST, sorted_batches
+from balustrade.corpus.subwords import BOS, EOS, PAD, UNK, VERSION_ID, EncodedSentences, Subwords
+from balustrade.corpus.tokenise import Truecaser, recase
+from balustrade.nmt.batches import MAX_EVALUATION_LENGTH, sorted_batches
 from balustrade.nmt.checkpoints import load_tensors, save_tensors
 from balustrade.nmt.model import Transformer
 from balustrade.nmt.settings import LATER_ARCHITECTURE, Architecture
@@ -94,7 +94,7 @@ class Translator:
 
 
 def translate(
-    model: Transformer, sentences: Sentences, max_length: int = LONGEST
+    model: Transformer, sentences: EncodedSentences, max_length: int = MAX_EVALUATION_LENGTH
 ) -> list[list[int]]:
     """Translate each sentence. One that is empty or over `max_length` gets an empty translation."""
     model.eval()

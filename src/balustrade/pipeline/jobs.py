@@ -24,7 +24,7 @@ from balustrade.pipeline.provenance import (
 from balustrade.pipeline.stamps import NOW, PACKAGE, Stamp, content_of
 from balustrade.support.errors import BalustradeError, NoTwinError, cause
 from balustrade.support.files import StrPath, file_lock
-from balustrade.support.garbage_collector import rare_collections
+from balustrade.support.startup import rare_collections
 
 log = logging.getLogger(__name__)
 

@@ -19,7 +19,7 @@ import yaml
 from balustrade.pipeline.stamps import PACKAGE
 from balustrade.support.errors import BalustradeError, check_choice
 from balustrade.support.files import file_lock, write_lines
-from balustrade.support.garbage_collector import rare_collections
+from balustrade.support.startup import rare_collections
 from balustrade.support.text import read_lines
 
 log = logging.getLogger(__name__)

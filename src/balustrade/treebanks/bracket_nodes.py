@@ -71,10 +71,10 @@ class Node:
 
 
 # A tree's nodes, in the order in which they open.
-Tree = list[Node]
+RawTree = list[Node]
 
 
-def scan_trees(lines: Iterable[str], name: str, first_line: int) -> Iterator[Tree]:
+def scan_trees(lines: Iterable[str], name: str, first_line: int) -> Iterator[RawTree]:
     """Yield the trees, however they are laid out."""
     scanner = _Scanner(name)
     for number, line in enumerate(lines, first_line):
@@ -85,14 +85,14 @@ def scan_trees(lines: Iterable[str], name: str, first_line: int) -> Iterator[Tre
 class _Scanner:
     def __init__(self, name: str) -> None:
         self._name = name
-        self._tree: Tree = []
+        self._tree: RawTree = []
         self._open: list[Node] = []
         self._stated: list[str] = []
         self._size = 0
         self._number_line = 0
         """Where a sentence's number waits for its tree."""
 
-    def read(self, line: str, number: int) -> list[Tree]:
+    def read(self, line: str, number: int) -> list[RawTree]:
         """Return the trees that end on this line."""
         if not self._open and _COMMENT.match(line):
             if stated := _STATED.match(line):
@@ -102,7 +102,7 @@ class _Scanner:
             line = _without_discbracket_tail(line)
         if _ODD_SPACE.search(line):
             line = _BETWEEN_NODES.sub(lambda found: _ODD_SPACE.sub(" ", found[0]), line)
-        trees: list[Tree] = []
+        trees: list[RawTree] = []
         position = 0
         while position < len(line):
             if not self._open:
@@ -189,7 +189,7 @@ def _without_discbracket_tail(line: str) -> str:
     return line
 
 
-def is_psd(tree: Tree) -> bool:
+def is_psd(tree: RawTree) -> bool:
     """Whether the tree is in the manner of `.psd` files, which have no `-NONE-`."""
     root = tree[0]
     nodes = [child for child in root.children if isinstance(child, Node)]

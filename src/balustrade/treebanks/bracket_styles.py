@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from enum import Enum
 from itertools import pairwise
 
-from balustrade.treebanks.bracket_nodes import ESCAPE_ADVICE, Node, Tree
+from balustrade.treebanks.bracket_nodes import ESCAPE_ADVICE, Node, RawTree
 from balustrade.treebanks.display import unescape
 from balustrade.treebanks.labels import PHRASE_LABELS, ROOT_LABELS, WORD_TAGS, category
 
@@ -60,7 +60,7 @@ class DialectError(NodeError):
     """The file does hold trees, but with more than words as their leaves."""
 
 
-def style_of(trees: Sequence[Tree]) -> Style:
+def style_of(trees: Sequence[RawTree]) -> Style:
     """Return the style that most of a file's first trees show."""
     trees = [tree for tree in trees if not is_failed_parse(tree)]
     votes = Counter(filter(None, map(_shown_style, trees)))
@@ -75,7 +75,7 @@ def style_of(trees: Sequence[Tree]) -> Style:
     raise _label_or_word(next(node for node in trees[0] if node.label))
 
 
-def _check_unlabelled(trees: Sequence[Tree]) -> None:
+def _check_unlabelled(trees: Sequence[RawTree]) -> None:
     """Refuse trees that may have labels after all, beneath a root that has none."""
     inner = [node for tree in trees for node in tree[1:]]
     # Without labels, some phrase would start with a bracket, or go on with a word after one.
@@ -99,7 +99,7 @@ def _label_or_word(node: Node) -> NodeError:
     )
 
 
-def _shown_style(tree: Tree) -> Style | None:
+def _shown_style(tree: RawTree) -> Style | None:
     labels = [category(node.label) for node in tree if node.label]
     if not labels:
         return Style.UNLABELLED
@@ -122,7 +122,7 @@ def _shown_style(tree: Tree) -> Style | None:
     return Style.LABELLED if tagged and surely_labels else None
 
 
-def _has_words_in_brackets(tree: Tree, known_top: bool) -> bool:
+def _has_words_in_brackets(tree: RawTree, known_top: bool) -> bool:
     outer = [node for node in tree if not node.is_innermost()]
     if not outer or any(node.words() for node in outer):
         return False
@@ -140,7 +140,7 @@ def _mostly_capitals(labels: Sequence[str]) -> bool:
     return 2 * sum(map(_in_capitals, labels)) > len(labels)
 
 
-def is_failed_parse(tree: Tree) -> bool:
+def is_failed_parse(tree: RawTree) -> bool:
     """Whether the tree is `(())`, `(ROOT (S))`, `(null)` or the like."""
     if any(node.words() for node in tree):
         return False
@@ -150,7 +150,7 @@ def is_failed_parse(tree: Tree) -> bool:
     return all(category(node.label) in PHRASE_LABELS for node in labelled)
 
 
-def move_words(tree: Tree, style: Style, seen: Collection[str]) -> None:
+def move_words(tree: RawTree, style: Style, seen: Collection[str]) -> None:
     """Rewrite a tree in the labelled style. `seen` has the categories that the file has shown."""
     if style is Style.WORDS_IN_BRACKETS:
         _unwrap_words(tree, seen)
@@ -166,7 +166,7 @@ def move_words(tree: Tree, style: Style, seen: Collection[str]) -> None:
         node.label = ""
 
 
-def _unwrap_words(tree: Tree, seen: Collection[str]) -> None:
+def _unwrap_words(tree: RawTree, seen: Collection[str]) -> None:
     leaves = {node for node in tree if node.is_innermost()}
     capitals = _mostly_capitals([category(node.label) for node in tree if node not in leaves])
     for node in tree:
@@ -222,11 +222,11 @@ def _is_empty_phrase(node: Node, parent: Node, seen: Collection[str]) -> bool:
     return known and (node.ends_in_space or not in_place_of_word)
 
 
-def looks_unlabelled(tree: Tree) -> bool:
+def looks_unlabelled(tree: RawTree) -> bool:
     return _shown_style(tree) is Style.UNLABELLED
 
 
-def check_labelled(tree: Tree, seen: Collection[str]) -> None:
+def check_labelled(tree: RawTree, seen: Collection[str]) -> None:
     """Refuse a tree that has words in the place of labels, among trees that have labels."""
     first = next((category(node.label) for node in tree if node.label), "")
     if first not in seen and looks_unlabelled(tree):
@@ -250,7 +250,7 @@ def _is_aside(node: Node, parent: Node) -> bool:
     return bool(among_words) and above not in ROOT_LABELS | {"X"}
 
 
-def labels_of(tree: Tree, style: Style) -> set[str]:
+def labels_of(tree: RawTree, style: Style) -> set[str]:
     """Return the categories of those of the tree's labels that are surely no words."""
     if style is Style.WORDS_IN_BRACKETS:
         return {category(node.label) for node in tree if not node.is_innermost()}

@@ -10,7 +10,7 @@ from balustrade.treebanks.bracket_nodes import (
     DROPPED_LABELS,
     PSD_DROPPED_LABELS,
     Node,
-    Tree,
+    RawTree,
     is_psd,
     is_trace,
     is_unmarked_empty,
@@ -75,8 +75,8 @@ def read_brackets(
         raise BalustradeError(f"{name}, line {error.line}: {error}") from error
 
 
-def _first_trees(trees: Iterator[Tree]) -> list[Tree]:
-    sample: list[Tree] = []
+def _first_trees(trees: Iterator[RawTree]) -> list[RawTree]:
+    sample: list[RawTree] = []
     for tree in trees:
         sample.append(tree)
         if len(sample) == SAMPLE_TREES or sum(map(len, sample)) > TREE_NODES:
@@ -95,7 +95,7 @@ class _Reader:
     seen: set[str] = field(default_factory=set)
     """The categories that the file has shown."""
 
-    def read(self, tree: Tree) -> tuple[Reference | None, list[Leaf]]:
+    def read(self, tree: RawTree) -> tuple[Reference | None, list[Leaf]]:
         is_one_word = self.style is Style.UNLABELLED and any(node.label for node in tree)
         if is_failed_parse(tree) and not is_one_word:
             return Reference([], []), []
@@ -118,7 +118,7 @@ class _Reader:
         check_stated(tree[0], found.words)
         return found, leaves
 
-    def _walk(self, tree: Tree) -> tuple[list[Leaf], list[tuple[int, int, Node]]]:
+    def _walk(self, tree: RawTree) -> tuple[list[Leaf], list[tuple[int, int, Node]]]:
         """Return each word with its node, and each node with its first and last word."""
         french = any(category(node.label) == FRENCH_SENTENCE for node in tree)
         french = french and not _is_indexed(tree)
@@ -152,7 +152,7 @@ class _Reader:
         return unmarked and is_unmarked_empty(word, parent, self.psd)
 
 
-def _split_bare_words(tree: Tree) -> None:
+def _split_bare_words(tree: RawTree) -> None:
     """Split words at no-break spaces, but for those under a tag, as in `(CD 10 000)`."""
     spaced = {
         node
@@ -190,7 +190,7 @@ def _continuous(leaves: list[Leaf], extents: list[tuple[int, int, Node]]) -> Ref
     return Reference.of(words, phrases, [index for index, mark in enumerate(marks) if mark])
 
 
-def _is_indexed(tree: Tree) -> bool:
+def _is_indexed(tree: RawTree) -> bool:
     """Whether the tree is in discbracket. A sentence that is only `1=1` is not."""
     numbers = []
     for word in (word for node in tree for word in node.words()):
@@ -204,7 +204,7 @@ def _is_indexed(tree: Tree) -> bool:
     return True
 
 
-def _discontinuous(tree: Tree, leaves: list[Leaf]) -> Reference:
+def _discontinuous(tree: RawTree, leaves: list[Leaf]) -> Reference:
     """Read a discbracket tree, in which `2=old` is the third word of the sentence."""
     names = {node: f"node {index}" for index, node in enumerate(tree)}
     graph = Graph(phrases={names[node]: (category(node.label), []) for node in tree})

@@ -9,7 +9,7 @@ import torch
 from huggingface_hub.constants import ENDPOINT
 from stanza.resources import common
 
-from balustrade.corpus.download import DownloadError, download, holding
+from balustrade.corpus.download import DownloadError, cache_lock, download
 from balustrade.support.errors import BalustradeError, first_line
 from balustrade.support.files import StrPath, sha256
 from balustrade.treebanks.command_parser import ParserCrashError, Sentences, parse_around_crashes
@@ -32,7 +32,7 @@ def fetch_models(language: str, parser: str, cache: Path) -> dict[str, object]:
     ).exists():  # the layout of an earlier release's cache
         folder /= f"{language}-{parser}"
     try:
-        with holding(cache, "stanza"):
+        with cache_lock(cache, "stanza"):
             files = _download(language, parser, folder)
     except DownloadError as error:
         raise BalustradeError(

@@ -1,6 +1,14 @@
-"""The task of one of our translators: its loss on given translations, and the BLEU of its own."""
+"""A task: a model, the sentences that it is run on, and how well it does on them.
 
-from collections.abc import Sequence
+The task of our own translators is here. Those of pretrained models are in `pretrained_tasks.py`,
+which loads transformers.
+"""
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 import torch
@@ -8,21 +16,84 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from balustrade.corpus.subwords import PAD, Sentences
+from balustrade.corpus.subwords import PAD, EncodedSentences
 from balustrade.corpus.tokenise import detokenise, words_of_each
-from balustrade.interventions.hooks import translator_layers
+from balustrade.interventions.effects import Accuracy, Measure
+from balustrade.interventions.hooks import Layers, translator_layers
 from balustrade.interventions.material import Item, Material
-from balustrade.interventions.task import DIAGONAL_SENTENCES, Measured, Task, ratio
 from balustrade.nmt.batches import Bitext, sorted_batches
 from balustrade.nmt.translator import Translator, translate
+from balustrade.scoring import bootstrap
 from balustrade.scoring.bleu import resampled_bleu
 from balustrade.scoring.bootstrap import Floats
 from balustrade.support.errors import BalustradeError
 
-BATCH_TOKENS = 1024
+log = logging.getLogger(__name__)
+
+# The most diagonal heads are found on the first so many sentences.
+DIAGONAL_SENTENCES = 200
+_BATCH_TOKENS = 1024
+NEEDS_TARGET = "is a translator; give a `text` and its `target`, or `arcs` and their `target`"
+
+
+@dataclass(frozen=True)
+class TaskScores:
+    """The scores of one pass over the sentences."""
+
+    values: dict[Measure, Floats]
+    """Each measure's value, and then its value in each of the bootstrap's resamples."""
+    paradigms: dict[str, Accuracy] = field(default_factory=dict)
+
+
+class Task(ABC):
+    """Runs a model on the items that it can read, with hooks on its `layers`."""
+
+    measure: Measure = "loss"
+    """The measure that the task is judged by."""
+    causal = False
+    subwords: Floats
+    """For each item, the number of subwords that its loss is summed over."""
+
+    def __init__(
+        self, model: str, layers: Layers, material: Material, usable: Callable[[Item], bool]
+    ) -> None:
+        """Keep the items that are `usable`, and count the others as skipped."""
+        self.model, self.layers, self.material = model, layers, material.name
+        kept = [all(item) and usable(item) for item in material.items]
+        self.items = list(compress(material.items, kept))
+        self.trees = list(compress(material.trees, kept))
+        self.paradigms = list(compress(material.paradigms, kept))
+        self.skipped = len(kept) - len(self.items)
+        why = "empty, or over `max_length` or the model's own limit"
+        if material.kind == "pairs":
+            why += ", or the same subwords as the other of its pair"
+        if not self.items:
+            raise BalustradeError(f"{material.name}: has no sentence that is not {why}")
+        if self.skipped:
+            log.warning(
+                "%s: skipped %d lines with a sentence that is %s", material.name, self.skipped, why
+            )
+
+    @abstractmethod
+    def run(self) -> TaskScores:
+        """Run the model on every item, and return its scores."""
+
+    @abstractmethod
+    def diagonals(self) -> Floats:
+        """Return layers x heads: the attention that positions give to themselves, in all."""
+
+    @abstractmethod
+    def word_of(self, index: int) -> Sequence[int | None]:
+        """Return the word at each position that the model reads of a tree's sentence."""
+
+    @abstractmethod
+    def cut_losses(self, index: int, cells: Tensor) -> Floats:
+        """Return an item's loss in each pass. `cells`, passes x n x n, get no attention."""
 
 
 class TranslationTask(Task):
+    """One of our translators: its loss on given translations, and the BLEU of its own."""
+
     def __init__(self, translator: Translator, name: str, bitext: Material) -> None:
         tokenised, max_length = bitext.tokenised, bitext.max_length
         if "languages" not in translator.about:
@@ -52,18 +123,18 @@ class TranslationTask(Task):
 
         layers = translator_layers(translator.model)
         super().__init__(name, layers, bitext, lambda item: max(map(len, ids(item))) <= max_length)
-        self._bitext = Bitext(*map(Sentences.of, zip(*map(ids, self.items), strict=True)))
+        self._bitext = Bitext(*map(EncodedSentences.of, zip(*map(ids, self.items), strict=True)))
         self.subwords = self._bitext.target.lengths.astype(np.float64)
         self._language = languages[1]
         self._references = [
             detokenise(target, self._language) if tokenised else target for _, target in self.items
         ]
 
-    def run(self) -> Measured:
+    def run(self) -> TaskScores:
         losses = np.empty(len(self.items))
-        for batch in sorted_batches(self._bitext.lengths, BATCH_TOKENS, self._max_length):
+        for batch in sorted_batches(self._bitext.lengths, _BATCH_TOKENS, self._max_length):
             losses[batch] = self._losses(batch)
-        return Measured({"loss": ratio(losses, self.subwords), "bleu": self._bleu()})
+        return TaskScores({"loss": resampled_ratio(losses, self.subwords), "bleu": self._bleu()})
 
     def word_of(self, index: int) -> Sequence[int | None]:
         words, pieces = self._words[self.items[index]][0], self._translator.subwords.encode_word
@@ -95,9 +166,15 @@ class TranslationTask(Task):
         model, source = self._model, self._bitext.source
         sums = []
         for batch in sorted_batches(
-            source.lengths[:DIAGONAL_SENTENCES], BATCH_TOKENS, self._max_length
+            source.lengths[:DIAGONAL_SENTENCES], _BATCH_TOKENS, self._max_length
         ):
             attention = model.encoder_attention(model.to_device(source.padded(batch)))
             # Padding gets no attention, so its place on the diagonal adds nothing.
             sums.append(attention.diagonal(dim1=-2, dim2=-1).sum(dim=(0, -1)))
         return np.asarray(torch.stack(sums).sum(dim=0).cpu(), np.float64)
+
+
+def resampled_ratio(numerators: Floats, denominators: Floats) -> Floats:
+    """Return the ratio of two sums over sentences, and then that ratio in each resample."""
+    sums = bootstrap.totals(np.column_stack([numerators, denominators]))
+    return sums[:, 0] / sums[:, 1]
