@@ -3,13 +3,13 @@ import http.server
 import os
 import shutil
 import subprocess
-import sys
 import threading
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from helpers import warm
 from helpers.examples import lacking
 from helpers.paths import ROOT, TESTS
 from helpers.projects import ONE_TREEBANK, Project
@@ -23,10 +23,19 @@ settings.load_profile("quick")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a slow fixture go to the same worker."""
-    for item in items:
+    """Tests that share a file or a slow fixture go to the same worker.
+
+    The slow groups start first, so that the quick ones can keep both workers busy to the end.
+    """
+
+    def group(item):
         shared = {"finished", "stanza_models"} & {*item.fixturenames}
-        item.add_marker(pytest.mark.xdist_group(min(shared, default=item.module.__name__)))
+        return min(shared, default=item.module.__name__)
+
+    long = {group(item) for item in items if item.get_closest_marker("long")}
+    items.sort(key=lambda item: (group(item) != "finished", group(item) not in long))
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(group(item)))
 
 
 @pytest.fixture
@@ -142,7 +151,7 @@ def real_data():
 @pytest.fixture(scope="session")
 def stanza_models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("stanza")
-    program = [sys.executable, "-m", "helpers.tiny_stanza", folder]
+    program = [warm.python(), "-m", "helpers.tiny_stanza", folder]
     environment = os.environ | {"PYTHONPATH": str(TESTS)}
     done = subprocess.run(
         program, cwd=folder, env=environment, capture_output=True, text=True, check=False

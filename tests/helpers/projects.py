@@ -13,6 +13,7 @@ from snakemake.utils import update_config
 
 from balustrade.pipeline.loading import load_configs
 from balustrade.pipeline.variants import BASE
+from helpers import warm
 from helpers.examples import LANGUAGES, toy_sentences
 from helpers.paths import ROOT
 
@@ -68,9 +69,11 @@ class Project:
         cores = [] if "--profile" in options else ["--cores", "2"]
         return [*program, "--configfile", *presets, "tiny.yaml", *cores]
 
-    def run(self, *options, environment=None, **settings):
+    def run(self, *options, environment=None, cold=False, **settings):
+        """With `cold`, Snakemake and each job start a new Python, as they do for a user."""
+        python, *arguments = self.command(*options, **settings)
         return subprocess.run(
-            self.command(*options, **settings),
+            [python if cold else warm.python(), *arguments],
             cwd=self.folder,
             env=os.environ | (environment or {}),
             stdout=subprocess.PIPE,

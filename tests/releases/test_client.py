@@ -3,12 +3,12 @@
 import json
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from balustrade import evaluate
+from helpers import warm
 from helpers.paths import STORED
 
 
@@ -66,7 +66,7 @@ def test_a_new_field_is_no_difference_and_a_new_value_is():
     [*(("3c7fbe1", part) for part in ("library", "commands", "workflow")), ("660063e", "library")],
 )
 def test_a_releases_client_gets_the_same_answers(tmp_path, release, part):
-    program = [sys.executable, Path(__file__).with_name(f"client_{release}.py"), part]
+    program = [warm.python(), Path(__file__).with_name(f"client_{release}.py"), part]
     done = subprocess.run(program, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr[-8000:]
     then = json.loads((STORED / f"answers-{release}/{part}.json").read_text())

@@ -1,11 +1,17 @@
-"""The package in a new environment, used from a folder outside the checkout."""
+"""The package in a new environment, used from a folder outside the checkout.
+
+This is the whole run in which every job starts a new Python, as it does for a user.
+"""
 
 import os
 import subprocess
 import sys
+from importlib import metadata
 
 import pytest
+import torch
 import yaml
+from packaging.requirements import Requirement
 from snakemake.utils import update_config
 
 from helpers.examples import lacking
@@ -16,8 +22,7 @@ pytestmark = pytest.mark.long
 
 
 def call(*program, **options):
-    # Most of an installation's time would go into compiling modules that are never imported.
-    environment = os.environ | {"PYTHONPATH": "", "PIP_NO_COMPILE": "0"}
+    environment = os.environ | {"PYTHONPATH": ""}
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     done = subprocess.run(program, env=environment, check=False, **streams, **options)
     if done.returncode and "Could not find a version" in done.stdout:
@@ -26,15 +31,36 @@ def call(*program, **options):
     return done.stdout
 
 
+def required_by(name, extras, found):
+    """Add to `found` each distribution that this one needs, however indirectly."""
+    for each in map(Requirement, metadata.requires(name) or ()):
+        wanted = not each.marker or any(each.marker.evaluate({"extra": e}) for e in ["", *extras])
+        if wanted and (key := (each.name, frozenset(each.extras))) not in found:
+            found.add(key)
+            required_by(*key, found)
+    return found
+
+
 @pytest.fixture(scope="module")
 def programs(tmp_path_factory):
+    """An environment with the package's dependencies, and none of the tools for development.
+
+    They are links to the installed ones, since unpacking torch again would take minutes.
+    """
     folder = tmp_path_factory.mktemp("environment")
-    call(sys.executable, "-m", "venv", folder)
+    call(sys.executable, "-m", "venv", "--without-pip", folder)
+    (packages,) = folder.glob("lib/python*/site-packages")
+    for name, _ in required_by("balustrade", [], set()):
+        library = metadata.distribution(name)
+        for entry in {file.parts[0] for file in library.files} - {"..", "__pycache__"}:
+            if not (packages / entry).exists():
+                (packages / entry).symlink_to(library.locate_file(entry))
     return folder / "bin"
 
 
 def test_a_tiny_experiment_runs_to_its_report(programs, tmp_path):
-    call(programs / "pip", "install", "--constraint", ROOT / "constraints.txt", ROOT)
+    # Without --no-deps, pip might replace a library, and follow the links as it does so.
+    call(sys.executable, "-m", "pip", "--python", programs / "python", "install", "--no-deps", ROOT)
     folder = tmp_path / "my study"
     folder.mkdir()
     project = Project(folder)
@@ -50,4 +76,6 @@ def test_a_tiny_experiment_runs_to_its_report(programs, tmp_path):
     assert "paper's lead" in call(programs / "balustrade", "run", cwd=folder)
     assert "de-en" in set(project.table("trees")["system"])
     assert "explorers/de/de-en.html" in (project.results / "report/index.html").read_text()
+    logs = [(project.results / f"logs/{job}.log").read_text() for job in ("train.en-de", "split")]
+    assert [f"torch {torch.__version__}" in log for log in logs] == [True, False]
     assert "Nothing to be done" in call(programs / "balustrade", "run", cwd=folder)

@@ -12,11 +12,19 @@ import pandas as pd
 import pytest
 
 import balustrade
+from helpers import warm
 from helpers.agreement import agreement_trees
 from helpers.commands import command
 from helpers.examples import toy_sentences
 from helpers.language_models import language_model
 from helpers.tiny_models import build, save_twinless
+
+COLD_PYTHON = sys.executable
+
+
+@pytest.fixture
+def warm_jobs(monkeypatch):
+    monkeypatch.setattr(sys, "executable", warm.python())
 
 
 def dependencies(text):
@@ -35,6 +43,7 @@ def dependencies(text):
 
 
 @pytest.mark.long
+@pytest.mark.usefixtures("warm_jobs")
 def test_one_command_answers_and_a_second_model_adds_only_its_own_work(tmp_path, page):
     build("bert", tmp_path / "{lr}/bert")
     save_twinless(build("gpt2", tmp_path / "twinless"))
@@ -43,7 +52,7 @@ def test_one_command_answers_and_a_second_model_adds_only_its_own_work(tmp_path,
     given = ["report", "--reference", "<best>.conllu", "--sentences", "70", "-o", "my report/"]
     given += ["--model", "{lr}/bert"]
 
-    line = [sys.executable, "-m", "balustrade", *given]
+    line = [COLD_PYTHON, "-m", "balustrade", *given]
     with subprocess.Popen(line, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as first:
         next(line for line in first.stderr if "dump pretrained" in line)
         config = (tmp_path / "my report/work/config.yaml").read_text()
@@ -97,6 +106,7 @@ def test_one_command_answers_and_a_second_model_adds_only_its_own_work(tmp_path,
 
 
 @pytest.mark.long
+@pytest.mark.usefixtures("warm_jobs")
 def test_a_series_with_cuts_and_then_one_more_step(tmp_path, write):
     model, tokeniser = language_model("gpt2")
     tokeniser.save_pretrained(tmp_path / "words")
@@ -139,6 +149,7 @@ def test_a_series_with_cuts_and_then_one_more_step(tmp_path, write):
 
 
 @pytest.mark.long
+@pytest.mark.usefixtures("warm_jobs")
 @pytest.mark.parametrize(
     ("trees", "environment", "cause"),
     [("(S a b", {}, "lacks a `)`"), ("(S a b)", {"SNAKEMAKE_PROFILE": "absent"}, "absent")],

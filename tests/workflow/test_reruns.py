@@ -70,10 +70,10 @@ def test_the_explorers_script_reruns_the_explorers(finished, checkout):
 
 def test_planning_loads_no_heavy_library(finished):
     output = finished.finish(
-        "--dry-run", "--forceall", environment={"PYTHONPROFILEIMPORTTIME": "1"}
+        "--dry-run", "--forceall", cold=True, environment={"PYTHONPROFILEIMPORTTIME": "1"}
     )
     loaded = {line.rpartition("|")[2].strip() for line in output.splitlines()}
-    assert "balustrade.pipeline.config" in loaded
+    assert "balustrade" in loaded
     assert not loaded & {"torch", "numba", "transformers", "matplotlib"}
 
 

@@ -80,4 +80,4 @@ def test_the_report_compares_them_and_only_what_was_scored_and_new_was_trained(s
     assert "tables/sweep.tsv" in page and "overview/sweep.png" in page
     trained = {path.relative_to(swept.results) for path in swept.results.glob("sweep/*/curves/*")}
     assert {*map(str, trained)} == {"sweep/small/curves/de-en.tsv"}
-    assert swept.planned() == {}
+    assert swept.planned(cold=True) == {}

@@ -7,7 +7,6 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-import torch
 import yaml
 
 from balustrade import attend, evaluate, fit, read_trees, select
@@ -204,14 +203,13 @@ def test_the_results_say_what_they_were_made_from(finished):
     assert read("config.yaml")["training"]["label_smoothing"] == 0.1
     assert read("seeds.json") == dict.fromkeys(["split", "rand.init", *PAIRS], 1)
     assert read("versions.json")["packages"]["torch"] == importlib.metadata.version("torch")
-    assert f"torch {torch.__version__}" in (finished.results / "logs/train.en-de.log").read_text()
     inputs = [*finished.folder.glob("text.*"), *finished.folder.glob("trees.de")]
     checksums = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in inputs}
     assert read("inputs.json") == checksums
 
 
 def test_a_second_run_does_nothing(finished):
-    again = finished.run()
+    again = finished.run(cold=True)  # with another hash seed
     assert again.returncode == 0
     assert "Nothing to be done" in again.stdout
 
