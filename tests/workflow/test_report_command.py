@@ -78,7 +78,8 @@ def test_one_command_answers_and_a_second_model_adds_only_its_own_work(tmp_path,
     assert "und.bert" not in again.stderr
     assert mine.read_text() == "kept"
     bert, twinless = json.loads(again.stdout)["models"].values()
-    assert bert["margin"] <= bert["score"] - max(bert["rivals"].values()) + 1e-9
+    rivals = [score for score in bert["rivals"].values() if score is not None]
+    assert bert["margin"] <= bert["score"] - max(rivals) + 1e-9
     assert (bert["protocol"], twinless["rivals"]["context-free"]) == ("dependency", None)
     assert twinless["verdict"] in ("none", "trace", "present")
 
