@@ -4,17 +4,13 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from balustrade.api.arguments import (
-    Dumps,
+from balustrade.api.arguments import Dumps, Trees, held, open_attention, open_references
+from balustrade.api.parsers import (
     GivenMethod,
     GivenParser,
     GivenProtocol,
     ParserOptions,
-    Trees,
     given_trees,
-    held,
-    open_attention,
-    open_references,
     trees_seen,
 )
 from balustrade.attention.heads import HeadNames

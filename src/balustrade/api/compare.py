@@ -5,17 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from balustrade.api.arguments import (
-    Dumps,
+from balustrade.api.arguments import Dumps, Trees, as_path, held, is_attention, open_attention
+from balustrade.api.parsers import (
     GivenMethod,
     GivenProtocol,
     ParserOptions,
-    Trees,
-    as_path,
     given_trees,
-    held,
-    is_attention,
-    open_attention,
     protocol_over_words,
     protocol_to_fit,
     trees_seen,

@@ -3,16 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from balustrade.api.arguments import (
+from balustrade.api.arguments import OneModel, Trees, as_path, open_attention, open_references
+from balustrade.api.parsers import (
     GivenMethod,
     GivenParser,
     GivenProtocol,
-    OneModel,
     ParserOptions,
-    Trees,
-    as_path,
-    open_attention,
-    open_references,
     trees_seen,
 )
 from balustrade.attention.heads import HeadNames, choose_heads

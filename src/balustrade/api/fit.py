@@ -1,14 +1,7 @@
 """Fits a parser to a model's attention, its hidden states or its embeddings."""
 
-from balustrade.api.arguments import (
-    Dumps,
-    GivenProtocol,
-    Trees,
-    as_path,
-    held,
-    open_attention,
-    protocol_to_fit,
-)
+from balustrade.api.arguments import Dumps, Trees, as_path, held, open_attention
+from balustrade.api.parsers import GivenProtocol, protocol_to_fit
 from balustrade.attention.heads import HeadNames, choose_heads
 from balustrade.probes.fitter import Fit, Fitter, check_on, fit_and_score, fitter_of
 from balustrade.probes.kinds import ATTENTION

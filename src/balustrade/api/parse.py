@@ -8,8 +8,9 @@ from dataclasses import replace
 from itertools import chain, tee
 from pathlib import Path
 
-from balustrade.api.arguments import GivenParser, Trees, as_path, fitted_parser
+from balustrade.api.arguments import Trees, as_path
 from balustrade.api.attend import GivenSentences, given_sentences
+from balustrade.api.parsers import GivenParser, fitted_parser
 from balustrade.attention.dump_writer import AttentionInMemory
 from balustrade.attention.settings import Identity
 from balustrade.attention.source import Attended, Pool
