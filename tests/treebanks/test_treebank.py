@@ -2,7 +2,7 @@ import shutil
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from balustrade import BalustradeError, read_trees
@@ -126,6 +126,7 @@ def test_a_deep_tree_overflows_no_stack(read):
     ),
     st.integers(0, 99),
 )
+@example(["a", "a", "a", "a\xa0a", "a\xa0a", "a", "a", "a", "a\xa0a", "a"], 52)
 def test_trees_survive_writing_and_reading(words, seed):
     spans = random_tree(np.random.default_rng(seed), 0, len(words) - 1)[::2]
     tree = Reference.of(words, [(*span, label) for span in spans for label in ("S", "VP")])

@@ -11,7 +11,7 @@ from enum import Enum
 from itertools import pairwise
 
 from balustrade.treebanks.bracket_nodes import ESCAPE_ADVICE, Node, RawTree
-from balustrade.treebanks.display import unescape
+from balustrade.treebanks.display import SPACED_WORD, unescape
 from balustrade.treebanks.labels import PHRASE_LABELS, ROOT_LABELS, WORD_TAGS, category
 
 _COMMON_LABELS = PHRASE_LABELS | WORD_TAGS
@@ -320,7 +320,7 @@ def _fields(leaves: Sequence[Leaf]) -> Iterator[_Finding]:
     for label, own in _by_own_label(leaves).items():
         is_id = label == "ID" and any(map(str.isdigit, own[0][0]))
         recurs = len(own) > 2 and all(follows_one_word(node) for _, node in own)
-        if label in _FIELD_LABELS or is_id or recurs:
+        if label in _FIELD_LABELS or is_id or (recurs and label != SPACED_WORD):
             yield own[0], f"the field `{own[0][1].label}`"
 
 
