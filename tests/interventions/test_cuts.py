@@ -101,6 +101,7 @@ def test_our_translators_encoder_is_cut_and_the_target_may_be_a_treebank(tree, w
     assert abs(found.difference) > 2e-5
 
 
+@pytest.mark.long
 def test_a_model_that_has_learnt_long_agreements_passes_and_an_untrained_one_does_not(write):
     trees = write("trees", agreement_trees(80))
     trained, untrained = (ablate(agreement_model(steps), arcs=trees) for steps in (300, 0))

@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from helpers.hub import mock_hub
 
 # The hub's client reads its address when it is imported, so this is a program of its own.
@@ -19,6 +21,7 @@ for function in fetch_model, lambda model: attend(model, sentences=["a b"], thre
 """
 
 
+@pytest.mark.long
 def test_the_message_says_that_it_is_gated_and_how_to_log_in(write, tmp_path):
     folder = write("toy/config.json", "{}").parent
     with mock_hub({"lab/toy": {"main": folder}}, gated=["lab/toy"]) as hub:

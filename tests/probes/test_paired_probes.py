@@ -157,6 +157,7 @@ def test_draws_that_differ_by_chance_alone_seldom_give_a_finding(draws, layers):
     assert np.mean(ours) <= 0.08 < 0.15 < np.mean(bootstraps)
 
 
+@pytest.mark.long
 def test_equally_good_models_seldom_differ_and_a_better_one_does(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(ROOT)
     simulated = import_module("benchmarks.calibration").simulated

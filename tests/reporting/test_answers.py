@@ -73,6 +73,7 @@ def test_planted_syntax_is_beyond_words_with_its_margin_and_interval(measured):
     assert 100 * verdict["margin"] == pytest.approx(arcs.margin)
 
 
+@pytest.mark.long
 def test_what_the_words_give_alone_is_only_present(tmp_path):
     scores, rows = measure(tmp_path, strength=3, words_strength=4)
     said = summary(scores, rows)
@@ -94,6 +95,7 @@ def test_a_missing_twin_is_named_and_is_never_beyond_words(measured):
     assert len([*answer_figures(findings(*kept, probes))]) == 4
 
 
+@pytest.mark.long
 def test_several_seeds_give_their_range_and_the_weakest_verdict(tmp_path):
     main = replace(MAIN, name="fr-en", family="fr-en", pretrained=False)
     seed = replace(main, name="fr-en.seed2", role="seed")
@@ -148,6 +150,7 @@ def test_recall_by_construction_adds_up_and_stands_beside_the_strongest_rival(me
     assert [counts["1"], counts["4-6"]] == [far.count(1), sum(4 <= each <= 6 for each in far)]
 
 
+@pytest.mark.long
 def test_beating_the_baselines_is_no_win_if_the_twin_does_as_well(tmp_path):
     scores, _ = measure(tmp_path, strength=3, twins_strength=3.5)
     frame = scores_table(scores).frame.query("role == 'main' and method == 'cohesion'").iloc[-1]

@@ -71,6 +71,7 @@ def report_with(tmp_path_factory):
     return report
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("verdict", LEADS)
 def test_no_sentence_on_either_page_contradicts_the_headline(report_with, verdict):
     first, second = (

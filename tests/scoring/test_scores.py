@@ -137,6 +137,7 @@ def test_an_interval_is_as_wide_as_the_standard_error_says(tmp_path, write):
     assert scores.versus["p_value"] < 0.002
 
 
+@pytest.mark.long
 def test_the_paired_test_finds_no_difference_between_equals_and_rarely_between_random_heads(
     tmp_path,
 ):

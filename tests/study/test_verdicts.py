@@ -67,6 +67,7 @@ def toy_trees(count, seed):
     return [toy_tree(generator) for _ in range(count)]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("fake", ["random", "distance"])
 def test_attention_that_ignores_the_sentence_gets_none_or_a_trace(tmp_path, fake, seed):
@@ -129,6 +130,7 @@ def verdict_of_network(layers, folder):
     return verdict_on(*dumps, trees, folder, 40)
 
 
+@pytest.mark.long
 def test_a_network_that_needs_context_to_know_its_words_is_beyond_words(tmp_path):
     found = verdict_of_network(2, tmp_path)
     assert (found["verdict"], found["fitted_on"], found["sentences"]) == ("beyond-words", 40, 40)
@@ -154,6 +156,7 @@ def test_attention_shuffled_among_sentences_of_one_length_is_never_beyond_words(
     assert found["states"]["difference"] > 0.05  # the verdict stays that of the attention
 
 
+@pytest.mark.long
 def test_a_network_of_one_layer_is_its_own_twin_and_so_never_beyond_words(tmp_path):
     found = verdict_of_network(1, tmp_path)
     assert found["rivals"]["context-free"] == found["score"]

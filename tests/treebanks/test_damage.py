@@ -33,6 +33,7 @@ def packed(content):
     return file.getvalue()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "content", [*TREES.values(), packed(TREES["brackets"])], ids=[*TREES, "tar"]
 )
@@ -57,6 +58,7 @@ def deep(kind, depth):
     return tiger("a/NN " * depth, phrases)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["brackets", "conll", "tiger"])
 def test_a_deep_tree_overflows_no_stack_and_a_deeper_one_is_refused(write, kind):
     (tree,) = read_trees(write("trees", deep(kind, 9999)))

@@ -1,9 +1,12 @@
 """The explorers that a run writes."""
 
+import pytest
+
 from balustrade import extract, select
 from helpers.explorer import address_of, extracted_by, heads_on, leaves, spans, visit
 
 
+@pytest.mark.long
 def test_an_explorer_has_the_runs_parsers_and_leads_back_to_the_report(page, finished):
     results = finished.results
     dump, trees = results / "attention/de/de-en.h5", results / "references/de.jsonl"

@@ -182,6 +182,7 @@ def test_all_tables_come_in_three_forms_and_a_small_one_is_printed(finished):
     assert [*finished.table("selection")["direction"]] == ["add", "remove"]
     assert finished.table("layers")["share"].sum() == pytest.approx(100, abs=1e-3)
     suffixes = Counter(path.suffix for path in (finished.results / "tables").iterdir())
+    del suffixes[".json"]  # what the report's pages show of the tables
     assert suffixes == dict.fromkeys([".tsv", ".md", ".tex"], len(wanted_tables(load_config({}))))
     f1 = finished.table("trees").set_index("system")["f1"]["de-en"]
     assert re.search(rf"(?m)^de→en +[\d.]+ +{f1:.1f} ", finished.output)
