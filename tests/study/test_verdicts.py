@@ -1,5 +1,6 @@
 """Fakes never pass, and a network that needs its context does."""
 
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
@@ -11,12 +12,18 @@ import transformers as hf
 
 from balustrade import attend
 from balustrade.attention.dump_writer import AttentionInMemory
+from balustrade.induction.methods import BALUSTERS
+from balustrade.induction.protocols import STANDARD
+from balustrade.reporting.answers import answer_figures, constructions_table, verdicts_table
+from balustrade.reporting.wording import evidence
 from balustrade.scoring.bootstrap import Difference
+from balustrade.study.answers import answers, findings
 from balustrade.study.leads import Leads, Rival
+from balustrade.study.rivals import RIVALS
 from balustrade.study.verdicts import verdict_of
 from balustrade.treebanks.reference import Reference
 from helpers.planted import in_memory
-from helpers.studies import verdict_on
+from helpers.studies import CONTEXT_FREE, MAIN, TWIN, measure_all, study_of, verdict_on
 
 STEPS = 150
 WORDS = ["fish", "duck", "bear"]
@@ -139,6 +146,45 @@ def test_a_network_that_needs_context_to_know_its_words_is_beyond_words(tmp_path
     assert states["score"] > found["rivals"]["embeddings"] + 0.05
     assert states["difference"] == pytest.approx(states["score"] - found["score"])
     assert states["interval"][0] < states["difference"] < states["interval"][1]
+
+
+@pytest.fixture(scope="module")
+def measured(tmp_path_factory):
+    """The rows of the network of two layers, and of its twins."""
+    trees, dumps = dumps_of(2)
+    systems = zip([MAIN, TWIN, CONTEXT_FREE], dumps, strict=True)
+    studies = [study_of(system, attention, trees) for system, attention in systems]
+    return measure_all(studies, tmp_path_factory.mktemp("parsers"), [STANDARD], 40, [BALUSTERS])
+
+
+def test_every_rival_in_the_list_reaches_the_json_the_table_and_the_figure(measured):
+    scores, rows = measured
+    (found,) = findings(scores, rows.parsers, rows.probes)
+    table, figures = verdicts_table(scores, rows.parsers), [*answer_figures([found])]
+    bars = [each.get_text() for each in figures[0][1].axes[0].get_yticklabels()]
+    for name, kind in RIVALS.items():
+        score = 100 * found.answer.summary()["rivals"][name]
+        assert table.frame[name.replace("-", "_")][0] == score
+        assert table.cells[name][0] == f"{score:.1f}"
+        assert kind.label in bars
+    assert "hidden states" in [each.get_text() for each in figures[1][1].legends[0].texts]
+    states = table.frame.iloc[0]
+    sentence = f"hidden states of layer {states.states_layer} scores {states.states:.1f}, which is"
+    assert sentence in " ".join(evidence(found.seeds))
+
+
+def test_where_the_embeddings_are_the_strongest_rival_the_lead_is_over_them(measured):
+    scores, rows = measured
+    own = answers(scores, rows.parsers)[0].probe.row
+    score, close = replace(own.score, value=own.score.value - 0.01), np.add(own.resampled, -0.01)
+    parsers = [
+        replace(row, score=score, resampled=close) if row.control == "embeddings" else row
+        for row in rows.parsers
+    ]
+    summary = answers(scores, parsers)[0].summary()
+    assert (summary["verdict"], summary["rival"]) == ("present", "embeddings")
+    assert summary["margin"] == pytest.approx(0.01)
+    assert {*constructions_table(parsers, rows.probes).frame["rival"]} == {"embeddings"}
 
 
 def test_attention_shuffled_among_sentences_of_one_length_is_never_beyond_words(tmp_path):

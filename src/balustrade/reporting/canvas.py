@@ -122,7 +122,7 @@ class Style(NamedTuple):
 
 
 def rival_styles() -> dict[str, Style]:
-    """Return the baseline's and each rival's. Those that read the words alone get warm colours."""
+    """Return the baseline's style, and each rival's. Those of the words alone get warm colours."""
     warm, greys = cycle([ORANGE, "#a6761d", "#cc79a7"]), cycle(["#999999", "#888888", GREY])
     return {BASELINE: Style("strongest baseline", "#555555", "s")} | {
         name: Style(kind.label, next(warm if kind.words_alone else greys), marker)
@@ -165,14 +165,14 @@ def place(figure: Figure, left: float, top: float, width: float, height: float) 
 def panels(
     count: int, height: float = PANEL, width: float = PANEL, across: int = COLUMNS
 ) -> tuple[Figure, list[Axes]]:
-    """Return a figure with so many panels, in rows."""
+    """Return a figure with `count` panels, in rows."""
     columns, rows = min(count, across), -(-count // across)
     figure = Figure((max(width * columns, PHONE), height * rows + 0.4), layout="constrained")
     return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
 
 
 def wrapped(text: str, width: float) -> str:
-    """Break a title into lines that fit so many inches."""
+    """Break a title into lines that fit a width in inches."""
     return textwrap.fill(text, max(8, int(len(text) * width / inches([text], FONT_SIZE + 2))))
 
 

@@ -171,7 +171,7 @@ def _reader(row: Measured) -> str:
 
 
 def _references(rows: Sequence[Measured]) -> str:
-    """Arcs are the treebank's own, also where its phrases are projected from them."""
+    """Name the rows' treebanks, and say which were parsed or have phrases projected from arcs."""
     references = dict.fromkeys((row.reference.name, row.reference.kind) for row in rows)
     phrases = not all(map(_is_of_arcs, rows))
     remarks = {"parsed": " (parsed)", "projected": " (phrases projected from arcs)" * phrases}

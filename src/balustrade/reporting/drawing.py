@@ -147,7 +147,7 @@ IN_A_ROW, THUMBNAIL, THUMBNAILS_IN_A_ROW = 3, 1.1, 16
 
 
 def _greys(matrix: Attention) -> PowerNorm:
-    """Most weights are small, and would be black on a plain scale."""
+    """Return a scale that brightens small weights, which would otherwise all be black."""
     return PowerNorm(0.5, 0, float(matrix.max()))
 
 
@@ -187,7 +187,7 @@ def heatmaps(matrices: Mapping[str, Attention], tokens: Sequence[str]) -> Figure
 
 
 def balustrades(heads: Mapping[str, Attention], tokens: Sequence[str], tree: Drawing) -> Figure:
-    """Some heads with their balusters outlined, and a tree, all on the same rows."""
+    """Draw some heads with their balusters outlined, and a tree, all on the same rows."""
     size, side = len(tokens), len(tokens) * ROW
     right = MARGIN + len(heads) * (side + GAP) - GAP
     width = right + leaves_width(tokens) + tree.width(size) + MARGIN

@@ -52,8 +52,8 @@ def score_line(row: ScoreRow) -> Line:
 
 def _judged_frame(rows: Sequence[ScoreRow]) -> pd.DataFrame:
     """Return all the columns: the score's own, its ceiling, its lead, and some rivals' scores."""
-    judge, rows = MethodLeads(rows), without_twins(rows)
-    all_leads = [judge.leads(row) for row in rows]
+    methods, rows = MethodLeads(rows), without_twins(rows)
+    all_leads = [methods.leads(row) for row in rows]
     leads = pd.DataFrame(lead_columns(each) if each else {} for each in all_leads)
     scores = (each.scores() if each else {} for each in all_leads)
     rivals = pd.DataFrame(rival_columns({n: own.get(n) for n in TRAINED_RIVALS}) for own in scores)
@@ -63,18 +63,18 @@ def _judged_frame(rows: Sequence[ScoreRow]) -> pd.DataFrame:
 
 
 def without_twins(rows: Iterable[ScoreRow]) -> list[ScoreRow]:
-    """The `TWINS` get no lines of their own. Their scores stand in their models' lines."""
+    """Leave out the rows of the `TWINS`, whose scores stand in their models' lines."""
     return [row for row in rows if row.system.role not in TWINS]
 
 
-def starred_f1(row: ScoreRow, judge: MethodLeads) -> str:
+def starred_f1(row: ScoreRow, methods: MethodLeads) -> str:
     """Return the F1 with its interval, a star if it is a win, and any count of heads.
 
     A method that cannot see the model gets only a dagger.
     """
     if row.blind:
         return "†"
-    leads = judge.leads(row)
+    leads = methods.leads(row)
     text = "*" if leads and leads.wins else ""
     text += interval_format("f1").format_map(with_intervals(f1=row.f1))
     return f"{text} ({len(row.chosen.heads)})" if row.chosen else text
@@ -96,11 +96,11 @@ def _titled(frame: pd.DataFrame, rows: Sequence[ScoreRow]) -> pd.DataFrame:
 
 
 def _beside_baselines(rows: Sequence[ScoreRow]) -> pd.DataFrame:
-    judge = MethodLeads(rows)
+    methods = MethodLeads(rows)
     shown = pd.DataFrame(
         titles(row)
         | {"strongest baseline": strongest_baseline(row), "ceiling": f"{100 * row.ceiling:.1f}"}
-        | {"text": starred_f1(row, judge)}
+        | {"text": starred_f1(row, methods)}
         for row in rows
         if row.system.main_or_twin and row.reads_the_model
     )
@@ -202,7 +202,7 @@ def _breakdown(
     title: str,
     plural: str,
 ) -> Table:
-    """`columns` are the headings of a part's name, count and score.
+    """Return a table by label or by length. `columns` head a part's name, count and score.
 
     People are shown the main systems and one baseline, under the last protocol.
     """

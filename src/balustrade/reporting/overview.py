@@ -143,7 +143,7 @@ def overview_figures(
     curves: Mapping[str, pd.DataFrame],
     variants: Sequence[Variant],
 ) -> Iterator[Captioned]:
-    """`curves` has each training's losses, and `variants` is empty without a sweep."""
+    """Yield the figures of the scores, of training (from its loss `curves`) and of any sweep."""
     shown = [row for row in scores if row.system.main_or_twin and row.control is None]
     shown = [row for row in shown if not row.blind]
     for protocol in dict.fromkeys(row.protocol for row in shown):

@@ -82,7 +82,7 @@ def trees_table(scores: Sequence[ScoreRow]) -> Table:
 
 
 def _tree_cells(scores: Sequence[ScoreRow], rows: Sequence[tuple[str, ScoreRow]]) -> Iterator[Line]:
-    """People are also shown the strongest baseline, where the paper has not got it."""
+    """Yield Table 2's lines for people, with the strongest baseline if the paper lacks it."""
     for name, row in rows:
         shown = [(name, row)]
         if row.test and row.system.role == "untrained" and row.test.baseline not in BALANCED:

@@ -21,11 +21,13 @@ REAL_PAIRS, REAL_BLEU = 100_000, 15
 
 @dataclass(frozen=True)
 class Translators:
+    """The size of a run's translators, and what was measured of them."""
+
     layers: int
     width: int
     subwords: int
     epochs: float
-    """Of the one that trained least."""
+    """The number of epochs of the translator that trained least."""
     pairs: int
     """The number of sentence pairs that they trained on."""
     bleu: Mapping[str, float]
@@ -75,8 +77,10 @@ BASELINES = {"rbal": "rbal", "lbal": "lbal", UNTRAINED: "rand.init"}
 
 @dataclass(frozen=True)
 class Reproduction:
+    """A run's translators, set against each of the paper's findings."""
+
     answers: Sequence[Answer]
-    """One for each translator, of its first seed."""
+    """An answer for each translator, from its first seed."""
     translators: Translators
 
     @property

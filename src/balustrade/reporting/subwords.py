@@ -72,7 +72,7 @@ def _notation(sentence: Sentence) -> Notation:
     words = [(word, tokens) for word, tokens in _tokens_by_word(sentence) if word is not None]
 
     def merit(notation: Notation) -> tuple[int, int]:
-        """The words that are spelt; and, to settle ties, how few characters are left."""
+        """Rank a decoding: by the words that it spells, and then by how short it is."""
         spelt = length = 0
         for word, tokens in words:
             text = "".join(_decode(tokens, notation)).strip()

@@ -24,12 +24,12 @@ class Comparison:
     trained: ScoreRow
     untrained: ScoreRow
     selected: ScoreRow | None
-    judges: tuple[MethodLeads, MethodLeads]
-    """For all heads, and for the selected ones."""
+    leads: tuple[MethodLeads, MethodLeads]
+    """The tests against the rivals: with all heads, and with the selected ones."""
 
 
 def comparisons(variants: Sequence[Variant]) -> list[Comparison]:
-    """Return them protocol by protocol, with each system's variants together."""
+    """Return the comparisons protocol by protocol, with each system's variants together."""
     groups: dict[str, dict[tuple[str, str], list[Comparison]]] = {}
     for variant in variants:
         for each in _comparisons(variant):
@@ -47,12 +47,12 @@ def _comparisons(variant: Variant) -> Iterator[Comparison]:
         return {(row.system.language, row.system.name, row.protocol.name): row for row in own}
 
     everything, selected = by_system(variant.scores), by_system(variant.heldout)
-    judges = MethodLeads(variant.scores), MethodLeads(variant.heldout)
+    leads = MethodLeads(variant.scores), MethodLeads(variant.heldout)
     for (language, name, protocol), row in everything.items():
         if row.system.role == "main":
             twin = everything[language, row.system.untrained, protocol]
             chosen = selected.get((language, name, protocol))
-            yield Comparison(variant.name, row, twin, chosen, judges)
+            yield Comparison(variant.name, row, twin, chosen, leads)
 
 
 def sweep_table(variants: Sequence[Variant]) -> Table:
@@ -92,8 +92,8 @@ def _shown(each: Comparison) -> Line:
         "from the corpus": "n/a" if row.in_corpus is None else f"{row.in_corpus:.0%}",
         "strongest baseline": strongest_baseline(row),
         "untrained": f"{100 * each.untrained.f1.value:.1f}",
-        "all heads": starred_f1(row, each.judges[0]),
-        "selected heads": starred_f1(each.selected, each.judges[1]) if each.selected else "n/a",
+        "all heads": starred_f1(row, each.leads[0]),
+        "selected heads": starred_f1(each.selected, each.leads[1]) if each.selected else "n/a",
     }
 
 

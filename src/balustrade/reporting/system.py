@@ -53,7 +53,10 @@ def system_figures(
     selections: Sequence[SelectionRow],
     patterns: HeadsRow,
 ) -> Iterator[Captioned]:
-    """`sentences` count the `gold` ones from 1. `selections` are addition's and then ablation's."""
+    """Yield the figures of some sentences, which count from 1, and those of head selection.
+
+    `selections` has the row of head addition, and then that of ablation.
+    """
     model = reader_title(patterns.system)
     added = [head for head, _ in selections[0].curve]
     matches = {name: matching_heads(source.heads, name) for name in heads}
@@ -101,7 +104,7 @@ def example_figures(
     nearest = min(early, key=lambda each: abs(len(each[1].leaves) - EXAMPLE_LEAVES.start))
 
     def clarity(each: tuple[int, GoldSentence]) -> float:
-        """Balusters that only join the pieces of a word show little, so whole words count."""
+        """Rate a sentence. Balusters inside a word show little, so few split words is better."""
         sentence, whole = each[1], 1 - each[1].words_split / each[1].words_read
         return whole**2 * sum(map(_clarity, _clearest(source, sentence)))
 
@@ -129,7 +132,7 @@ def _in_sentence(source: ModelAttention, gold: GoldSentence) -> list[HeadPattern
 
 
 def _clarity(head: HeadPatterns) -> float:
-    """A clear balustrade is sharp, and has most rows in balusters, in several columns."""
+    """Rate a head: a clear balustrade is sharp, with most rows in balusters, in many columns."""
     sharp, covered, alike = (head.measures[k] for k in ("peakedness", "balustrade", "one_column"))
     return sharp * covered * (1 - alike) ** 2 if head.kind == BARS else sharp
 
@@ -254,7 +257,7 @@ def featured_figures(
     twin: HeadsRow,
     heldout: Sequence[ScoreRow],
 ) -> Iterator[Captioned]:
-    """`sentences` count the scored ones from 1. `twin` is of the untrained model."""
+    """Yield the figures for the config's `figures.method`. `twin` is the untrained model's row."""
     notes = f"{blind_note([row])} {references_note([row])}".strip()
     model = reader_title(row.system)
     pairs = zip(row.profiles, twin.profiles, strict=True)

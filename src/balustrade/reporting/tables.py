@@ -139,7 +139,7 @@ class Table:
     """What else the TSV file has. A paper has no such file, so LaTeX leaves this out."""
 
     def __post_init__(self) -> None:
-        """People get no column of languages where none is known."""
+        """Hide the column of languages from people if no language is known."""
         if "language" in self.cells and {*self.cells["language"]} <= {UNDETERMINED, ""}:
             object.__setattr__(self, "cells", self.cells.drop(columns="language"))
             object.__setattr__(self, "labels", self.labels - 1)

@@ -30,7 +30,7 @@ class Reading:
     """One way of getting trees from a model's attention, with its score and its leads."""
 
     name: str
-    """`PAPERS_METHOD`, `NO_TREES` or `PROBE`."""
+    """Which way it is: `PAPERS_METHOD`, `NO_TREES` or `PROBE`."""
     trees: int
     score: Estimate
     leads: Leads

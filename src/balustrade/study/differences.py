@@ -13,12 +13,12 @@ if TYPE_CHECKING:  # the row loads without the code that scores
 @dataclass(frozen=True)
 class ComparisonRow:
     language: str
-    """Empty outside the workflow."""
+    """The language that both systems read. It is empty outside the workflow."""
     a: str
     b: str
     protocol: str
     method: str
-    """Empty if neither side is a model."""
+    """The method that made the trees. It is empty if neither side is a model."""
     measure: str
     sentences: int
     skipped: int

@@ -34,7 +34,7 @@ class Leads:
     """One score against all its rivals."""
 
     rivals: dict[str, Rival]
-    """By `BASELINE` and the keys of `RIVALS`. A rival that was not measured is missing."""
+    """The rivals that were measured, under `BASELINE` and the keys of `RIVALS`."""
     tests: int
     """The p-values are multiplied by this, which is Bonferroni's correction."""
     sentences: int
@@ -96,7 +96,7 @@ class MethodLeads:
         self._tried = Counter((row.system, row.protocol) for row in rows if row.reads_the_model)
 
     def leads(self, row: ScoreRow, tests: int | None = None) -> Leads | None:
-        """Return None for a baseline, a control or a twin, which are rivals themselves."""
+        """Return a method's leads, or None for a baseline, a control or a twin."""
         if not (row.test and row.reads_the_model and row.system.trained):
             return None
         alike = row.system.language, row.protocol, row.method

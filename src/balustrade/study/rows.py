@@ -160,7 +160,7 @@ class HeadsRow(Measured):
     heads: list[HeadPatterns]
     overall: OverallPatterns
     profiles: list[Profile]
-    """By the paper's method, and then by the one that `figures` names, if that differs."""
+    """One for the paper's method, and one for the method that `figures` names, if it differs."""
 
 
 @dataclass(frozen=True)
@@ -169,7 +169,7 @@ class ParserRow(Measured):
 
     protocol: StoredProtocol
     kind: str
-    """`probe`, `no trees`, `selected heads` or `all heads`."""
+    """The kind of parser: `probe`, `no trees`, `selected heads` or `all heads`."""
     trees: int
     """The number of reference trees that it has seen."""
     fitted_in: str
@@ -193,7 +193,7 @@ class ParserRow(Measured):
     causal: bool
     """Whether the model attends only backwards. Then no parser is fitted without trees."""
     las: Estimate | None = None
-    """For a probe that also labels its arcs."""
+    """The labelled attachment score, for a probe that also labels its arcs."""
     layer: int | None = None
     """The layer that a probe on the hidden states reads."""
 

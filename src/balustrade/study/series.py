@@ -38,7 +38,7 @@ class StepRow:
 class Step:
     name: str
     number: float | None
-    """None for a step such as `final`, among others that have numbers."""
+    """The number in its name. A step such as `final` has none, if the others have numbers."""
     probe: Reading
     no_trees: Estimate | None
     layers: dict[str, Estimate]

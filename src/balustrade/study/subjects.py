@@ -24,7 +24,7 @@ class System:
     percent: int = 100
     """How much of its training it has had."""
     limit: int | None = None
-    """If set, it reads only the first so many of its language's sentences."""
+    """If set, it reads only this many of its language's sentences, from the start."""
 
     @property
     def pooled(self) -> bool:
@@ -78,7 +78,7 @@ class ReferenceSet:
 
     name: str
     kind: str
-    """`annotated`, `parsed` or `projected`."""
+    """Where the trees come from: `annotated`, `parsed`, or `projected` from arcs."""
     sentences: int
     skipped: Skipped
     stripped: bool

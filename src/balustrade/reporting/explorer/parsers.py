@@ -38,14 +38,14 @@ class ShownMethod:
     method: Method
     selected: Sequence[Head] = ()
     selected_on: int | None = None
-    """So many of the first sentences chose the selected heads. None if that is not known."""
+    """How many of the first sentences chose the selected heads, if that is known."""
     own: Sequence[Estimate] = ()
     """The score that each head has by itself."""
     own_on: int = 0
-    """So many of the first sentences gave those scores."""
+    """How many of the first sentences gave each head's own score."""
 
     def with_selection(self, settings: SearchSettings) -> Self:
-        """Return it with the heads that head addition finds, if there is a reference."""
+        """Return a copy with the heads that head addition finds, if there is a reference."""
         if (scorer := self.sentences.scorer) is None:
             return self
         first = [*self.sentences.gold.values()][: settings.sentences]
@@ -53,7 +53,7 @@ class ShownMethod:
         return replace(self, selected=parser.heads or (), selected_on=len(first))
 
     def with_own_scores(self) -> Self:
-        """Return it with each head's own score, if there is a reference."""
+        """Return a copy with each head's own score, if there is a reference."""
         if (scorer := self.sentences.scorer) is None:
             return self
         gold = [*self.sentences.gold.values()]
@@ -70,7 +70,7 @@ class ShownMethod:
         return self.method == BALUSTERS and self.sentences.protocol.count is None
 
     def describe(self, shown: Sequence[int]) -> dict[str, object]:
-        """Return it as the page's scripts take it."""
+        """Return the data that the page's scripts need of this parser."""
         source, protocol, name = self.sentences.source, self.sentences.protocol, self.method.name
         about = [METHOD_DESCRIPTIONS.get(name), protocol.description, self.parser.blindness(source)]
         arguments = [] if self.method == BALUSTERS or protocol.arcs else ["--method", name]
@@ -132,7 +132,7 @@ class ShownFitted:
         return [index for index, gold in self.sentences.gold.items() if gold.key in keys]
 
     def describe(self, shown: Sequence[int]) -> dict[str, object]:
-        """Return it as the page's scripts take it."""
+        """Return the data that the page's scripts need of this parser."""
         parser, protocol, on = self.parser, self.parser.protocol, self.parser.fitted_on
         if parser.is_probe:
             title, about = "a probe", f"A probe: its weights were fitted to {on.sentences} trees."
@@ -169,7 +169,7 @@ def _pack_trees(
     sets: Sequence[Sequence[int]],
     trees: Sequence[Sequence[Integers]],
 ) -> dict[str, object]:
-    """`trees` is sentences x sets of heads. Scores are stored in thousandths."""
+    """Pack the trees, given as sentences x sets of heads, and their scores in thousandths."""
     by_set = zip(*trees, strict=True)
     scores = [sentences.scores(shown, each) for each in by_set] if sentences.gold else []
     return {

@@ -65,7 +65,7 @@ class ProtocolSentences:
     protocol: Protocol
     leaves: dict[int, Leaves]
     gold: dict[int, GoldSentence]
-    """Empty without a reference."""
+    """The sentences that have reference trees, by their indices."""
     scorer: Scorer | None
 
     @classmethod
@@ -88,7 +88,7 @@ class ProtocolSentences:
 
     @property
     def measures(self) -> tuple[str, ...]:
-        """UUAS is left out, since it is not of the tree that the page shows."""
+        """The measures on the page. UUAS is left out, since it scores another tree."""
         return ("uas",) if self.protocol.arcs else ("precision", "recall", "f1")
 
     def scores(self, shown: Sequence[int], trees: Sequence[Integers]) -> Floats:
