@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 import balustrade
-from balustrade.scoring.bootstrap import LEVEL
+from balustrade.scoring.bootstrap import SIGNIFICANCE_LEVEL
 from balustrade.scoring.comparison import Comparison
 from benchmarks.setting import Setting, report
 
@@ -49,7 +49,9 @@ def calibration(setting: Setting) -> None:
         apart = [
             simulated(setting.scratch, seed, *design, LEAD) for seed in range(STUDIES_WITH_A_LEAD)
         ]
-        overall, true = (sum(each.p_value < LEVEL for each in own) for own in (equal, apart))
+        overall, true = (
+            sum(each.p_value < SIGNIFICANCE_LEVEL for each in own) for own in (equal, apart)
+        )
         lead = np.mean([each.difference for each in apart])
         report(
             "calibration",

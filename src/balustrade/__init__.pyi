@@ -5,13 +5,13 @@ from .api.analyse import evaluate as evaluate
 from .api.analyse import extract as extract
 from .api.analyse import select as select
 from .api.attend import attend as attend
-from .api.compare import compare as compare
 from .api.explore import explore as explore
-from .api.fit import fit as fit
 from .api.imports import import_arrays as import_arrays
 from .api.imports import import_attention as import_attention
 from .api.imports import open_dump as open_dump
 from .api.parse import parse as parse
+from .api.probing import compare as compare
+from .api.probing import fit as fit
 from .api.translate import translate as translate
 from .induction.methods import Method as Method
 from .induction.protocols import Protocol as Protocol

@@ -7,7 +7,7 @@ import pytest
 
 import balustrade
 from balustrade.attention.source import Sentence
-from balustrade.induction.controls import CONTROLS, Original
+from balustrade.induction.controls import CONTROLS, RealAttention
 from balustrade.induction.methods import COHESION
 from balustrade.induction.parser import Parser
 from balustrade.induction.protocols import STANDARD
@@ -21,7 +21,7 @@ def test_each_layer_keeps_its_mask_and_a_lone_zero_is_none(control):
     masks = np.stack([STEPS <= 0, abs(STEPS) <= 2, STEPS < 9])[:, None]
     attention = masks.astype(np.float32)
     attention[2, 0, 3, 1] = 0
-    found = CONTROLS[control].make(Original(attention, Sentence(["w"], [], []), None, 0))
+    found = CONTROLS[control].make(RealAttention(attention, Sentence(["w"], [], []), None, 0))
     assert np.array_equal(found > 0, masks)
     assert found.sum(axis=-1) == pytest.approx(1)
     assert (np.ptp(found[2]) == 0) == (control == "uniform")
@@ -37,7 +37,7 @@ def test_distance_alone_is_each_heads_mean_at_each_signed_distance():
     expected = np.empty_like(own)
     for row, column in np.ndindex(own.shape[2:]):
         expected[..., row, column] = np.mean(seen[column - row], axis=0)
-    found = CONTROLS["distance"].make(Original(own, attention.sentence(2), attention, 0))
+    found = CONTROLS["distance"].make(RealAttention(own, attention.sentence(2), attention, 0))
     np.testing.assert_allclose(found, expected / expected.sum(-1, keepdims=True), atol=1e-6)
 
 
@@ -58,7 +58,7 @@ def causal(count):
 def test_cohesion_gives_a_causal_model_the_trees_of_uniform_attention():
     source = causal(10)[0]
     own, uniform = (Parser(COHESION, STANDARD, control=each) for each in (None, "uniform"))
-    assert "causal" in own.blindness(source)
+    assert "causal" in own.why_degenerate(source)
     assert [*own.parse(source)] == [*uniform.parse(source)]
 
 

@@ -8,7 +8,7 @@ from balustrade import BalustradeError
 from balustrade.attention.heads import Head
 from balustrade.interventions.families import attention_of, check_cuttable, pretrained_layers
 from balustrade.interventions.hooks import translator_layers
-from balustrade.models.networks import reading_part
+from balustrade.models.networks import text_backbone
 from balustrade.nmt.cpu import Packed, packed_states
 from balustrade.nmt.model import seeded_transformer
 from helpers import reversal
@@ -40,7 +40,7 @@ VALUES = {
 def load(family):
     """Return what reads the sentence, its layers, and a function that gives the model's logits."""
     model, _ = language_model(family)
-    reader = reading_part(model)
+    reader = text_backbone(model)
     layers = pretrained_layers(reader, family, family in ONE_WAY)
     decoded = {"decoder_input_ids": IDS} if family in TRANSLATORS else {}
     return reader, layers, lambda: model(input_ids=IDS, **decoded).logits

@@ -142,7 +142,7 @@ def test_the_twin_skips_its_feed_forward_blocks_and_attends_the_same(family, mon
         return found.attention(0), counter.get_total_flops()
 
     quick, fewer = run()
-    monkeypatch.setattr(ContextFree, "skip_the_rest", lambda _: None)
+    monkeypatch.setattr(ContextFree, "skip_unused_outputs", lambda _: None)
     plain, more = run()
     assert np.array_equal(quick, plain)
     assert fewer < more

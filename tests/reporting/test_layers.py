@@ -14,7 +14,7 @@ from balustrade.reporting.system import featured_figures, system_figures
 from balustrade.scoring.selection import SearchSettings
 from balustrade.study.measuring import Study, describe_heads
 from balustrade.study.subjects import ReferenceSet, Skipped, System
-from balustrade.treebanks.reading import held_references
+from balustrade.treebanks.reading import references_in_memory
 from balustrade.treebanks.reference import References
 from helpers.examples import random_attention
 from helpers.figures import assert_legible
@@ -34,7 +34,9 @@ def hybrid():
     source.layer_numbers, source.heads = (3, 6), all_heads((3, 6), 3)
     system = System("fr", "lfm", "main", "lfm", "lfm.rand.init", ("lfm",), True)
     about = ReferenceSet("toy", "annotated", len(TREES), Skipped(0, 0, 0), False, None)
-    return Study(system, source, References(held_references(TREES), "toy", "toy"), about, 20, 1)
+    return Study(
+        system, source, References(references_in_memory(TREES), "toy", "toy"), about, 20, 1
+    )
 
 
 @pytest.mark.parametrize(("method", "protocol"), [(COHESION, STANDARD), (DISTANCE, WORDS)])

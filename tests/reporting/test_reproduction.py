@@ -17,7 +17,7 @@ from balustrade.scoring.selection import SearchSettings
 from balustrade.study.answers import findings
 from balustrade.study.measuring import describe_heads
 from balustrade.study.subjects import System
-from balustrade.treebanks.reading import held_references
+from balustrade.treebanks.reading import references_in_memory
 from helpers.figures import assert_legible
 from helpers.studies import study_of
 
@@ -30,7 +30,7 @@ def study(name, heads, count=45):
     role = "untrained" if name == "rand.init" else "main"
     system = System("en", name, role, name, "rand.init", (name,), False)
     source = import_arrays([np.eye(6)[np.array([heads])]] * count, ["a b c d e f"] * count)
-    return study_of(system, source, held_references([TREE] * count))
+    return study_of(system, source, references_in_memory([TREE] * count))
 
 
 def outcome(*heads, count=45):

@@ -17,7 +17,7 @@ from balustrade.scoring.selection import SearchSettings
 from balustrade.study.measuring import Study
 from balustrade.study.rows import read_records, write_records
 from balustrade.study.subjects import ReferenceSet, Skipped, System
-from balustrade.treebanks.reading import held_references
+from balustrade.treebanks.reading import references_in_memory
 from balustrade.treebanks.reference import References
 
 # No baseline gives this tree. Of its phrases that are the first or last child of another, `d e`
@@ -42,7 +42,9 @@ def study(name, layers, role="main", long_sentences=0):
         [short] * 40 + [long] * long_sentences,
         ["a b c d e"] * 40 + ["a b c d e f g h i j k"] * long_sentences,
     )
-    trees = References(held_references([SHORT] * 40 + [LONG] * long_sentences), "trees", "trees")
+    trees = References(
+        references_in_memory([SHORT] * 40 + [LONG] * long_sentences), "trees", "trees"
+    )
     system = System("en", name, role, name, "rand.init", (name,), name == "my_bert")
     return Study(system, source, trees, REFERENCE, max_length=20, threads=1)
 

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from balustrade import BalustradeError, read_trees
-from balustrade.treebanks.reading import Treebank, held_references, treebank_files
+from balustrade.treebanks.reading import Treebank, references_in_memory, treebank_files
 from balustrade.treebanks.reference import Reference
 
 WORDS = ["My", "aunt", "grows", "beans", "!"]
@@ -194,7 +194,7 @@ def test_withheld_sentences_are_skipped_and_counted(read, caplog):
     texts = [withheld, "(NP (NN ___))", TREE, rule]
     assert [tree.words for tree in read("\n".join(texts))] == [[], [], WORDS, ["_____"]]
     assert "skipped 2 sentences whose words are withheld" in caplog.text
-    assert [tree.words for tree in held_references(texts)] == [[], [], WORDS, ["_____"]]
+    assert [tree.words for tree in references_in_memory(texts)] == [[], [], WORDS, ["_____"]]
     with pytest.raises(BalustradeError, match=r"every sentence.* withheld"):
         read(withheld)
 

@@ -6,8 +6,8 @@ from balustrade.pipeline.jobs import running
 from balustrade.pipeline.pretrained import PretrainedFiles
 from balustrade.study.references import Length, choose_references, share_in_corpus
 from balustrade.study.subjects import ReferenceSet
-from balustrade.support.errors import FITTING_SENTENCES
 from balustrade.support.files import read_json, write_lines
+from balustrade.support.limits import FITTING_SENTENCES
 from balustrade.support.text import read_lines
 from balustrade.treebanks.reading import Treebank
 

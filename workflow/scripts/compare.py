@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from balustrade.api.compare import compare
+from balustrade.api.probing import compare
 from balustrade.pipeline.jobs import running
 from balustrade.study.differences import ComparisonRow, comparison_row
 from balustrade.study.rows import read_records, write_records

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypedDict, Unpack, overload
+from typing import Any, overload
 
 from tqdm import tqdm
 
@@ -23,48 +23,19 @@ from balustrade.interventions.trials import CuttingTrials, MaskingDesign, Maskin
 from balustrade.models.loading import GivenModel
 from balustrade.probes.parser import AttentionParser
 from balustrade.probes.stored import read_parser
-from balustrade.support.errors import MAX_LENGTH, BalustradeError
+from balustrade.support.errors import BalustradeError
 from balustrade.support.files import StrPath, refuse_to_overwrite
+from balustrade.support.limits import MAX_LENGTH
 
 # So many of a parser's heads are masked, unless `top` is given.
 STRONGEST_HEADS = 8
 
 
-class _Options(TypedDict, total=False):
-    """The keywords of `ablate`, for the two overloads that tell its results apart."""
-
-    heads: HeadNames | None
-    selection: StrPath | None
-    parser: StrPath | None
-    top: int | None
-    text: StrPath | None
-    target: StrPath | None
-    pairs: StrPath | None
-    good: str
-    bad: str
-    output: StrPath | None
-    mask: Mask
-    random_sets: int
-    seed: int
-    limit: int | None
-    language: str | None
-    target_language: str | None
-    tokenised: bool
-    prefix: str
-    tokeniser: StrPath | None
-    revision: str | None
-    precision: str
-    max_length: int
-    encoding: str
-    device: str
-    threads: int | None
-
-
 @overload
-def ablate(model: GivenModel, *, arcs: None = None, **options: Unpack[_Options]) -> Ablation: ...
+def ablate(model: GivenModel, *, arcs: None = None, **options: Any) -> Ablation: ...
 @overload
-def ablate(model: GivenModel, *, arcs: Trees, **options: Unpack[_Options]) -> Cuts: ...
-def ablate(
+def ablate(model: GivenModel, *, arcs: Trees, **options: Any) -> Cuts: ...
+def ablate(  # type: ignore[misc]  # the overloads leave the keywords to this signature
     model: GivenModel,
     *,
     arcs: Trees | None = None,

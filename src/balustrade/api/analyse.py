@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from balustrade.api.arguments import Dumps, Trees, held, open_attention, open_references
+from balustrade.api.arguments import Dumps, Trees, list_references, open_attention, open_references
 from balustrade.api.parsers import (
     GivenMethod,
     GivenParser,
@@ -16,13 +16,20 @@ from balustrade.api.parsers import (
 from balustrade.attention.heads import HeadNames
 from balustrade.induction.parser import AnyParser, Baseline, Tree
 from balustrade.probes.parser import FittedParser
-from balustrade.scoring.comparison import Side
-from balustrade.scoring.given import WordsAlone
+from balustrade.scoring.comparison import ComparedSystem
+from balustrade.scoring.given import WordsWithoutAttention
 from balustrade.scoring.gold import Pairing
-from balustrade.scoring.scorer import Division, Scorer, after
+from balustrade.scoring.scorer import DataSplit, Scorer, skip_first
 from balustrade.scoring.scores import Scores
-from balustrade.scoring.selection import DIRECTIONS, Draws, SearchSettings, Selection, select_heads
-from balustrade.support.errors import MAX_LENGTH, SELECTION_SENTENCES, BalustradeError, check_choice
+from balustrade.scoring.selection import (
+    DIRECTIONS,
+    Repeats,
+    SearchSettings,
+    Selection,
+    select_heads,
+)
+from balustrade.support.errors import BalustradeError, check_choice
+from balustrade.support.limits import MAX_LENGTH, SELECTION_SENTENCES
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +65,7 @@ def extract(
     )
     with open_attention(dump) as source:
         chosen = options.for_source(source)
-        _warn(chosen.blindness(source))
+        _warn(chosen.why_degenerate(source))
         if isinstance(chosen, FittedParser) and (seen := len(chosen.fitted_on.keys)):
             _warn(
                 f"this probe saw {seen} trees of {chosen.fitted_on.reference}. To score it there, "
@@ -113,13 +120,17 @@ def evaluate(
         other_weights=other_weights,
     )
     if dump is None:
-        protocol, references = options.without_attention(), held(reference, encoding)
+        protocol, references = options.without_attention(), list_references(reference, encoding)
         if trees is not None:
-            side = Side.of_trees(given_trees(trees, encoding), references, protocol, max_length)
+            side = ComparedSystem.of_trees(
+                given_trees(trees, encoding), references, protocol, max_length
+            )
             return _score(side.scorer, side.parser, (), skip, versus)
         if baseline is None:
             raise BalustradeError("there is nothing to score: give a dump, `trees` or a `baseline`")
-        scorer = Scorer(WordsAlone(references, references.title), references, protocol, max_length)
+        scorer = Scorer(
+            WordsWithoutAttention(references, references.title), references, protocol, max_length
+        )
         return _score(scorer, Baseline(baseline, protocol), (), skip, versus)
     with open_attention(dump) as source:
         chosen, references = options.for_source(source), open_references(reference, encoding)
@@ -133,10 +144,10 @@ def _score(
     """Score all sentences but the first `skip`, and those whose trees the parser has `seen`."""
     gold, score = scorer.gold(), scorer.score_and_test if versus else scorer.score
     if seen:
-        division = Division(list(gold), gold.skipped, gold.heldout_part)
-        scores = division.counted(score(division.unseen(seen, skip), [parser])[parser])
+        data_split = DataSplit(list(gold), gold.skipped, gold.heldout_part)
+        scores = data_split.counted(score(data_split.unseen(seen, skip), [parser])[parser])
     else:  # as they are read, so that a treebank of any size fits in memory
-        scores = score(after(gold, skip), [parser])[parser]
+        scores = score(skip_first(gold, skip), [parser])[parser]
         scores = replace(scores, skipped=gold.skipped, left_out=skip)
     _warn(scores.blind)
     return scores
@@ -164,7 +175,7 @@ def select(
     selects so many more times, on sentences that are drawn with `seed`.
     """
     check_choice("direction", direction, DIRECTIONS)
-    settings, draws = SearchSettings(first, objective, max_heads), Draws(repeats, seed)
+    settings, draws = SearchSettings(first, objective, max_heads), Repeats(repeats, seed)
     with open_attention(dump) as source:
         parser = ParserOptions(method=method, protocol=protocol).by_method(source)
         references = open_references(reference, encoding)

@@ -17,15 +17,15 @@ from balustrade.attention.dump_writer import AttentionInMemory, Entries, write_d
 from balustrade.attention.source import AttentionSource, ModelAttention, Pool
 from balustrade.support.errors import BalustradeError
 from balustrade.support.files import StrPath
-from balustrade.treebanks.display import Displayed
-from balustrade.treebanks.reading import Treebank, held_references
+from balustrade.treebanks.display import DisplayableTree
+from balustrade.treebanks.reading import Treebank, references_in_memory
 from balustrade.treebanks.reference import References
 
 OneModel = StrPath | ModelAttention
-# Several are pooled.
+# One model's attention, or that of several, whose heads are then pooled.
 Dumps = OneModel | Sequence[OneModel]
-# A path; or one tree or several, as `held_references` takes them.
-Trees = StrPath | Displayed | Iterable[Any]
+# A path; or one tree or several, as `references_in_memory` takes them.
+Trees = StrPath | DisplayableTree | Iterable[Any]
 
 
 def as_path(given: object) -> StrPath | None:
@@ -61,7 +61,7 @@ def _model_attention(given: object, stack: ExitStack) -> ModelAttention:
 def open_references(given: Trees, encoding: str) -> References:
     if (path := as_path(given)) is not None:
         return References(Treebank(path, encoding=encoding), str(path), Path(path).name)
-    return References(held_references(given), "the reference", "memory")
+    return References(references_in_memory(given), "the reference", "memory")
 
 
 def keep_attention(
@@ -78,7 +78,7 @@ def keep_attention(
     return AttentionInMemory(sentences, origin)
 
 
-def held(given: Trees, encoding: str) -> References:
+def list_references(given: Trees, encoding: str) -> References:
     """Return the trees in a list, so that even those of a pipe can be read several times."""
     references = open_references(given, encoding)
     return replace(references, trees=list(references.trees))

@@ -1,8 +1,12 @@
 """Gets a model's attention over a text, or over a treebank's sentences."""
 
-from collections.abc import Iterable, Sequence
-from itertools import islice, tee
-from typing import TypedDict, Unpack, overload
+import logging
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, pairwise, tee
+from typing import Any, overload
 
 from tqdm import tqdm
 
@@ -13,48 +17,24 @@ from balustrade.corpus.sentences import read_sentences as read_text
 from balustrade.corpus.tokenise import words_of_each
 from balustrade.models.loading import GivenModel, open_model
 from balustrade.models.model import KeepStates
-from balustrade.models.spacing import text_of, warn_of_our_spaces, with_texts
-from balustrade.support.errors import MAX_LENGTH, BalustradeError
+from balustrade.support.errors import BalustradeError
 from balustrade.support.files import StrPath, refuse_to_overwrite
-from balustrade.treebanks.reference import Reference
+from balustrade.support.limits import MAX_LENGTH
+from balustrade.treebanks.reference import Reference, join_words, spaces_after
 
+log = logging.getLogger(__name__)
+# Matches a character of a script that puts no spaces between words.
+_is_unspaced = re.compile(
+    "[\u0e00-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uff65\U00020000-\U0003ffff]"
+).match
 GivenSentences = Iterable[str | Sequence[str]]
 
 
-class _Options(TypedDict, total=False):
-    """The keywords of `attend`, for the two overloads that tell its results apart."""
-
-    sentences: GivenSentences | None
-    text: StrPath | None
-    reference: Trees | None
-    limit: int | None
-    tokenise: str | None
-    language: str | None
-    prefix: str
-    sink: bool | None
-    as_written: bool
-    strip_punctuation: bool
-    untrained: int | None
-    context_free: bool
-    revision: str | None
-    tokeniser: StrPath | None
-    precision: str
-    states: KeepStates
-    hardened: bool
-    name: str | None
-    max_length: int
-    encoding: str
-    device: str
-    threads: int | None
-
-
 @overload
-def attend(model: GivenModel, output: StrPath, **options: Unpack[_Options]) -> int: ...
+def attend(model: GivenModel, output: StrPath, **options: Any) -> int: ...
 @overload
-def attend(
-    model: GivenModel, output: None = None, **options: Unpack[_Options]
-) -> AttentionInMemory: ...
-def attend(
+def attend(model: GivenModel, output: None = None, **options: Any) -> AttentionInMemory: ...
+def attend(  # type: ignore[misc]  # the overloads leave the keywords to this signature
     model: GivenModel,
     output: StrPath | None = None,
     *,
@@ -122,7 +102,7 @@ def attend(
         if name:
             origin["name"] = name
         if not as_written and origin["kind"] == "pretrained":
-            trees = warn_of_our_spaces(trees)
+            trees = _warn_of_added_spaces(trees)
         read = opened.read(islice(trees, limit), max_length, states)
         shown = tqdm(read, "attending", total=limit, unit=" sentences", leave=False, disable=None)
         return keep_attention(shown, origin, output, hardened)
@@ -150,3 +130,47 @@ def given_sentences(
         Reference(words, [], text=text_of(words, line) if isinstance(line, str) else None)
         for words, line in zip(found, behind, strict=True)
     )
+
+
+def text_of(words: Sequence[str], line: str) -> str:
+    """Return the words with the line's spaces, but for those that segment Chinese and its like."""
+    spaces = spaces_after([*map(_plain, words)], _plain(line)) or [True] * len(words)
+    for index, (word, following) in enumerate(pairwise(words)):
+        spaces[index] &= not (_is_unspaced(word[-1]) or _is_unspaced(following[0]))
+    return join_words(words, spaces)
+
+
+def _plain(text: str) -> str:
+    """Make the two changes that tokenising makes."""
+    return unicodedata.normalize("NFC", text).replace("’", "'")
+
+
+def with_texts(trees: Iterable[Reference]) -> Iterator[Reference]:
+    """Yield the trees, each with a text. One that has none gets spaces, and a warning."""
+    warned = False
+    for number, tree in enumerate(trees, 1):
+        if tree.text is not None or not tree.words:
+            yield tree
+            continue
+        if not warned:
+            log.warning(
+                "sentence %d is the first whose text as written is unknown: such sentences keep a "
+                "space between words, except in a script that has none",
+                number,
+            )
+            warned = True
+        yield replace(tree, text=text_of(tree.words, " ".join(tree.words)))
+
+
+def _warn_of_added_spaces(trees: Iterable[Reference]) -> Iterator[Reference]:
+    """Yield the trees, and warn at the first that is mostly in a script without spaces."""
+    rest = iter(trees)
+    for tree in rest:
+        yield tree
+        if 2 * sum(bool(_is_unspaced(word[0])) for word in tree.words) > len(tree.words):
+            log.warning(
+                "this script has no spaces between words, but the model reads it with them. "
+                "Give `--as-written` to leave them out."
+            )
+            break
+    yield from rest

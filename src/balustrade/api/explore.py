@@ -22,13 +22,9 @@ from balustrade.reporting.explorer.sentences import ProtocolSentences
 from balustrade.scoring.patterns import Patterns
 from balustrade.scoring.scorer import Scorer
 from balustrade.scoring.selection import SearchSettings
-from balustrade.support.errors import (
-    EXPLORER_SENTENCES,
-    MAX_LENGTH,
-    SELECTION_SENTENCES,
-    BalustradeError,
-)
+from balustrade.support.errors import BalustradeError
 from balustrade.support.files import StrPath, refuse_to_overwrite, write_lines
+from balustrade.support.limits import EXPLORER_SENTENCES, MAX_LENGTH, SELECTION_SENTENCES
 
 
 def explore(

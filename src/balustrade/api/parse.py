@@ -9,7 +9,7 @@ from itertools import chain, tee
 from pathlib import Path
 
 from balustrade.api.arguments import Trees, as_path
-from balustrade.api.attend import GivenSentences, given_sentences
+from balustrade.api.attend import GivenSentences, given_sentences, text_of, with_texts
 from balustrade.api.parsers import GivenParser, fitted_parser
 from balustrade.attention.dump_writer import AttentionInMemory
 from balustrade.attention.settings import Identity
@@ -19,18 +19,18 @@ from balustrade.corpus.tokenise import split_edges, words_of
 from balustrade.induction.parser import Tree
 from balustrade.models.loading import GivenModel, open_model
 from balustrade.models.model import KeepStates, Model
-from balustrade.models.spacing import text_of, with_texts
 from balustrade.probes.parser import AttentionParser, FittedParser
 from balustrade.probes.states import StateProbe
-from balustrade.support.errors import MAX_LENGTH, BalustradeError
+from balustrade.support.errors import BalustradeError
 from balustrade.support.files import StrPath
+from balustrade.support.limits import MAX_LENGTH
 from balustrade.treebanks.reference import Reference
 
 log = logging.getLogger(__name__)
 
 # As in UD_English-EWT, en_ewt-ud-train.conllu and en.mrg.
 _NAMED_TREEBANK = re.compile(r"UD_([A-Za-z]+)-|([a-z]{2})_\w+-ud-|([A-Za-z]+)(?:\.|$)")
-# Only a line that is already cut has these as words, and the rules would cut them again.
+# Only a line that is already tokenised has these as words, and the rules would split them again.
 _TOKENISED = re.compile(r"(?<!\S)(n['’]t|['’](s|re|ve|ll|d|m)|``|''|-[LR][RSC]B-)(?!\S)", re.I)
 
 
@@ -53,7 +53,7 @@ def parse(
 ) -> Iterator[Tree]:
     """Yield the tree of each of `sentences`, of each line of `text`, or of a treebank's words.
 
-    A text is cut into words by the rules of its language: `tokenise`, `language`, or else that of
+    A text is tokenised by the rules of its language: `tokenise`, `language`, or else that of
     the parser's treebank. If none is known, punctuation is split off. The parser loads its own
     model, unless `model` says where that is now. With `other_weights`, that may be another of the
     same shape. The model reads the spacing that the parser was fitted with, unless `as_written`
@@ -75,7 +75,7 @@ def parse(
     trees = iter(given_sentences(sentences, text, reference, tokenise, encoding, language))
     if reference is None and tokenise is None:  # a list of words has no text, and stays as it is
         rules = _language_of(fitted, language)
-        trees = (_cut(tree, rules) if tree.text else tree for tree in trees)
+        trees = (_tokenised(tree, rules) if tree.text else tree for tree in trees)
     if any(own.as_written for own in fitted.models):
         trees = with_texts(trees)
     if fitted.models[0].strip_punctuation:
@@ -86,7 +86,7 @@ def parse(
         models = []
         for own in fitted.models:
             in_language = replace(own, language=language or tokenise or own.language)
-            given, settings = _where(in_language, model, other_weights)
+            given, settings = _model_to_open(in_language, model, other_weights)
             if tokeniser is not None:
                 settings = replace(settings, tokeniser=str(tokeniser))
             try:
@@ -103,7 +103,7 @@ def parse(
         states: KeepStates = "embeddings" if fitted.layer == 0 else fitted.layer is not None
         readers = [each.read(own_trees, max_length, states) for each, own_trees in pairs]
         for read, tree in zip(zip(*readers, strict=True), for_leaves, strict=True):
-            yield _tree(fitted, models, read, tree)
+            yield _parse_sentence(fitted, models, read, tree)
 
 
 def _language_of(parser: FittedParser, given: str | None) -> str | None:
@@ -114,7 +114,7 @@ def _language_of(parser: FittedParser, given: str | None) -> str | None:
     return next((code for code in codes if code and language_name(code) != code), None)
 
 
-def _cut(sentence: Reference, language: str | None) -> Reference:
+def _tokenised(sentence: Reference, language: str | None) -> Reference:
     line = " ".join(sentence.words)
     if language is None or _TOKENISED.search(line):
         return replace(sentence, words=split_edges(sentence.words))
@@ -122,7 +122,7 @@ def _cut(sentence: Reference, language: str | None) -> Reference:
     return replace(sentence, words=words, text=text_of(words, line))
 
 
-def _where(
+def _model_to_open(
     own: Identity, given: GivenModel | None, other_weights: bool
 ) -> tuple[GivenModel, Identity]:
     """Return the model to open, and its settings."""
@@ -138,7 +138,7 @@ def _where(
     return given, replace(own, model=str(path), revision=None if other_weights else own.revision)
 
 
-def _tree(
+def _parse_sentence(
     parser: FittedParser, models: Sequence[Model], read: Sequence[Attended], given: Reference
 ) -> Tree:
     """Parse one sentence, as each of the models has `read` it."""
@@ -146,7 +146,7 @@ def _tree(
         return parser.no_tree()
     members = [AttentionInMemory([own], m.origin) for m, own in zip(models, read, strict=True)]
     source = members[0] if len(members) == 1 else Pool(members)
-    if why := parser.blindness(source):
+    if why := parser.why_degenerate(source):
         raise BalustradeError(why)
     if isinstance(parser, StateProbe):  # only now is the width of the states known
         parser.check(source)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from balustrade.api.arguments import Trees, as_path, held
+from balustrade.api.arguments import Trees, as_path, list_references
 from balustrade.attention.heads import HeadNames, choose_heads
 from balustrade.attention.source import AttentionSource
 from balustrade.induction.methods import Method, SpanScores, method_under
@@ -36,15 +36,15 @@ GivenParser = StrPath | Fit
 def given_trees(given: Trees, encoding: str) -> References:
     """Return a parser's trees. Those that `extract` or `parse` yielded keep their arcs."""
     if (path := as_path(given)) is not None:
-        return replace(held(given, encoding), filled_lines=_filled_lines(path, encoding))
+        return replace(list_references(given, encoding), filled_lines=_filled_lines(path, encoding))
     one = not isinstance(given, Iterable) or hasattr(given, "label")  # an nltk.Tree is a list
     trees = [given] if one else given
     assert isinstance(trees, Iterable)
-    return replace(held(map(_with_arcs, trees), encoding), title="`trees`")
+    return replace(list_references(map(_with_arcs, trees), encoding), title="`trees`")
 
 
 def _filled_lines(path: StrPath, encoding: str) -> list[bool]:
-    """A pipe cannot be read again, and a folder or an archive has no lines of its own."""
+    """Return whether each line of a plain file has text. A pipe, folder or archive gives []."""
     with suppress(NotTextError):
         if Path(path).is_file():
             return [bool(line.strip()) for line in read_lines(path, encoding)]
@@ -74,7 +74,7 @@ def protocol_over_words(given: GivenProtocol | None) -> Protocol:
 
 
 def protocol_to_fit(given: GivenProtocol | None, references: References | None) -> Protocol:
-    """By default a parser is fitted to arcs if the reference has them, and else to phrases."""
+    """Return the given protocol; by default `dependency` for arcs, and else `standard`."""
     if given is not None:
         return find_protocol(given)
     has_arcs = references and all(tree.arcs for tree in references.trees if tree.words)
@@ -88,15 +88,9 @@ def trees_seen(parser: AnyParser | None, heads: HeadNames | None) -> tuple[str, 
     return heads.keys if isinstance(heads, ChosenHeads) else ()
 
 
-def _refuse_blind(parser: AnyParser, source: AttentionSource) -> None:
-    """Refuse a reading whose trees a causal model's mask would decide."""
-    if (why := parser.blindness(source)) and all(member.causal for member in source.members):
-        raise BalustradeError(f"{source.title}: {why}")
-
-
 @dataclass(frozen=True, kw_only=True)
 class ParserOptions:
-    """Each field is the option of `evaluate` with its name."""
+    """The options of `evaluate` that together choose a parser, and the checks that they agree."""
 
     method: GivenMethod | None = None
     protocol: GivenProtocol | None = None
@@ -140,7 +134,7 @@ class ParserOptions:
         method = method_under(protocol, self.method)
         parser = Parser(method, protocol, chosen, self.layer_means, self.control)
         parser.check(source)
-        _refuse_blind(parser, source)
+        _refuse_degenerate(parser, source)
         return parser
 
     def _fitted(self, parser: FittedParser, source: AttentionSource) -> FittedParser:
@@ -155,7 +149,7 @@ class ParserOptions:
                 "leave the protocol out"
             )
         parser.check(source)
-        _refuse_blind(parser, source)
+        _refuse_degenerate(parser, source)
         return parser
 
     def _chooses_attention(self) -> bool:
@@ -163,3 +157,9 @@ class ParserOptions:
 
     def _protocol(self, default: Protocol) -> Protocol:
         return default if self.protocol is None else find_protocol(self.protocol)
+
+
+def _refuse_degenerate(parser: AnyParser, source: AttentionSource) -> None:
+    """Refuse a parser whose trees a causal model's mask alone would decide."""
+    if (why := parser.why_degenerate(source)) and all(member.causal for member in source.members):
+        raise BalustradeError(f"{source.title}: {why}")

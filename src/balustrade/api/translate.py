@@ -8,8 +8,9 @@ from balustrade.corpus.tokenise import detokenise, tokenise
 from balustrade.nmt.translator import Translator
 from balustrade.nmt.translator import translate as decode_greedily
 from balustrade.support.devices import claim_device
-from balustrade.support.errors import MAX_LENGTH, BalustradeError
+from balustrade.support.errors import BalustradeError
 from balustrade.support.files import StrPath
+from balustrade.support.limits import MAX_LENGTH
 from balustrade.support.threads import thread_count
 
 LINES_AT_ONCE = 2000

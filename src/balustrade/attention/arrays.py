@@ -21,67 +21,30 @@ from balustrade.attention.pieces import (
     split_lines,
 )
 from balustrade.attention.source import Attention, Sentence
-from balustrade.support.errors import BalustradeError, array_problem, cause, check_choice
+from balustrade.support.errors import BalustradeError, cause, check_choice
 from balustrade.support.files import StrPath
+from balustrade.support.limits import array_problem
 from balustrade.support.text import read_lines
 
 log = logging.getLogger(__name__)
 
 Values = NDArray[np.float64]
-Look = Literal["distributions", "sliced", "distorted", "small logits", "logits"]
+ValueKind = Literal["distributions", "sliced", "distorted", "small logits", "logits"]
+# An array, after what error messages call it.
+Named = tuple[str, NDArray[Any]]
 
 # Wide enough for probabilities that were rounded to 16 bits.
 ROW_SUM_TOLERANCE = 0.01
 # Dropout leaves the mean of the rows' sums near 1.
 DROPOUT_TOLERANCE = 0.2
 
-
-def look_of(values: Values) -> Look:
-    """Return what a sentence's values look like.
-
-    `sliced` are probabilities that have lost columns. `distorted` ones went through dropout, or
-    were transposed. `small logits` lie between 0 and 1, but sum to too much for any of those.
-    """
-    if values.min() < 0 or not values.any():
-        return "logits"
-    sums = values.sum(-1)
-    if np.abs(sums - 1).max() <= ROW_SUM_TOLERANCE:
-        return "distributions"
-    if sums.max() <= 1 + ROW_SUM_TOLERANCE:
-        return "sliced"
-    if sums.mean() <= 1 + DROPOUT_TOLERANCE:
-        return "distorted"
-    return "small logits" if values.max() <= 1 + ROW_SUM_TOLERANCE else "logits"
-
-
-def softmax(logits: Values) -> Values:
-    powers: Values = np.exp(logits - logits.max(-1, keepdims=True))
-    powers /= powers.sum(-1, keepdims=True)
-    return powers
-
-
-def renormalised(weights: Values) -> Values:
-    """Make each row sum to 1. A row with nothing left attends to itself."""
-    filled: Values = weights + (weights.sum(-1, keepdims=True) == 0) * np.eye(weights.shape[-1])
-    filled /= filled.sum(-1, keepdims=True)
-    return filled
-
-
-def narrow(probabilities: Values) -> Attention:
-    """Round to float32 without giving a row a second maximum, which would be a new baluster."""
-    rounded = probabilities.astype(np.float32)
-    lower = probabilities < probabilities.max(-1, keepdims=True)
-    false_ties = lower & (rounded == rounded.max(-1, keepdims=True))
-    rounded[false_ties] = np.nextafter(rounded[false_ties], np.float32(0))
-    return rounded
-
-
-# An array, after what error messages call it.
-Named = tuple[str, NDArray[Any]]
-
 _BY_SENTENCE = (
     "Give a list with an item for each sentence, such as `[outputs.attentions]`, "
     "and a list of as many lists of tokens."
+)
+_UNREADABLE = (
+    *(OSError, ValueError, EOFError, RuntimeError, SyntaxError, TypeError),
+    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, tokenize.TokenError),
 )
 
 
@@ -104,7 +67,7 @@ def read_arrays(
             raise BalustradeError(f"sentence {number}: has no subwords, or one that is not text")
     if _is_batch(arrays, len(sentences)):
         raise BalustradeError(f"the tuple may hold the layers of a batch. {_BY_SENTENCE}")
-    yield from convert(_named(arrays, len(sentences)), sentences, subwords, values)
+    yield from _convert(_named(arrays, len(sentences)), sentences, subwords, values)
 
 
 def _is_batch(arrays: Any, sentences: int) -> bool:
@@ -127,7 +90,7 @@ def _named(arrays: Iterable[Any], sentences: int) -> Iterator[Named]:
             array = _to_numpy(layers)
         except (ValueError, TypeError, RuntimeError) as error:
             raise BalustradeError(f"{where}: is no array of numbers ({error})") from None
-        yield where, array.reshape(checked_shape(array.shape, array.dtype, where))
+        yield where, array.reshape(_checked_shape(array.shape, array.dtype, where))
     if number < sentences:
         raise BalustradeError(f"sentence {number + 1}: has no array. {_BY_SENTENCE}")
 
@@ -141,7 +104,55 @@ def _to_numpy(given: Any) -> NDArray[Any]:
     return np.asarray(given)
 
 
-def checked_shape(shape: tuple[int, ...], dtype: np.dtype[Any], where: str) -> tuple[int, ...]:
+def read_npz(
+    archive: StrPath, tokens: StrPath, encoding: str, subwords: str = "auto", values: str = "auto"
+) -> Iterator[tuple[Sentence, Attention]]:
+    """Yield each sentence with its probabilities, from the authors' archive and its tokens."""
+    text = list(read_lines(tokens, encoding))
+    try:
+        lines = split_lines(text, subwords)
+    except BalustradeError as error:
+        raise BalustradeError(f"{tokens}, from line 1 on: {error}") from None
+    while lines and not lines[-1]:
+        lines.pop()
+    if [] in lines:
+        raise BalustradeError(f"{tokens}, line {lines.index([]) + 1}: has no subwords")
+    try:
+        members = zipfile.ZipFile(archive)
+    except _UNREADABLE as error:
+        raise BalustradeError(f"{archive}: cannot be read as .npz: {cause(error)}") from None
+
+    def arrays() -> Iterator[Named]:
+        for index in range(len(lines)):
+            where = f"{archive}, arr_{index} ({tokens}, line {index + 1})"
+            yield where, _load(members, f"arr_{index}.npy", where)
+
+    with members:
+        if (count := len(members.namelist())) != len(lines):
+            raise BalustradeError(
+                f"{archive} has {count} arrays, but {tokens} has {len(lines)} sentences"
+            )
+        yield from _convert(arrays(), lines, subwords, values)
+
+
+def _load(members: zipfile.ZipFile, name: str, where: str) -> NDArray[Any]:
+    """Load one array. Its header is checked first, so a small archive cannot ask for a vast one."""
+    try:
+        with members.open(name) as file:
+            if npy.read_magic(file) == (1, 0):
+                shape, _, dtype = npy.read_array_header_1_0(file)
+            else:
+                shape, _, dtype = npy.read_array_header_2_0(file)
+            shape = _checked_shape(shape, dtype, where)
+            file.seek(0)
+            return npy.read_array(file, allow_pickle=False).reshape(shape)
+    except KeyError:
+        raise BalustradeError(f"{where}: is missing; name the arrays arr_0, arr_1, ...") from None
+    except _UNREADABLE as error:
+        raise BalustradeError(f"{where}: is damaged ({error})") from None
+
+
+def _checked_shape(shape: tuple[int, ...], dtype: np.dtype[Any], where: str) -> tuple[int, ...]:
     """Check what can be told before an array is loaded. Return its shape without a batch axis."""
     if dtype.kind not in "fiu":
         content = "pickled objects" if dtype.hasobject else dtype
@@ -159,7 +170,7 @@ def checked_shape(shape: tuple[int, ...], dtype: np.dtype[Any], where: str) -> t
     return shape
 
 
-def convert(
+def _convert(
     arrays: Iterable[Named], sentences: Sequence[Pieces], subwords: str, values: str
 ) -> Iterator[tuple[Sentence, Attention]]:
     """Yield each sentence with its probabilities. There is an array for each of `sentences`."""
@@ -185,7 +196,7 @@ class _Converter:
     def convert(self, array: Values, pieces: Pieces, where: str) -> tuple[Sentence, Attention]:
         layers, heads, size, _ = array.shape
         if self._convention is None:
-            sliced = self._values != "logits" and look_of(array) == "sliced"
+            sliced = self._values != "logits" and _value_kind(array) == "sliced"
             self._convention = guess_convention(self._sentences, size == len(pieces) + 1, sliced)
         sentence, kept = self._convention.read(pieces, size)
         all_kept = len(kept) == size
@@ -196,15 +207,15 @@ class _Converter:
             raise BalustradeError("holds NaN or infinity")
         self._agree("shape", f"{layers} x {heads} heads")
         self._agree("eos", "an EOS" if sentence.word_of[-1] is None else "no EOS")
-        look = look_of(rows)
+        look = _value_kind(rows)
         if size == 1 or self._kind(look, where) == "logits":
-            return sentence, narrow(softmax(cut))
+            return sentence, _to_float32(_softmax(cut))
         if rows.min() < 0:
             raise BalustradeError("has negative values, which are no probabilities")
         whole = all_kept and look == "distributions"
-        return sentence, narrow(cut if whole else renormalised(cut))
+        return sentence, _to_float32(cut if whole else _renormalised(cut))
 
-    def _kind(self, look: Look, where: str) -> str:
+    def _kind(self, look: ValueKind, where: str) -> str:
         """Return `logits` or `probabilities`."""
         if self._values != "auto":
             return self._values
@@ -228,55 +239,41 @@ class _Converter:
             raise BalustradeError(f"has {value}, but those before have {self._traits[trait]}")
 
 
-_UNREADABLE = (
-    *(OSError, ValueError, EOFError, RuntimeError, SyntaxError, TypeError),
-    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, tokenize.TokenError),
-)
+def _value_kind(values: Values) -> ValueKind:
+    """Return what a sentence's values look like.
+
+    `sliced` are probabilities that have lost columns. `distorted` ones went through dropout, or
+    were transposed. `small logits` lie between 0 and 1, but sum to too much for any of those.
+    """
+    if values.min() < 0 or not values.any():
+        return "logits"
+    sums = values.sum(-1)
+    if np.abs(sums - 1).max() <= ROW_SUM_TOLERANCE:
+        return "distributions"
+    if sums.max() <= 1 + ROW_SUM_TOLERANCE:
+        return "sliced"
+    if sums.mean() <= 1 + DROPOUT_TOLERANCE:
+        return "distorted"
+    return "small logits" if values.max() <= 1 + ROW_SUM_TOLERANCE else "logits"
 
 
-def read_npz(
-    archive: StrPath, tokens: StrPath, encoding: str, subwords: str = "auto", values: str = "auto"
-) -> Iterator[tuple[Sentence, Attention]]:
-    """Yield each sentence with its probabilities."""
-    text = list(read_lines(tokens, encoding))
-    try:
-        lines = split_lines(text, subwords)
-    except BalustradeError as error:
-        raise BalustradeError(f"{tokens}, from line 1 on: {error}") from None
-    while lines and not lines[-1]:
-        lines.pop()
-    if [] in lines:
-        raise BalustradeError(f"{tokens}, line {lines.index([]) + 1}: has no subwords")
-    try:
-        members = zipfile.ZipFile(archive)
-    except _UNREADABLE as error:
-        raise BalustradeError(f"{archive}: cannot be read as .npz: {cause(error)}") from None
-
-    def arrays() -> Iterator[Named]:
-        for index in range(len(lines)):
-            where = f"{archive}, arr_{index} ({tokens}, line {index + 1})"
-            yield where, _load(members, f"arr_{index}.npy", where)
-
-    with members:
-        if (count := len(members.namelist())) != len(lines):
-            raise BalustradeError(
-                f"{archive} has {count} arrays, but {tokens} has {len(lines)} sentences"
-            )
-        yield from convert(arrays(), lines, subwords, values)
+def _softmax(logits: Values) -> Values:
+    powers: Values = np.exp(logits - logits.max(-1, keepdims=True))
+    powers /= powers.sum(-1, keepdims=True)
+    return powers
 
 
-def _load(members: zipfile.ZipFile, name: str, where: str) -> NDArray[Any]:
-    """Load one array. Its header is checked first, so a small archive cannot ask for a vast one."""
-    try:
-        with members.open(name) as file:
-            if npy.read_magic(file) == (1, 0):
-                shape, _, dtype = npy.read_array_header_1_0(file)
-            else:
-                shape, _, dtype = npy.read_array_header_2_0(file)
-            shape = checked_shape(shape, dtype, where)
-            file.seek(0)
-            return npy.read_array(file, allow_pickle=False).reshape(shape)
-    except KeyError:
-        raise BalustradeError(f"{where}: is missing; name the arrays arr_0, arr_1, ...") from None
-    except _UNREADABLE as error:
-        raise BalustradeError(f"{where}: is damaged ({error})") from None
+def _renormalised(weights: Values) -> Values:
+    """Make each row sum to 1. A row with nothing left attends to itself."""
+    filled: Values = weights + (weights.sum(-1, keepdims=True) == 0) * np.eye(weights.shape[-1])
+    filled /= filled.sum(-1, keepdims=True)
+    return filled
+
+
+def _to_float32(probabilities: Values) -> Attention:
+    """Round to float32 without giving a row a second maximum, which would be a new baluster."""
+    rounded = probabilities.astype(np.float32)
+    lower = probabilities < probabilities.max(-1, keepdims=True)
+    false_ties = lower & (rounded == rounded.max(-1, keepdims=True))
+    rounded[false_ties] = np.nextafter(rounded[false_ties], np.float32(0))
+    return rounded

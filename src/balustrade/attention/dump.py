@@ -15,8 +15,9 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from balustrade.attention.source import Attention, ModelAttention, RowMaxima, Sentence, States
-from balustrade.support.errors import BalustradeError, array_problem, check_version
+from balustrade.support.errors import BalustradeError, check_version
 from balustrade.support.files import StrPath
+from balustrade.support.limits import array_problem
 from balustrade.treebanks.reference import Verbatim
 
 FORMAT = "balustrade-attention"
@@ -25,69 +26,18 @@ VERSION = 4
 MAXIMUM = np.dtype([("cell", "<u4"), ("peak", "<f4")])
 
 _METADATA_CACHE_BYTES = 1 << 18
-
-
-def checksum(index: int, content: Any) -> int:
-    """Return the CRC-32 of a sentence's bytes. It starts from the sentence's number."""
-    return zlib.crc32(content, index + 1)
-
-
-def header_checksum(attributes: Any, sentences: int) -> int:
-    values = [attributes[name] for name in ("layers", "heads", "hardened", "source")]
-    if attributes["version"] > 3:
-        values += [attributes["state_layers"], attributes["state_width"]]
-    return checksum(sentences, " ".join(map(str, values)).encode())
-
-
-def limit_cache(file: h5py.File) -> None:
-    """Stop HDF5 from keeping about 5 KB for each sentence that it has seen."""
-    cache = file.id.get_mdc_config()
-    cache.set_initial_size = True
-    cache.min_size = cache.initial_size = cache.max_size = _METADATA_CACHE_BYTES
-    file.id.set_mdc_config(cache)
-
-
-_SIGNATURE = b"GCOL\x01"
-# A heap's header ends in its size. An entry's starts with its number, and ends in its size.
-_HEADER = struct.Struct("<H6xQ")
-
-
-class HeapCheckingFile(io.FileIO):
-    """A file for h5py to read, which refuses a damaged heap before HDF5 sees it."""
-
-    def readinto(self, buffer: Any) -> int:
-        start = self.tell()
-        count = super().readinto(buffer) or 0
-        if bytes(buffer[: len(_SIGNATURE)]) == _SIGNATURE:
-            self._check_heap(start)
-            self.seek(start + count)
-        return count
-
-    def _check_heap(self, start: int) -> None:
-        """Walk over the entries as HDF5 will: each must lead to a later one."""
-        end = start + self._header(start)[1]
-        place = start + _HEADER.size
-        while place + _HEADER.size <= end:
-            number, size = self._header(place)
-            # Entry 0 is the free space, and its size includes its header. Others are padded to 8.
-            step = size if number == 0 else _HEADER.size + (size + 7) // 8 * 8
-            if not 0 < step <= end - place:
-                raise ValueError("its text is damaged")
-            place += step
-
-    def _header(self, place: int) -> tuple[int, int]:
-        self.seek(place)
-        if len(header := self.read(_HEADER.size)) < _HEADER.size:
-            raise ValueError("its text is cut off")
-        return _HEADER.unpack(header)
-
-
+# So many sentences' records are read at a time.
 _BLOCK = 128
 _VERBATIM = TypeAdapter(Verbatim)
+# What reading a damaged file may raise.
 _DAMAGE = (
     *(OSError, ValueError, TypeError, RuntimeError, AttributeError),
     *(LookupError, MemoryError, OverflowError),
 )
+# HDF5 keeps strings in global heaps, which have no checksums.
+_HEAP_SIGNATURE = b"GCOL\x01"
+# A heap's header ends in its size. An entry's starts with its number, and ends in its size.
+_HEAP_HEADER = struct.Struct("<H6xQ")
 
 
 class Dump(ModelAttention):
@@ -99,7 +49,7 @@ class Dump(ModelAttention):
         opened = ExitStack()
         self._close = weakref.finalize(self, opened.close)
         try:
-            checked = opened.enter_context(HeapCheckingFile(path))
+            checked = opened.enter_context(_HeapCheckingFile(path))
             self._file = opened.enter_context(h5py.File(checked, "r"))
             # The arrays need no heap, and are read directly. Cluster file systems often lack
             # locks, and a dump never changes once it has its name.
@@ -228,6 +178,26 @@ class Dump(ModelAttention):
         self._close()
 
 
+def checksum(index: int, content: Any) -> int:
+    """Return the CRC-32 of a sentence's bytes. It starts from the sentence's number."""
+    return zlib.crc32(content, index + 1)
+
+
+def header_checksum(attributes: Any, sentences: int) -> int:
+    values = [attributes[name] for name in ("layers", "heads", "hardened", "source")]
+    if attributes["version"] > 3:
+        values += [attributes["state_layers"], attributes["state_width"]]
+    return checksum(sentences, " ".join(map(str, values)).encode())
+
+
+def limit_cache(file: h5py.File) -> None:
+    """Stop HDF5 from keeping about 5 KB for each sentence that it has seen."""
+    cache = file.id.get_mdc_config()
+    cache.set_initial_size = True
+    cache.min_size = cache.initial_size = cache.max_size = _METADATA_CACHE_BYTES
+    file.id.set_mdc_config(cache)
+
+
 def _sentence(record: Any) -> Sentence:
     """Return the sentence, once it is checked: the kernels check no bounds themselves."""
     multiword = {int(word): parts for word, parts in record.get("multiword", {}).items()}
@@ -240,3 +210,33 @@ def _sentence(record: Any) -> Sentence:
     if len(sentence.word_of) != len(sentence.subwords) or not in_order or {*owners} != {*covered}:
         raise ValueError("a sentence's subwords do not fit its words")
     return sentence
+
+
+class _HeapCheckingFile(io.FileIO):
+    """A file for h5py to read, which refuses a damaged heap before HDF5 sees it."""
+
+    def readinto(self, buffer: Any) -> int:
+        start = self.tell()
+        count = super().readinto(buffer) or 0
+        if bytes(buffer[: len(_HEAP_SIGNATURE)]) == _HEAP_SIGNATURE:
+            self._check_heap(start)
+            self.seek(start + count)
+        return count
+
+    def _check_heap(self, start: int) -> None:
+        """Walk over the entries as HDF5 will: each must lead to a later one."""
+        end = start + self._header(start)[1]
+        place = start + _HEAP_HEADER.size
+        while place + _HEAP_HEADER.size <= end:
+            number, size = self._header(place)
+            # Entry 0 is the free space, and its size includes its header. Others are padded to 8.
+            step = size if number == 0 else _HEAP_HEADER.size + (size + 7) // 8 * 8
+            if not 0 < step <= end - place:
+                raise ValueError("its text is damaged")
+            place += step
+
+    def _header(self, place: int) -> tuple[int, int]:
+        self.seek(place)
+        if len(header := self.read(_HEAP_HEADER.size)) < _HEAP_HEADER.size:
+            raise ValueError("its text is cut off")
+        return _HEAP_HEADER.unpack(header)

@@ -26,10 +26,49 @@ from balustrade.attention.source import (
     Sentence,
     States,
 )
-from balustrade.support.errors import BalustradeError, array_problem, cause
+from balustrade.support.errors import BalustradeError, cause
 from balustrade.support.files import StrPath, atomic_file
+from balustrade.support.limits import array_problem
 
 Entries = Iterable[Attended | tuple[Sentence, Attention]]
+
+
+class AttentionInMemory(ModelAttention):
+    """A model's attention as `attend` returns it when it has no output."""
+
+    def __init__(self, sentences: Entries, origin: dict[str, object]) -> None:
+        self._read = [
+            each._replace(attention=np.ascontiguousarray(each.attention, np.float32))
+            for each in starmap(Attended, sentences)
+        ]
+        first = next((each for each in self._read if each.sentence.subwords), None)
+        if first is None:
+            raise BalustradeError("there are no sentences to keep")
+        title, shape = str(origin.get("name") or "attention"), first.attention.shape
+        super().__init__(title, shape[0], shape[1], origin, maxima_only=False)
+        if first.states is not None:
+            self.states_shape = len(first.states), first.states.shape[-1]
+
+    def __len__(self) -> int:
+        return len(self._read)
+
+    def __repr__(self) -> str:
+        shape = f"{self.layers} layers of {self.per_layer} heads"
+        return f"<{self.title}: {len(self)} sentences, {shape}>"
+
+    def sentence(self, index: int) -> Sentence:
+        return self._read[index].sentence
+
+    def stored(self, index: int) -> Attention:
+        return self._read[index].attention
+
+    def states(self, index: int) -> States:
+        states = self._read[index].states
+        return super().states(index) if states is None else states
+
+    def save(self, path: StrPath, *, hardened: bool = False) -> None:
+        """Write it as a dump."""
+        write_dump(path, self._read, self.origin, hardened)
 
 
 def write_dump(
@@ -114,39 +153,3 @@ class _ShieldedFile(io.FileIO):
         """Raise the failure, if there was one."""
         if self._error:
             raise BalustradeError(f"{path}: cannot be written: {cause(self._error)}")
-
-
-class AttentionInMemory(ModelAttention):
-    def __init__(self, sentences: Entries, origin: dict[str, object]) -> None:
-        self._read = [
-            each._replace(attention=np.ascontiguousarray(each.attention, np.float32))
-            for each in starmap(Attended, sentences)
-        ]
-        first = next((each for each in self._read if each.sentence.subwords), None)
-        if first is None:
-            raise BalustradeError("there are no sentences to keep")
-        title, shape = str(origin.get("name") or "attention"), first.attention.shape
-        super().__init__(title, shape[0], shape[1], origin, maxima_only=False)
-        if first.states is not None:
-            self.states_shape = len(first.states), first.states.shape[-1]
-
-    def __len__(self) -> int:
-        return len(self._read)
-
-    def __repr__(self) -> str:
-        shape = f"{self.layers} layers of {self.per_layer} heads"
-        return f"<{self.title}: {len(self)} sentences, {shape}>"
-
-    def sentence(self, index: int) -> Sentence:
-        return self._read[index].sentence
-
-    def stored(self, index: int) -> Attention:
-        return self._read[index].attention
-
-    def states(self, index: int) -> States:
-        states = self._read[index].states
-        return super().states(index) if states is None else states
-
-    def save(self, path: StrPath, *, hardened: bool = False) -> None:
-        """Write it as a dump."""
-        write_dump(path, self._read, self.origin, hardened)

@@ -22,7 +22,7 @@ class Head:
 
     layer: int
     index: int
-    """Within the layer. Both count from 1."""
+    """The head's number within its layer. Layers and heads count from 1."""
     model: str = ""
 
     def __str__(self) -> str:

@@ -12,8 +12,11 @@ from balustrade.support.errors import BalustradeError, check_choice
 Pieces = Sequence[str]
 
 CONTINUES = "@@"
+AUTHORS = "authors"
 DECODED = "decoded"
 ENDS_OF_SENTENCE = "[SEP]", "</s>", "<sep>", "<eos>"
+# Tokenisers mark more than this share of their pieces, and in text the marks are rarer.
+LEAST_SHARE_MARKED = 0.02
 _SPECIAL = re.compile(r"\[(CLS|SEP|PAD)\]|</?s>|<(cls|sep|pad|bos|eos)>|<\|\w+\|>")
 # As NLLB, mBART, M2M100 and Marian write them.
 _LANGUAGE_TAG = re.compile(r"[a-z]{3}_[A-Z][a-z]{3}|[a-z]{2}_[A-Z]{2}|__[a-z]{2,3}__|>>\w+<<")
@@ -49,7 +52,7 @@ def _spell_wordpiece(piece: str) -> bytes:
 
 
 def _could_be_wordpiece(pieces: Pieces) -> bool:
-    """WordPiece starts with a whole word or its beginning, and parts letters from punctuation."""
+    """WordPiece starts with a whole word or its beginning, and splits letters from punctuation."""
     mixed = (re.search(r"[^\W_][!-/:-@\[-`{-~]", piece) for piece in pieces if piece != "[UNK]")
     return not pieces[0].startswith("##") and not any(mixed)
 
@@ -96,66 +99,13 @@ SCHEMES = {
 }
 
 
-def continued_words(pieces: Pieces) -> tuple[list[str], list[int]]:
-    """Return the words and each piece's word, where `@@` ends a piece that its word continues."""
-    words = [""]
-    word_of = []
-    for position, piece in enumerate(pieces, 1):
-        word_of.append(len(words) - 1)
-        last = position == len(pieces)
-        if piece.endswith(CONTINUES) and piece != CONTINUES and not last:
-            words[-1] += piece.removesuffix(CONTINUES)
-        else:
-            words[-1] += piece
-            words += [] if last else [""]
-    return words, word_of
-
-
-def marked_words(pieces: Pieces, scheme: str) -> tuple[list[str], list[int]]:
-    """Return the words and each piece's word. A piece that is only a space joins the next word."""
-    words = [b""]
-    word_of = []
-    try:
-        texts = [SCHEMES[scheme].spell(piece) for piece in pieces]
-        for place, text in enumerate(texts):
-            after_space = text[:1].isspace() or words[-1][-1:].isspace()
-            if after_space and words[-1].strip() and any(map(bytes.strip, texts[place:])):
-                words.append(b"")
-            words[-1] += text
-            word_of.append(len(words) - 1)
-        if not words[0].strip():
-            raise BalustradeError("has no words")
-        return [word.strip().decode() for word in words], word_of
-    except (KeyError, UnicodeError):
-        raise BalustradeError(f"its subwords spell no whole characters as `{scheme}`") from None
-
-
-def is_special(piece: str) -> bool:
-    return bool(_SPECIAL.fullmatch(piece))
-
-
-def text_places(pieces: Pieces) -> range:
-    """Return the places of the pieces that lie between the special tokens at the two ends."""
-    tags_count = any(map(is_special, pieces))  # a tokeniser that adds a tag also adds EOS
-
-    def is_added(piece: str) -> bool:
-        return is_special(piece) or (tags_count and bool(_LANGUAGE_TAG.fullmatch(piece)))
-
-    before, after = (len(list(takewhile(is_added, each))) for each in (pieces, pieces[::-1]))
-    return range(before, len(pieces) - after)
-
-
-# Tells from all of a user's subwords how they are marked, and whether some are special tokens. The
-# authors' format has no special tokens, so there `</s>` or `##tag` is a word like any other.
-
-
-AUTHORS = "authors"
-# Tokenisers mark more than this share of their pieces, and in text the marks are rarer.
-LEAST_SHARE_MARKED = 0.02
-
-
 @dataclass(frozen=True)
 class Convention:
+    """How all of a user's subwords are marked, and whether some are special tokens.
+
+    The authors' format has no special tokens, so there `</s>` or `##tag` is a word like any other.
+    """
+
     scheme: str
     """`authors`, or one of `SCHEMES`."""
     has_specials: bool
@@ -167,11 +117,11 @@ class Convention:
 
     def read(self, pieces: Pieces, size: int) -> tuple[Sentence, list[int]]:
         """Return the sentence, and the places of its positions in a matrix of `size` rows."""
-        text = text_places(pieces) if self.has_specials else range(len(pieces))
+        text = _text_places(pieces) if self.has_specials else range(len(pieces))
         subwords = [pieces[place] for place in text]
         if not subwords:
             raise BalustradeError("has only special tokens")
-        if self.has_specials and (inner := next(filter(is_special, subwords), None)):
+        if self.has_specials and (inner := next(filter(_is_special, subwords), None)):
             raise BalustradeError(f"has {inner} inside it; give one sentence at a time")
         if size == len(subwords):  # there are no special tokens, or all were sliced off
             kept = list(range(size))
@@ -184,9 +134,9 @@ class Convention:
             advice = ". Give a subword for each, special tokens too" if self.has_specials else ""
             raise BalustradeError(f"has {size} positions for {len(pieces)} subwords{advice}")
         if self.scheme == AUTHORS:
-            words, word_of = continued_words(subwords)
+            words, word_of = _continued_words(subwords)
         else:
-            words, word_of = marked_words(subwords, self.scheme)
+            words, word_of = _marked_words(subwords, self.scheme)
         if len(kept) > len(subwords):
             return Sentence(words, [*subwords, EOS_TEXT], [*word_of, None]), kept
         return Sentence(words, subwords, [*word_of]), kept
@@ -198,7 +148,7 @@ def guess_convention(sentences: Sequence[Pieces], unnamed_eos: bool, sliced: boo
     `unnamed_eos` says that the matrices have one position more than there are subwords, as only
     the authors' have. `sliced` says that they have lost columns, as the authors' never have.
     """
-    texts = [[pieces[place] for place in text_places(pieces)] for pieces in sentences]
+    texts = [[pieces[place] for place in _text_places(pieces)] for pieces in sentences]
     texts = [text for text in texts if text]
     marks = {name: scheme.marks(texts) for name, scheme in SCHEMES.items()}
     if marks[DECODED]:
@@ -211,7 +161,7 @@ def guess_convention(sentences: Sequence[Pieces], unnamed_eos: bool, sliced: boo
 
     if unnamed_eos:
         return Convention.named(name if possible and common else AUTHORS)
-    framed = [pieces for pieces in sentences if len(text_places(pieces)) < len(pieces)]
+    framed = [pieces for pieces in sentences if len(_text_places(pieces)) < len(pieces)]
     mostly_framed = 2 * len(framed) > len(sentences)
     if mostly_framed and (sliced or (marked and common) or _frames_are_plain(framed)):
         return Convention(name if marked else AUTHORS, has_specials=True)
@@ -221,7 +171,7 @@ def guess_convention(sentences: Sequence[Pieces], unnamed_eos: bool, sliced: boo
     ruled_out = name == "bytes" and not any(map(SCHEMES[name].could_write, texts))
     if possible or (marked and common and not ruled_out):
         raise _undecided(f"are marked as `{name}` marks them, or are words that look so", name)
-    if mostly_framed and not any(is_special(piece) for text in texts for piece in text):
+    if mostly_framed and not any(_is_special(piece) for text in texts for piece in text):
         raise _undecided("start or end with a special token, or with a word like one", "wordpiece")
     return Convention.named(AUTHORS)
 
@@ -241,12 +191,61 @@ def split_lines(lines: Sequence[str], scheme: str) -> list[list[str]]:
     return split
 
 
+def _continued_words(pieces: Pieces) -> tuple[list[str], list[int]]:
+    """Return the words and each piece's word, where `@@` ends a piece that its word continues."""
+    words = [""]
+    word_of = []
+    for position, piece in enumerate(pieces, 1):
+        word_of.append(len(words) - 1)
+        last = position == len(pieces)
+        if piece.endswith(CONTINUES) and piece != CONTINUES and not last:
+            words[-1] += piece.removesuffix(CONTINUES)
+        else:
+            words[-1] += piece
+            words += [] if last else [""]
+    return words, word_of
+
+
+def _marked_words(pieces: Pieces, scheme: str) -> tuple[list[str], list[int]]:
+    """Return the words and each piece's word. A piece that is only a space joins the next word."""
+    words = [b""]
+    word_of = []
+    try:
+        texts = [SCHEMES[scheme].spell(piece) for piece in pieces]
+        for place, text in enumerate(texts):
+            after_space = text[:1].isspace() or words[-1][-1:].isspace()
+            if after_space and words[-1].strip() and any(map(bytes.strip, texts[place:])):
+                words.append(b"")
+            words[-1] += text
+            word_of.append(len(words) - 1)
+        if not words[0].strip():
+            raise BalustradeError("has no words")
+        return [word.strip().decode() for word in words], word_of
+    except (KeyError, UnicodeError):
+        raise BalustradeError(f"its subwords spell no whole characters as `{scheme}`") from None
+
+
+def _is_special(piece: str) -> bool:
+    return bool(_SPECIAL.fullmatch(piece))
+
+
+def _text_places(pieces: Pieces) -> range:
+    """Return the places of the pieces that lie between the special tokens at the two ends."""
+    tags_count = any(map(_is_special, pieces))  # a tokeniser that adds a tag also adds EOS
+
+    def is_added(piece: str) -> bool:
+        return _is_special(piece) or (tags_count and bool(_LANGUAGE_TAG.fullmatch(piece)))
+
+    before, after = (len(list(takewhile(is_added, each))) for each in (pieces, pieces[::-1]))
+    return range(before, len(pieces) - after)
+
+
 def _frames_are_plain(framed: Sequence[Pieces]) -> bool:
     """Tell whether the tokens at the ends of these sentences can hardly be words."""
     first, last = framed[0][0], framed[0][-1]
     several = len(set(map(tuple, framed))) > 1
     return (
-        several or first == "[CLS]" or last == "[SEP]" or (is_special(first) and is_special(last))
+        several or first == "[CLS]" or last == "[SEP]" or (_is_special(first) and _is_special(last))
     )
 
 

@@ -22,7 +22,7 @@ class ModelSettings:
     prefix: str = ""
     language: str | None = None
     sink: bool = False
-    """Only a causal model gets one. Dumps and parsers that do not say had none."""
+    """Whether a causal model first reads an attention sink. Older dumps and parsers had none."""
     untrained: int | None = None
     precision: str = "float32"
     context_free: bool = False

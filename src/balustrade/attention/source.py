@@ -194,44 +194,9 @@ class ModelAttention(AttentionSource):
         return matrices[self.indices(choose_heads(self.heads, heads))]
 
 
-def contrasting_names(a: AttentionSource, b: AttentionSource) -> tuple[str, str]:
-    """Return the models' names; with those of their files, if the two would be the same."""
-    first, second = (" + ".join(map(_name, each.members)) for each in (a, b))
-    if first != second:
-        return first, second
-    files = PurePath(a.title).name, PurePath(b.title).name
-    marks = next(pair for pair in (files, (a.title, b.title), "AB") if pair[0] != pair[1])
-    return f"{first} ({marks[0]})", f"{second} ({marks[1]})"
-
-
-def _name(member: ModelAttention) -> str:
-    """Trees and imported attention go by their files."""
-    identity = member.identity
-    return identity.title if member.heads and (identity.name or identity.model) else member.title
-
-
-def made_differently(a: AttentionSource, b: AttentionSource) -> dict[str, tuple[str, str]]:
-    """Return each setting that both record and that differs, with its two values."""
-    if not (a.heads and b.heads):  # a file of trees
-        return {}
-    ours, theirs = _settings(a), _settings(b)
-    return {key: (own, theirs[key]) for key, own in ours.items() if theirs.get(key, own) != own}
-
-
-def _settings(source: AttentionSource) -> dict[str, str]:
-    found: dict[str, list[str]] = {}
-    for member in source.members:
-        own = member.identity.reading if member.origin.get("kind") == "pretrained" else {}
-        if own.get("sink") == "no" and not (member.maxima_only or member.causal):
-            del own["sink"]  # an encoder never has one
-        own["punctuation"] = "stripped" if member.stripped else "read"
-        own["shape"] = f"{member.layers} x {member.per_layer} heads"
-        for key, value in own.items():
-            found.setdefault(key, []).append(value)
-    return {key: " + ".join(dict.fromkeys(values)) for key, values in found.items()}
-
-
 class Pool(AttentionSource):
+    """Several models' attention over the same sentences, as if all their heads were one model's."""
+
     def __init__(self, members: Sequence[ModelAttention]) -> None:
         first = members[0]
         for other in members[1:]:
@@ -282,3 +247,40 @@ def _distinct_names(members: Sequence[ModelAttention]) -> list[str]:
         if len({name.upper() for name in names}) == len(names):
             return names
     return [f"{name}.{number}" for number, name in enumerate(names, 1)]
+
+
+def contrasting_names(a: AttentionSource, b: AttentionSource) -> tuple[str, str]:
+    """Return the models' names; with those of their files, if the two would be the same."""
+    first, second = (" + ".join(map(_name, each.members)) for each in (a, b))
+    if first != second:
+        return first, second
+    files = PurePath(a.title).name, PurePath(b.title).name
+    marks = next(pair for pair in (files, (a.title, b.title), "AB") if pair[0] != pair[1])
+    return f"{first} ({marks[0]})", f"{second} ({marks[1]})"
+
+
+def _name(member: ModelAttention) -> str:
+    """Return the model's name; for trees and imported attention, that of their file."""
+    identity = member.identity
+    return identity.title if member.heads and (identity.name or identity.model) else member.title
+
+
+def made_differently(a: AttentionSource, b: AttentionSource) -> dict[str, tuple[str, str]]:
+    """Return each setting that both record and that differs, with its two values."""
+    if not (a.heads and b.heads):  # a file of trees
+        return {}
+    ours, theirs = _settings(a), _settings(b)
+    return {key: (own, theirs[key]) for key, own in ours.items() if theirs.get(key, own) != own}
+
+
+def _settings(source: AttentionSource) -> dict[str, str]:
+    found: dict[str, list[str]] = {}
+    for member in source.members:
+        own = member.identity.reading if member.origin.get("kind") == "pretrained" else {}
+        if own.get("sink") == "no" and not (member.maxima_only or member.causal):
+            del own["sink"]  # an encoder never has one
+        own["punctuation"] = "stripped" if member.stripped else "read"
+        own["shape"] = f"{member.layers} x {member.per_layer} heads"
+        for key, value in own.items():
+            found.setdefault(key, []).append(value)
+    return {key: " + ".join(dict.fromkeys(values)) for key, values in found.items()}

@@ -36,13 +36,13 @@ from balustrade.cli.options import (
     arguments,
     print_lines,
 )
-from balustrade.support.errors import (
+from balustrade.support.files import is_standard_output
+from balustrade.support.limits import (
     EXPLORER_SENTENCES,
     FITTING_SENTENCES,
     MAX_LENGTH,
     SELECTION_SENTENCES,
 )
-from balustrade.support.files import is_standard_output
 from balustrade.support.startup import skip_blas_check
 
 _SIDE_HELP = "A file that `attend` wrote, or a file of any parser's trees."

@@ -30,8 +30,8 @@ from balustrade.cli.options import (
     arguments,
     print_lines,
 )
-from balustrade.support.errors import MAX_LENGTH
 from balustrade.support.files import STANDARD_STREAM, is_standard_output
+from balustrade.support.limits import MAX_LENGTH
 
 
 def attend(

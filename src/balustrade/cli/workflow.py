@@ -19,7 +19,7 @@ from balustrade.cli.options import (
     Tokeniser,
     arguments,
 )
-from balustrade.support.errors import REPORT_SENTENCES
+from balustrade.support.limits import REPORT_SENTENCES
 
 
 def report(

@@ -14,7 +14,8 @@ from typing import Generic, NamedTuple, TypeVar
 from xml.parsers import expat
 
 from balustrade.corpus.languages import matching_languages, missing_language_error
-from balustrade.support.errors import LINE_CHARACTERS, BalustradeError, tree_problem
+from balustrade.support.errors import BalustradeError
+from balustrade.support.limits import LINE_CHARACTERS, tree_problem
 
 Item = TypeVar("Item")
 

@@ -11,7 +11,7 @@ from balustrade.attention.source import Attention, ModelAttention, Sentence
 
 
 @dataclass(frozen=True)
-class Original:
+class RealAttention:
     """The attention that a control takes the place of."""
 
     attention: Attention
@@ -21,24 +21,24 @@ class Original:
     """The model's place in its pool."""
 
 
-def random(original: Original) -> Attention:
+def random(original: RealAttention) -> Attention:
     """The softmax of standard normal logits, seeded by the sentence."""
     seed = [original.member, zlib.crc32(" ".join(original.sentence.words).encode())]
     logits = np.random.default_rng(seed).standard_normal(original.attention.shape, np.float32)
     return _normalised(np.exp(logits) * _mask(original.attention))
 
 
-def mirrored(original: Original) -> Attention:
+def mirrored(original: RealAttention) -> Attention:
     """The same attention, with the order of the positions reversed."""
     return np.ascontiguousarray(original.attention[..., ::-1, ::-1])
 
 
-def uniform(original: Original) -> Attention:
+def uniform(original: RealAttention) -> Attention:
     """Equal attention to every position that the layer can see."""
     return _normalised(np.ones_like(original.attention) * _mask(original.attention))
 
 
-def distance(original: Original) -> Attention:
+def distance(original: RealAttention) -> Attention:
     """Each head's mean attention at each signed distance, over all of the model's sentences."""
     means = original.model.mean_by_distance
     no_distance = means.shape[-1] // 2
@@ -47,7 +47,7 @@ def distance(original: Original) -> Attention:
 
 @dataclass(frozen=True)
 class Control:
-    make: Callable[[Original], Attention]
+    make: Callable[[RealAttention], Attention]
     of_untrained: bool
     """Whether it does not depend on the weights. The workflow then scores it once for all models
     of one shape and vocabulary, from the dump of the untrained model."""

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from balustrade.attention.source import Attention, AttentionSource, RowMaxima, Sentence, States
 from balustrade.induction.chart_kernels import Floats
-from balustrade.induction.controls import CONTROLS, Original
+from balustrade.induction.controls import CONTROLS, RealAttention
 from balustrade.induction.kernels import hellinger, inside_means, merge
 from balustrade.induction.protocols import Leaves
 
 # A sentence and its attention, from each member of a source.
-Read = Sequence[tuple[Sentence, Attention | RowMaxima]]
+MemberAttentions = Sequence[tuple[Sentence, Attention | RowMaxima]]
 
 
 class SentenceAttention:
@@ -22,7 +22,7 @@ class SentenceAttention:
 
     def __init__(self, source: AttentionSource, index: int, leaves: Leaves) -> None:
         self.source, self.leaves, self.index = source, leaves, index
-        self._read: Read = []
+        self._read: MemberAttentions = []
         self._states: States | None = None
         self._made: dict[tuple[str | None, bool], LeafAttention] = {}
 
@@ -44,10 +44,10 @@ class SentenceAttention:
             self._states = self.source.states(self.index)
         return self._states
 
-    def _under(self, control: str) -> Read:
+    def _under(self, control: str) -> MemberAttentions:
         read = []
         for member, (sentence, attention) in enumerate(self._read):
-            original = Original(
+            original = RealAttention(
                 np.asarray(attention), sentence, self.source.members[member], member
             )
             read.append((sentence, CONTROLS[control].make(original)))
@@ -58,7 +58,11 @@ class LeafAttention:
     """One sentence's attention between a protocol's leaves, from every head of every model."""
 
     def __init__(
-        self, read: Read, leaves: Leaves, mirrored: bool = False, layer_means: bool = False
+        self,
+        read: MemberAttentions,
+        leaves: Leaves,
+        mirrored: bool = False,
+        layer_means: bool = False,
     ) -> None:
         self.size = len(leaves)
         # Heads x leaves x leaves from each member, and then the layer means.

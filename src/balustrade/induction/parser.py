@@ -20,12 +20,12 @@ from balustrade.induction.methods import BALUSTERS, COHESION, Method
 from balustrade.induction.protocols import PAPER, Leaves, Protocol
 from balustrade.support.errors import BalustradeError, check_choice
 from balustrade.support.threads import ordered_map
-from balustrade.treebanks.display import Displayed
+from balustrade.treebanks.display import DisplayableTree
 from balustrade.treebanks.reference import NO_SPACE, ROOT, Reference, Span, Verbatim, top_down
 
 
 @dataclass(frozen=True)
-class Tree(Displayed):
+class Tree(DisplayableTree):
     """A binary tree: its leaves, and its spans of two leaves or more in sorted order."""
 
     tokens: list[str]
@@ -126,8 +126,8 @@ class AnyParser(ABC):
     def signature(self, source: AttentionSource) -> dict[str, str | None]:
         """Return the fields of a score's signature that tell this parser from others."""
 
-    def blindness(self, source: AttentionSource) -> str | None:
-        """Say why its trees would be much the same whatever the attention, if they would."""
+    def why_degenerate(self, source: AttentionSource) -> str | None:
+        """Return the reason, if its trees would be much the same whatever the attention."""
         return None
 
     def parse(
@@ -191,7 +191,7 @@ class Parser(AnyParser):
     def tree(self, sentence: SentenceAttention) -> Integers:
         heads = sentence.source.indices(self.heads) if self.heads else None
         tree = self.evidence(sentence).tree(heads)
-        return flipped(tree, self.protocol) if self.control == "mirrored" else tree
+        return mirror_tree(tree, self.protocol) if self.control == "mirrored" else tree
 
     def tree_among(self, sentence: SentenceAttention, words: Integers) -> Integers:
         evidence = self.evidence(sentence)
@@ -207,7 +207,7 @@ class Parser(AnyParser):
             heads = f"all {len(source.heads)}" + (" and layer means" if self.layer_means else "")
         return {"method": self.method.name, "heads": heads, "control": self.control}
 
-    def blindness(self, source: AttentionSource) -> str | None:
+    def why_degenerate(self, source: AttentionSource) -> str | None:
         if self.method != COHESION:
             return None
         if all(member.causal for member in source.members):
@@ -250,7 +250,7 @@ def baselines(protocol: Protocol) -> list[Baseline]:
     return [Baseline(name, protocol) for name in (CHAINS if protocol.arcs else BASELINES)]
 
 
-def flipped(tree: Integers, protocol: Protocol) -> Integers:
+def mirror_tree(tree: Integers, protocol: Protocol) -> Integers:
     """Return the mirror image of a binary tree's spans, or of a dependency tree's heads."""
     if protocol.arcs:
         return np.where(tree == 0, 0, len(tree) + 1 - tree)[::-1]

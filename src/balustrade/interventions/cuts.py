@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from balustrade.scoring import bootstrap
-from balustrade.scoring.bootstrap import FEWEST_SENTENCES, LEVEL, Floats
+from balustrade.scoring.bootstrap import FEWEST_SENTENCES, SIGNIFICANCE_LEVEL, Floats
 from balustrade.scoring.significance import corrected_changes
 from balustrade.treebanks.reference import ROOT, Reference
 
@@ -150,7 +150,7 @@ class CutEffect:
 
     @property
     def significant(self) -> bool:
-        return self.p_value is not None and self.p_value < LEVEL
+        return self.p_value is not None and self.p_value < SIGNIFICANCE_LEVEL
 
     def show_difference(self) -> str:
         return _with_interval(self.difference, self.interval)

@@ -20,8 +20,9 @@ from balustrade.corpus.records import (
     table_rows,
 )
 from balustrade.corpus.sentences import read_sentences
-from balustrade.support.errors import MAX_LENGTH, BalustradeError
+from balustrade.support.errors import BalustradeError
 from balustrade.support.files import STANDARD_STREAM, StrPath
+from balustrade.support.limits import MAX_LENGTH
 from balustrade.support.text import peek, read_lines
 from balustrade.treebanks.reading import is_named_as_trees, read_trees
 from balustrade.treebanks.reference import Reference

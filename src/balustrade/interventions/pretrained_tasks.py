@@ -29,9 +29,9 @@ from balustrade.interventions.tasks import (
     resampled_ratio,
 )
 from balustrade.models import tokeniser
-from balustrade.models.huggingface import Kind, Loaded
-from balustrade.models.networks import reading_part
-from balustrade.models.precision import QuickProducts
+from balustrade.models.huggingface import Kind, LoadedModel
+from balustrade.models.networks import text_backbone
+from balustrade.models.precision import OneDnnMatmul
 from balustrade.nmt.translator import length_limit
 from balustrade.scoring.bleu import resampled_bleu
 from balustrade.scoring.bootstrap import Floats
@@ -47,16 +47,16 @@ _PREDICTING: dict[Kind, str] = {
 }
 
 
-def pretrained_task(model: Loaded, material: Material) -> Task:
+def pretrained_task(model: LoadedModel, material: Material) -> Task:
     """Return the task that suits the kind of model, and of material."""
     _check_training(model)
     task = _task(model, material)
     if material.trees:
-        check_cuttable(reading_part(model.network), model.name, task.layers)
+        check_cuttable(text_backbone(model.network), model.name, task.layers)
     return task
 
 
-def _task(model: Loaded, material: Material) -> Task:
+def _task(model: LoadedModel, material: Material) -> Task:
     if model.kind == "encoder-decoder":
         if material.kind != "bitext":
             raise BalustradeError(f"{model.name}: {NEEDS_TARGET}")
@@ -70,7 +70,7 @@ def _task(model: Loaded, material: Material) -> Task:
     return task(language_model, material)
 
 
-def _check_training(model: Loaded) -> None:
+def _check_training(model: LoadedModel) -> None:
     """Refuse a model that was trained for something else. With tied embeddings it still loads."""
     for name in (*(model.network.config.architectures or ()), type(model.network).__name__):
         if hasattr(transformers, name) and not re.search(f"({_PREDICTING[model.kind]})$", name):
@@ -102,11 +102,11 @@ class LanguageModel(ABC):
 
     causal: bool
 
-    def __init__(self, model: Loaded) -> None:
+    def __init__(self, model: LoadedModel) -> None:
         self.name, self.limit = model.name, model.aligner.limit
-        self._network, self._reader = model.network, reading_part(model.network)
+        self._network, self._reader = model.network, text_backbone(model.network)
         self._aligner, self._tokeniser = model.aligner, model.aligner.tokeniser
-        self._device, self._matmul = model.device, QuickProducts()
+        self._device, self._matmul = model.device, OneDnnMatmul()
         self.layers = pretrained_layers(self._reader, model.name, self.causal)
 
     def encode(self, text: str) -> _ModelInput:
@@ -165,7 +165,7 @@ class MaskedModel(LanguageModel):
 
     causal = False
 
-    def __init__(self, model: Loaded) -> None:
+    def __init__(self, model: LoadedModel) -> None:
         if model.aligner.tokeniser.mask_token_id is None:
             raise BalustradeError(f"{model.name}: is a masked model, but has no mask token")
         super().__init__(model)
@@ -264,9 +264,9 @@ class PairsTask(TextTask):
 class PretrainedTranslationTask(Task):
     """An encoder-decoder's loss on given translations, and the BLEU of its own."""
 
-    def __init__(self, model: Loaded, bitext: Material) -> None:
+    def __init__(self, model: LoadedModel, bitext: Material) -> None:
         self._model, self._encoder = model, model.network.get_encoder()
-        self._as_words, self._matmul = bool(bitext.trees), QuickProducts()
+        self._as_words, self._matmul = bool(bitext.trees), OneDnnMatmul()
         longest = min(bitext.max_length, model.aligner.limit)
         layers = pretrained_layers(self._encoder, model.name, causal=False)
         super().__init__(

@@ -1,1 +1,1 @@
-"""Loads a model, for attending, for its twins and for masking."""
+"""Loads a pretrained model or a translator, and reads its attention and hidden states."""

@@ -1,6 +1,7 @@
-"""The context-free twin: the trained weights, but every layer attends from the first one's input.
+"""The model with its context removed, or context-free twin: a rival for the real attention.
 
-A logit then depends only on the two subwords and on their positions.
+It keeps the trained weights, but every layer attends from the first layer's input. A logit then
+depends only on the two subwords and on their positions.
 """
 
 from typing import Any
@@ -22,14 +23,14 @@ class ContextFree:
         for layer in self._layers:
             layer.register_forward_pre_hook(self._swap_input, with_kwargs=True)
 
-    def forget(self) -> None:
-        """Call this before each pass through the encoder."""
+    def reset(self) -> None:
+        """Drop the last input. Call this before each pass through the encoder."""
         self._first = None
 
-    def skip_the_rest(self) -> None:
-        """Leave out a layer's products once it has attended, since nothing reads its output.
+    def skip_unused_outputs(self) -> None:
+        """Skip a layer's matrix multiplications once it has attended: nothing reads its output.
 
-        Call this after `check_context_free`, which it would blind to a layer that attends twice.
+        Call this after `check_context_free`, or that would miss a layer that attends twice.
         """
         for part in (part for layer in self._layers for part in layer.modules()):
             if type(part).__name__.endswith("Attention"):

@@ -12,7 +12,7 @@ from transformers.quantizers.auto import AutoQuantizationConfig
 
 from balustrade.attention.settings import ModelSettings
 from balustrade.models import networks
-from balustrade.models.hashes import weight_hashes
+from balustrade.models.model import weight_hashes
 from balustrade.models.networks import check_family, commit_of, has_encoder, load_config, loading
 from balustrade.models.tokeniser import Aligner
 from balustrade.support.errors import BalustradeError
@@ -29,9 +29,11 @@ _TAGGED = ("mbart", "m2m_100", "nllb-moe")
 
 
 @dataclass(frozen=True)
-class Loaded:
+class LoadedModel:
+    """A Hugging Face model with its tokeniser, ready to run."""
+
     network: Any
-    """It is in eval mode, has eager attention, and is its holder's own to put hooks on."""
+    """The model, in eval mode and with eager attention. Nobody else uses it, so it takes hooks."""
     aligner: Aligner
     settings: ModelSettings
 
@@ -45,21 +47,21 @@ class Loaded:
 
     @property
     def device(self) -> torch.device:
-        """Where its input goes."""
+        """The device that the input ids must be on."""
         return networks.input_device(self.network)
 
     def hashes(self) -> dict[str, str]:
         """Return the fields of an `Identity` that tell this model from others."""
-        found = weight_hashes(networks.body(self.network), networks.reading_part(self.network))
+        found = weight_hashes(networks.backbone(self.network), networks.text_backbone(self.network))
         return found | {"vocabulary": self.aligner.vocabulary_hash()}
 
 
 def load(
     settings: ModelSettings, device: torch.device, output_layer: bool, disk: str | None = None
-) -> Loaded:
+) -> LoadedModel:
     """Load a model from the hub or a folder, with or without the layer that gives its logits.
 
-    Given a folder as `disk`, the model is spread over all cards, the memory and that folder.
+    Given a folder as `disk`, a device map divides the model among GPUs, RAM and that folder.
     """
     loader: Any = transformers.AutoModel
     if output_layer:
@@ -67,11 +69,15 @@ def load(
     aligner = Aligner.load(settings)
     if settings.untrained is not None:
         network = _untrained(aligner.config, settings)
-        network = _spread(network, device) if disk else network.to(device)
+        network = _dispatch(network, device) if disk else network.to(device)
     else:
         place: dict[str, Any] = {"device_map": None if device.type == "cpu" else device}
         if disk:
-            place = {"device_map": "auto", "max_memory": _room(device), "offload_folder": disk}
+            place = {
+                "device_map": "auto",
+                "max_memory": _max_memory(device),
+                "offload_folder": disk,
+            }
         with loading(settings.model, settings.revision):
             network, about = loader.from_pretrained(
                 settings.model,
@@ -85,11 +91,13 @@ def load(
             raise networks.adapter_error(settings.model)
         _check_weights(settings.model, network, about["missing_keys"], output_layer)
     if output_layer and settings.precision != "float32":
-        _widen_output_layer(network)
-    return Loaded(network.eval(), aligner, replace(settings, revision=commit_of(settings)))
+        _logits_in_float32(network)
+    return LoadedModel(network.eval(), aligner, replace(settings, revision=commit_of(settings)))
 
 
-def borrow(network: Any, tokeniser: Any, settings: ModelSettings, output_layer: bool) -> Loaded:
+def borrow(
+    network: Any, tokeniser: Any, settings: ModelSettings, output_layer: bool
+) -> LoadedModel:
     """Use a model that the user has loaded, where it is, and leave it as it was."""
     if hasattr(network, "merge_and_unload"):
         raise networks.adapter_error(type(network).__name__)
@@ -109,11 +117,9 @@ def borrow(network: Any, tokeniser: Any, settings: ModelSettings, output_layer: 
             raise BalustradeError(f"{name}: has no language-model head; load it with {loader}")
     if settings.untrained is not None:
         own = _untrained(copy.deepcopy(network.config), settings)
-        if (
-            len({each.device for each in network.parameters()} | {networks.input_device(network)})
-            == 1
-        ):
-            own.to(network.device)  # beside a model that is spread, no card has room
+        devices = {each.device for each in network.parameters()} | {networks.input_device(network)}
+        if len(devices) == 1:  # a model with a device map leaves no GPU memory for a second one
+            own.to(network.device)
     else:
         # The copy shares the weights, but has its own mode, hooks and kind of attention.
         # accelerate's hooks hold the weights that are offloaded.
@@ -123,19 +129,19 @@ def borrow(network: Any, tokeniser: Any, settings: ModelSettings, output_layer: 
     for part in own.modules():  # T5's encoder has a config of its own
         if isinstance(part, transformers.PreTrainedModel):
             part.set_attn_implementation("eager")
-    return Loaded(own.eval(), Aligner(own.config, tokeniser, settings), settings)
+    return LoadedModel(own.eval(), Aligner(own.config, tokeniser, settings), settings)
 
 
 def _untrained(config: Any, settings: ModelSettings) -> Any:
-    """Return the untrained twin. It is drawn on the CPU, so that every device gets the same one."""
+    """Return the model with random weights. They are drawn on the CPU, whatever the device."""
     assert settings.untrained is not None
     with torch.random.fork_rng(devices=[]), loading(settings.model, settings.revision):
         torch.default_generator.manual_seed(settings.untrained)
         return transformers.AutoModel.from_config(config, **_options(settings))
 
 
-def _room(device: torch.device) -> dict[int | str, Any]:
-    """Return the free bytes in each place. A job that may use no GPU gets only the memory."""
+def _max_memory(device: torch.device) -> dict[int | str, Any]:
+    """Return the free bytes of each device. A job that may use no GPU gets only the RAM."""
     free: dict[int | str, Any] = accelerate.utils.get_max_memory()
     return {
         place: size
@@ -144,12 +150,12 @@ def _room(device: torch.device) -> dict[int | str, Any]:
     }
 
 
-def _spread(network: Any, device: torch.device) -> Any:
-    """Move as much of a network as fits from the memory to the cards."""
-    room = _room(device) | {"cpu": sys.maxsize}
+def _dispatch(network: Any, device: torch.device) -> Any:
+    """Move as much of a network as fits from RAM to the GPUs."""
+    memory = _max_memory(device) | {"cpu": sys.maxsize}
     whole = network._no_split_modules
-    places = accelerate.infer_auto_device_map(network, room, no_split_module_classes=whole)
-    return accelerate.dispatch_model(network, places)
+    device_map = accelerate.infer_auto_device_map(network, memory, no_split_module_classes=whole)
+    return accelerate.dispatch_model(network, device_map)
 
 
 def _options(settings: ModelSettings) -> dict[str, Any]:
@@ -172,7 +178,7 @@ def _dequantising(config: Any) -> dict[str, Any]:
 
 
 def _check_weights(name: str, network: Any, missing: list[str], output_layer: bool) -> None:
-    """transformers fills in missing weights at random, and only warns."""
+    """Refuse a checkpoint that lacks weights. transformers would draw them at random, and warn."""
     unused: tuple[str, ...] = ("pooler.", "decoder.") if has_encoder(network) else ("pooler.",)
     why = ""
     if output_layer:
@@ -212,7 +218,7 @@ def _kind(config: Any, name: str) -> Kind:
     )
 
 
-def _widen_output_layer(network: Any) -> None:
+def _logits_in_float32(network: Any) -> None:
     """Make the logits in float32. Some lie near -100, where bfloat16 moves in steps of 0.5."""
     layer = copy.deepcopy(network.get_output_embeddings()).float()
     layer.register_forward_pre_hook(lambda _, given: given[0].float())

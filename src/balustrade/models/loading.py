@@ -1,4 +1,4 @@
-"""The one way to a model of any kind, for attending, for its twins and for masking."""
+"""Opens a model of any kind: a translator, a Hugging Face name or folder, or a loaded pair."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -20,7 +20,7 @@ from balustrade.support.files import StrPath
 from balustrade.support.threads import thread_count
 
 if TYPE_CHECKING:
-    from balustrade.models.huggingface import Loaded
+    from balustrade.models.huggingface import LoadedModel
 
 # A name or a folder; or a model and its tokeniser, as transformers loads them.
 GivenModel = StrPath | tuple[Any, Any]
@@ -33,7 +33,7 @@ def open_network(
     device: str,
     threads: int | None,
     output_layer: bool = False,
-) -> Iterator["Translator | Loaded"]:
+) -> Iterator["Translator | LoadedModel"]:
     """Load the model that `settings` name, or borrow the one that was `given` loaded."""
     as_saved = not (settings.revision or settings.tokeniser) and settings.precision == "float32"
     if isinstance(given, str | PathLike):
@@ -89,7 +89,7 @@ def open_model(
             yield PretrainedModel(network)
 
 
-def identity_of(network: "Translator | Loaded", name: str) -> Identity:
+def identity_of(network: "Translator | LoadedModel", name: str) -> Identity:
     """Return enough of an open network's identity for `FittedParser.check_weights`."""
     if isinstance(network, Translator):
         return Identity.of(TranslatorModel(network, name).origin, (), 0)

@@ -1,17 +1,21 @@
-"""A model that can attend to sentences."""
+"""What every kind of model offers: attention over sentences, and hashes of its weights."""
 
 import logging
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
+from torch import Tensor, nn
 
 from balustrade.attention.settings import Identity
 from balustrade.attention.source import Attended, Sentence, States
-from balustrade.support.errors import BalustradeError, array_problem
+from balustrade.support.errors import BalustradeError
+from balustrade.support.limits import array_problem
 from balustrade.treebanks.reference import Reference
 
 log = logging.getLogger(__name__)
@@ -22,19 +26,23 @@ WINDOW_VALUES = 80_000_000
 WINDOW_CELLS = 600_000
 # Hidden states grow with the positions, so short sentences need a limit on those too.
 WINDOW_POSITIONS = 30_000
-_NONE = np.empty((0, 0, 0, 0), np.float32)
+# A hash reads about so many values of each parameter.
+HASHED_WEIGHTS = 50_000
+_NO_ATTENTION = np.empty((0, 0, 0, 0), np.float32)
 
 # Whether to keep the embeddings and each layer's hidden states; or the embeddings alone.
 KeepStates = bool | Literal["embeddings"]
 
 
 class Model(ABC):
+    """A model that gives each sentence its subwords and its attention."""
+
     origin: dict[str, object]
     """What a dump says about the model."""
     layers: int
-    """The number of those that attend."""
+    """The number of layers that have attention."""
     heads: int
-    """Their number in all layers."""
+    """The number of heads in all layers together."""
 
     @property
     def identity(self) -> Identity:
@@ -88,7 +96,7 @@ class Model(ABC):
         """`window` has each sentence, and whether the model can read it."""
         results = iter(self.attend([tree for tree, fits in window if fits], states))
         for tree, fits in window:
-            found = next(results) if fits else Attended(Sentence(tree.words, [], []), _NONE)
+            found = next(results) if fits else Attended(Sentence(tree.words, [], []), _NO_ATTENTION)
             multiword = tree.arcs.multiword_tokens() if tree.arcs else {}
             sentence = replace(found.sentence, multiword=multiword, verbatim=tree.verbatim)
             yield found._replace(sentence=sentence)
@@ -108,3 +116,33 @@ def word_states(layers: Sequence[NDArray[np.float32]], sentence: Sentence) -> St
         lengths = np.sqrt(np.square(sums).mean(axis=1, keepdims=True))
         layer[:, : sums.shape[1]] = sums / np.where(lengths > 0, lengths, 1)
     return states
+
+
+def weight_hashes(whole: nn.Module, reading: nn.Module) -> dict[str, str]:
+    """Return the hashes by which a fitted parser knows its model, as fields of an `Identity`.
+
+    `reading` is the part of the `whole` network that reads text.
+    """
+    return {"weights": _hash(whole, least_axes=2), "parameters": _hash(reading, least_axes=0)}
+
+
+def _hash(network: nn.Module, least_axes: int) -> str:
+    """Hash an even sample of each parameter. Attention never depends on BERT's pooler.
+
+    The sample is rounded to bfloat16, so that loading a model in that precision changes nothing.
+    """
+    digest = 0
+    for name, weights in sorted(network.named_parameters(), key=lambda named: named[0]):
+        if weights.dim() >= least_axes and "pooler." not in name:
+            values = _offloaded(network, name) if weights.is_meta else weights
+            sample = values.detach().flatten()[:: 1 + values.numel() // HASHED_WEIGHTS]
+            bits = sample.to("cpu", torch.bfloat16).contiguous().view(torch.int16)
+            digest = zlib.crc32(bits.numpy().tobytes(), digest)
+    return f"{digest:08x}"
+
+
+def _offloaded(network: nn.Module, name: str) -> Tensor:
+    from accelerate.utils import align_module_device  # slow to import
+
+    with align_module_device(network.get_submodule(name.rpartition(".")[0])):
+        return network.get_parameter(name)

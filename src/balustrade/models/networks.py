@@ -56,7 +56,7 @@ def load_config(settings: ModelSettings) -> Any:
 
 
 def adapter_error(name: str) -> BalustradeError:
-    """transformers would load the model under an adapter, and may leave the adapter out."""
+    """Return the error for a model with an adapter, which transformers may silently leave out."""
     return BalustradeError(
         f"{name}: has an adapter, such as LoRA. Merge that into its model with peft's "
         "`merge_and_unload()`, and give the result, or a new folder in which it is saved."
@@ -77,8 +77,8 @@ def check_family(name: str, config: Any) -> None:
 
 
 def refuse_lone_decoder(name: str, network: Any) -> None:
-    """Refuse such as `t5.decoder`, which would run with its cross-attention left out."""
-    parts = (path for path, _ in reading_part(network).named_modules())
+    """Refuse a decoder such as `t5.decoder`, which would run with its cross-attention left out."""
+    parts = (path for path, _ in text_backbone(network).named_modules())
     if any(path.endswith(("EncDecAttention", "encoder_attn")) for path in parts):
         raise BalustradeError(
             f"{name}: is a decoder, whose attention depends on what its encoder read. Give the "
@@ -92,14 +92,14 @@ def has_encoder(network: Any) -> bool:
     return bool(network.config.is_encoder_decoder or has_both)
 
 
-def body(network: Any) -> Any:
+def backbone(network: Any) -> Any:
     """Return the encoder, or a model without its output layer."""
     return (network.get_encoder() if has_encoder(network) else network).base_model
 
 
-def reading_part(network: Any) -> Any:
-    """Return what reads the sentence: the body, without what it has for pictures or sound."""
-    whole = body(network)
+def text_backbone(network: Any) -> Any:
+    """Return what reads the sentence: the backbone, without its vision or audio parts."""
+    whole = backbone(network)
     return whole.get_decoder().base_model if is_multimodal(whole.config) else whole
 
 
@@ -109,7 +109,7 @@ def is_multimodal(config: Any) -> bool:
 
 def input_device(network: Any) -> torch.device:
     """Return where the ids go. accelerate fetches those of a model that is offloaded."""
-    device: torch.device = reading_part(network).device
+    device: torch.device = text_backbone(network).device
     return CPU if device.type == "meta" else device
 
 

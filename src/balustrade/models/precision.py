@@ -11,30 +11,29 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
-from balustrade.support.errors import PACKED_MB
-
-# Gives a model's large float32 products on a CPU to oneDNN. torch gives them to MKL, which on AMD's
-# processors is less than half as fast.
-
+from balustrade.support.limits import PACKED_MB
 
 # With fewer weights, oneDNN's set-up costs more than it saves.
 MANY_WEIGHTS = 1 << 16
 # The number of input rows for which the weights are laid out. Any other number works too.
 USUAL_ROWS = 256
+# The name under which transformers knows `_attend`.
+_NAME = "eager_in_float32"
 
 
-class QuickProducts(TorchFunctionMode):
-    """While this is entered, it takes over `linear`, and the `addmm` of GPT-2's layers.
+class OneDnnMatmul(TorchFunctionMode):
+    """While this is entered, large float32 matrix multiplications on a CPU go to oneDNN.
 
-    It keeps copies of the first weights that it meets in oneDNN's own layout, which is quicker
-    still. So the model's weights must not change while this object is in use.
+    torch gives them to MKL, which on AMD's processors is less than half as fast. This takes over
+    `linear`, and the `addmm` of GPT-2's layers. It keeps copies of the first weights that it meets
+    in oneDNN's own layout, which is faster still. So the weights must not change while it is used.
     """
 
     def __init__(self) -> None:
         super().__init__()
         # By the parameter's id. The parameter is kept too, so that its id stays its own.
         self._packed: dict[int, tuple[Tensor, Tensor]] = {}
-        self._room = PACKED_MB * 1_000_000
+        self._free_bytes = PACKED_MB * 1_000_000
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
@@ -52,8 +51,8 @@ class QuickProducts(TorchFunctionMode):
         matrix = weights.T if transposed else weights  # outputs x inputs
         if id(weights) in self._packed:
             matrix = self._packed[id(weights)][1]
-        elif isinstance(weights, torch.nn.Parameter) and weights.nbytes <= self._room:
-            self._room -= weights.nbytes
+        elif isinstance(weights, torch.nn.Parameter) and weights.nbytes <= self._free_bytes:
+            self._free_bytes -= weights.nbytes
             matrix = _pack(matrix)
             self._packed[id(weights)] = weights, matrix
         else:
@@ -78,7 +77,7 @@ def _multiply(inputs: Tensor, matrix: Tensor, bias: Tensor | None) -> Tensor:
 
 @cache
 def _onednn_works() -> bool:
-    """Those two operations are private. If a torch lacks them or changes them, it does the work."""
+    """Whether torch's two private oneDNN operations exist, and give the right result."""
     inputs, matrix = torch.arange(6.0).reshape(2, 3), torch.arange(12.0).reshape(4, 3)
     try:
         found = [_multiply(inputs, each, matrix[:, 0] + 1) for each in (matrix, _pack(matrix))]
@@ -87,15 +86,12 @@ def _onednn_works() -> bool:
         return False
 
 
-# Makes a 16-bit model compute its attention in float32. bfloat16 has three digits, so a row's two
-# largest values often round to one. The paper's method would take both for the maximum.
+def attend_in_float32(network: Any) -> None:
+    """Make a 16-bit model compute its attention in float32, from now on.
 
-
-_NAME = "eager_in_float32"
-
-
-def widen_attention(network: Any) -> None:
-    """Change the network for good. A family that has no `AttentionInterface` stays as it is."""
+    bfloat16 has three digits, so a row's two largest values often round to one, and the paper's
+    method would take both for the maximum. A family without `AttentionInterface` stays as it is.
+    """
     if _eager_attention(network):
         transformers.AttentionInterface.register(_NAME, _attend)
         masks = transformers.AttentionMaskInterface
@@ -104,7 +100,7 @@ def widen_attention(network: Any) -> None:
 
 
 def _eager_attention(module: nn.Module) -> Any:
-    """Each family has its own, with its own scaling, caps and sinks."""
+    """Return the attention function of the module's family, with its scaling, caps and sinks."""
     return getattr(sys.modules[type(module).__module__], "eager_attention_forward", None)
 
 

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from balustrade.attention.source import Attended, Attention
 from balustrade.models import networks
 from balustrade.models.context_free import ContextFree, check_context_free
-from balustrade.models.huggingface import Loaded
+from balustrade.models.huggingface import LoadedModel
 from balustrade.models.model import KeepStates, Model, word_states
-from balustrade.models.precision import QuickProducts, widen_attention
+from balustrade.models.precision import OneDnnMatmul, attend_in_float32
 from balustrade.support.errors import BalustradeError
 from balustrade.treebanks.reference import Reference
 
@@ -27,16 +27,16 @@ ROUNDING = 1e-4
 
 
 class PretrainedModel(Model):
-    def __init__(self, loaded: Loaded) -> None:
+    def __init__(self, loaded: LoadedModel) -> None:
         name, aligner, settings = loaded.name, loaded.aligner, loaded.settings
-        self._encoder = networks.reading_part(loaded.network)
+        self._encoder = networks.text_backbone(loaded.network)
         self._aligner, self._name, self._device = aligner, name, loaded.device
         if getattr(self._encoder, "pooler", None):  # offloaded, it fails if its weights are missing
             self._encoder.pooler = torch.nn.Identity()
-        self._products = QuickProducts()
-        self._twin = ContextFree(name, self._encoder) if settings.context_free else None
+        self._matmul = OneDnnMatmul()
+        self._context_free = ContextFree(name, self._encoder) if settings.context_free else None
         if self._encoder.dtype != torch.float32:
-            widen_attention(self._encoder)
+            attend_in_float32(self._encoder)
         sample = self._run([aligner.encode(["a", "b", "c"]).ids])[0][0]
         if sample.dtype != torch.float32:
             log.warning(
@@ -44,9 +44,9 @@ class PretrainedModel(Model):
                 "method `balusters`, use float32.",
                 name,
             )
-        if self._twin:
-            self._check_twin()
-            self._twin.skip_the_rest()
+        if self._context_free:
+            self._check_context_free()
+            self._context_free.skip_unused_outputs()
         self.layers, self.heads = len(sample), sample.shape[0] * sample.shape[1]
         sink = settings.sink and not sample.triu(1).any()  # only a causal model needs one
         if sink:
@@ -59,7 +59,7 @@ class PretrainedModel(Model):
             "layer_numbers": networks.attending_layers(name, self._encoder, len(sample)),
         }
 
-    def _check_twin(self) -> None:
+    def _check_context_free(self) -> None:
         encoded = self._aligner.encode(["a", "b", "c", "d"])
         ids, first = encoded.ids, encoded.kept[0]
         other = [*ids[:first], 0 if ids[first] else 1, *ids[first + 1 :]]
@@ -107,9 +107,9 @@ class PretrainedModel(Model):
         """
         networks.check_ids(self._name, self._encoder, max(map(max, batch)))
         ids, size = torch.tensor(batch, device=self._device), len(batch[0])
-        if self._twin:
-            self._twin.forget()
-        with self._products:
+        if self._context_free:
+            self._context_free.reset()
+        with self._matmul:
             outputs = self._encoder(
                 input_ids=ids, output_attentions=True, output_hidden_states=states is True
             )

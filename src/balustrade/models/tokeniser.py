@@ -18,55 +18,22 @@ from balustrade.models.networks import is_multimodal, load_config
 from balustrade.support.errors import BalustradeError, first_line
 from balustrade.treebanks.reference import spaces_after
 
-# As in `de`, `de_DE` and `deu_Latn`.
+# A language tag, as in `de`, `de_DE` and `deu_Latn`.
 _TAG = re.compile(r"[a-z]{2,3}(_[A-Z][A-Za-z]{1,3})?")
 _ENGLISH = ("en", "en_XX", "eng_Latn")
-
-
-def with_language(name: str, tokeniser: Any, language: str | None) -> Any:
-    """Return a tokeniser that writes the language's tag. One that has no tags stays as it is."""
-    if not hasattr(tokeniser, "set_src_lang_special_tokens"):
-        return tokeniser
-    if language is None:
-        if tokeniser.src_lang not in _ENGLISH:  # English is only the default
-            return tokeniser
-        raise BalustradeError(
-            f"{name}: reads a tag for the sentence's language. Give it, as in `--language de`."
-        )
-    known = getattr(tokeniser, "lang_code_to_id", None) or tokeniser.get_added_vocab()
-    tags = [tag for tag in known if _TAG.fullmatch(tag)]
-    found = [language] if language in tags else _tags_of(language, tags)
-    if len(found) != 1:
-        raise BalustradeError(
-            f"{name}: has {len(found) or 'no'} tags for the language {language!r}. Give one of its "
-            f"own as `--language`, or under `tags` in the config: {', '.join(found or tags)}"
-        )
-    tagged = copy.deepcopy(tokeniser)
-    tagged.src_lang = found[0]
-    return tagged
-
-
-def _tags_of(language: str, tags: list[str]) -> list[str]:
-    from langcodes import standardize_tag  # slow to import
-
-    def code(tag: str) -> str:
-        """Return `de` for `deu_Latn` and `de_DE`, and `ar` for `arb_Arab`."""
-        return standardize_tag(tag.partition("_")[0], macro=True)
-
-    return [tag for tag in tags if _TAG.fullmatch(language) and code(tag) == code(language)]
-
-
-# These number their positions from 2.
+# These families number their positions from 2.
 _OFFSET_POSITIONS = ("roberta", "camembert", "mpnet", "longformer")
-# It shows whether a tokeniser folds case and accents. Stored parsers depend on it.
+# This text shows whether a tokeniser folds case and accents. Stored parsers depend on it.
 _SAMPLE = "The Café sold 1234 unremarkable things ."
 
 
 @dataclass(frozen=True)
 class Encoded:
+    """A sentence as a model reads it, with the word of each subword."""
+
     sentence: Sentence
     ids: list[int]
-    """All that the model reads."""
+    """All the ids that the model reads, special tokens included."""
     kept: list[int]
     """The places among `ids` of the sentence's positions: its subwords, and EOS if there is one.
 
@@ -87,9 +54,11 @@ class _Piece(NamedTuple):
 
 
 class Aligner:
+    """Encodes words with a model's tokeniser, and knows which word each subword is part of."""
+
     def __init__(self, config: Any, tokeniser: Any, settings: ModelSettings) -> None:
         name, prefix = settings.tokeniser or settings.model, settings.prefix
-        tokeniser = with_language(name, tokeniser, settings.language)
+        tokeniser = _with_language(name, tokeniser, settings.language)
         self.config, self._tokeniser, self._as_written = config, tokeniser, settings.as_written
         if settings.as_written and not tokeniser.is_fast:
             raise BalustradeError(
@@ -174,7 +143,7 @@ class Aligner:
         return len(encoded.kept) if len(encoded.ids) <= self.limit else float("inf")
 
     def _by_offsets(self, words: Sequence[str], text: str | None) -> list[_Piece] | None:
-        """None if there are no offsets, or if a subword crosses one of our own spaces."""
+        """Return the subwords, or None without offsets or if one crosses a space that we added."""
         if not self._tokeniser.is_fast:
             return None
         own = spaces_after(words, text) if self._as_written and text else None
@@ -207,6 +176,39 @@ class Aligner:
         )
         numbered = enumerate([prefix, *found["input_ids"]], -1)
         return [_Piece(id_, word, word) for word, ids in numbered for id_ in ids]
+
+
+def _with_language(name: str, tokeniser: Any, language: str | None) -> Any:
+    """Return a tokeniser that writes the language's tag. One that has no tags stays as it is."""
+    if not hasattr(tokeniser, "set_src_lang_special_tokens"):
+        return tokeniser
+    if language is None:
+        if tokeniser.src_lang not in _ENGLISH:  # English is only the default
+            return tokeniser
+        raise BalustradeError(
+            f"{name}: reads a tag for the sentence's language. Give it, as in `--language de`."
+        )
+    known = getattr(tokeniser, "lang_code_to_id", None) or tokeniser.get_added_vocab()
+    tags = [tag for tag in known if _TAG.fullmatch(tag)]
+    found = [language] if language in tags else _tags_of(language, tags)
+    if len(found) != 1:
+        raise BalustradeError(
+            f"{name}: has {len(found) or 'no'} tags for the language {language!r}. Give one of its "
+            f"own as `--language`, or under `tags` in the config: {', '.join(found or tags)}"
+        )
+    tagged = copy.deepcopy(tokeniser)
+    tagged.src_lang = found[0]
+    return tagged
+
+
+def _tags_of(language: str, tags: list[str]) -> list[str]:
+    from langcodes import standardize_tag  # slow to import
+
+    def code(tag: str) -> str:
+        """Return `de` for `deu_Latn` and `de_DE`, and `ar` for `arb_Arab`."""
+        return standardize_tag(tag.partition("_")[0], macro=True)
+
+    return [tag for tag in tags if _TAG.fullmatch(language) and code(tag) == code(language)]
 
 
 def _no_tokeniser(name: str, reason: str) -> BalustradeError:

@@ -8,8 +8,7 @@ import torch
 
 from balustrade.attention.source import EOS_TEXT, Attended, Sentence
 from balustrade.models.context_free import ContextFree
-from balustrade.models.hashes import weight_hashes
-from balustrade.models.model import KeepStates, Model, word_states
+from balustrade.models.model import KeepStates, Model, weight_hashes, word_states
 from balustrade.nmt.translator import Translator
 from balustrade.treebanks.reference import Reference
 
@@ -26,7 +25,7 @@ class TranslatorModel(Model):
         source, _target = translator.about.get("languages", (language, None))
         self._truecase = partial(translator.truecase, language=source)
         self._network, self._subwords = translator.model, translator.subwords
-        self._twin = ContextFree(folder, self._network.encoder) if context_free else None
+        self._context_free = ContextFree(folder, self._network.encoder) if context_free else None
         self.layers = self._network.shape.encoder_layers
         self.heads = self.layers * self._network.shape.heads
         self.origin = {
@@ -50,8 +49,8 @@ class TranslatorModel(Model):
         ids = subwords.encode(read)
         word_of = [index for index, word in enumerate(read) for _ in subwords.encode_word(word)]
         pieces = [*map(subwords.piece, ids[:-1]), EOS_TEXT]
-        if self._twin:
-            self._twin.forget()
+        if self._context_free:
+            self._context_free.reset()
         sentence = Sentence(list(words), pieces, [*word_of, None])
         source = torch.tensor([ids], device=network.device)
         vectors = [network.embedding(source)]

@@ -41,7 +41,7 @@ from balustrade.pipeline.values import (
     among,
 )
 from balustrade.probes.kinds import FittedProtocol
-from balustrade.support.errors import (
+from balustrade.support.limits import (
     EXPLORER_SENTENCES,
     FITTING_SENTENCES,
     MAX_LENGTH,

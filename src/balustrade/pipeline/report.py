@@ -27,8 +27,9 @@ from balustrade.reporting.names import FIRST_PAGE, SECOND_PAGE, UNDETERMINED
 from balustrade.study.rows import ParserRow, ProbeRow, read_records
 from balustrade.study.series import StepRow, all_series, in_training_order
 from balustrade.study.verdicts import VerdictSummary
-from balustrade.support.errors import REPORT_SENTENCES, BalustradeError
+from balustrade.support.errors import BalustradeError
 from balustrade.support.files import StrPath, atomic, read_json, write_json, write_lines
+from balustrade.support.limits import REPORT_SENTENCES
 from balustrade.support.threads import thread_count
 
 NAME, WORK, PUBLISHED, LOG = "report", "work", "published.json", "snakemake.log"

@@ -12,7 +12,7 @@ from balustrade.nmt.settings import Recipe
 from balustrade.pipeline.config import Config
 from balustrade.pipeline.pretrained import BYTES, LARGE, Location, ModelSize, model_size
 from balustrade.pipeline.variants import Pretrained, Variant
-from balustrade.support.errors import PACKED_MB
+from balustrade.support.limits import PACKED_MB
 from balustrade.treebanks.reading import Treebank
 
 # Rows in the largest bitext of each built-in corpus.

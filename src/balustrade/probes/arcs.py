@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from balustrade.induction.chart_kernels import Floats, Integers
 from balustrade.induction.evidence import ArcEvidence
 from balustrade.induction.leaf_attention import LeafAttention
-from balustrade.induction.parser import flipped
+from balustrade.induction.parser import mirror_tree
 from balustrade.induction.protocols import DEPENDENCY
 from balustrade.probes.features import (
     Features,
@@ -74,7 +74,7 @@ class ArcFeatures(Features):
     def target(gold: GoldSentence, mirrored: bool = False) -> Target:
         assert gold.arcs is not None
         heads = np.array(gold.arcs.heads)
-        return flipped(heads, DEPENDENCY) if mirrored else heads
+        return mirror_tree(heads, DEPENDENCY) if mirrored else heads
 
     def first_guess(self) -> Target:
         attention = self._pairs.reshape(-1, self._size, self._size).astype(np.float64)
@@ -119,7 +119,7 @@ class ArcFeatures(Features):
         neighbours; and for both words, that to itself and that which it receives.
         """
         words, last = np.arange(self._size), self._size - 1
-        columns = head_columns(flipped(heads, DEPENDENCY) if mirrored else heads)
+        columns = head_columns(mirror_tree(heads, DEPENDENCY) if mirrored else heads)
         before, after = np.maximum(words - 1, 0), np.minimum(words + 1, last)
         cells = (words, columns), (columns, words), (words, before), (words, after)
         pairs = [self._pairs[:, rows * self._size + others] for rows, others in cells]

@@ -1,4 +1,4 @@
-"""What the two kinds of fitted parser share: features of a sentence, and fitting their weights."""
+"""What the parsers on attention share: features of a sentence, and fitting their weights."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -33,7 +33,7 @@ class Features(ABC):
     rounds: ClassVar[int]
     """With no trees: how often the parser is fitted to its own trees."""
     penalty_without_trees: ClassVar[float]
-    """For each sentence and head."""
+    """The L2 penalty when no trees are used, for each sentence and head."""
 
     @abstractmethod
     def __init__(self, attention: LeafAttention) -> None: ...

@@ -23,9 +23,9 @@ from balustrade.probes.parser import FEATURES, AttentionParser, FittedOn, Fitted
 from balustrade.probes.states import StateProbe, arc_inputs, fit_pairs, require_states, word_inputs
 from balustrade.probes.stored import write_parser
 from balustrade.scoring.gold import GoldSentence
-from balustrade.scoring.scorer import Division, Scorer
+from balustrade.scoring.scorer import DataSplit, Scorer
 from balustrade.scoring.scores import Scores
-from balustrade.scoring.selection import Draws, Stability
+from balustrade.scoring.selection import Repeats, Stability
 from balustrade.support.errors import BalustradeError, check_choice
 from balustrade.support.files import StrPath
 from balustrade.support.threads import ordered_map
@@ -43,6 +43,8 @@ Heads = Sequence[Head] | None
 
 @dataclass(frozen=True, repr=False)
 class Fit:
+    """The result of `fit`: a parser, and its held-out scores."""
+
     parser: FittedParser
     heldout: Scores | None
     """Its scores on the other sentences, if they have trees, with a test against the baselines."""
@@ -172,7 +174,7 @@ class Fitter:
         return list(ordered_map(features, sentences, self._threads))
 
     def _parser(self, weights: Weights, heads: Heads, fitted_on: FittedOn) -> AttentionParser:
-        """The heads that it was not fitted on get no weight."""
+        """Return the parser, with weights of 0 for the heads that it was not fitted on."""
         source = self._source
         everywhere = np.zeros((len(weights), len(source.heads)), np.float32)
         everywhere[:, source.indices(heads or source.heads)] = weights
@@ -256,13 +258,15 @@ def fitter_of(scorer: Scorer, on: str, control: str | None = None) -> AnyFitter:
     return StateFitter(scorer.source, scorer.protocol, on)
 
 
-def fit_and_score(scorer: Scorer, fitter: AnyFitter, first: int, heads: Heads, draws: Draws) -> Fit:
+def fit_and_score(
+    scorer: Scorer, fitter: AnyFitter, first: int, heads: Heads, draws: Repeats
+) -> Fit:
     """Fit a probe on the `first` sentences that can be scored, and score it on the others."""
-    division, reference = Division.of(scorer), scorer.references.name
-    fitted_on, rest = division.first(first)
+    data_split, reference = DataSplit.of(scorer), scorer.references.name
+    fitted_on, rest = data_split.first(first)
     parser = fitter.probe(fitted_on, reference, heads)
     heldout = scorer.score_and_test(rest, [parser])[parser] if rest else None
-    result = Fit(parser, heldout and division.counted(heldout))
+    result = Fit(parser, heldout and data_split.counted(heldout))
 
     def choose(drawn: Sequence[GoldSentence]) -> tuple[FittedParser, list[Head]]:
         fitter.forget()
@@ -270,7 +274,7 @@ def fit_and_score(scorer: Scorer, fitter: AnyFitter, first: int, heads: Heads, d
         return found, _strongest_heads(found)
 
     if draws.repeats:
-        return replace(result, stability=Stability.of(scorer, division, first, choose, draws))
+        return replace(result, stability=Stability.of(scorer, data_split, first, choose, draws))
     return result
 
 
@@ -292,12 +296,16 @@ def _features(protocol: Protocol) -> type[Features]:
 
 
 def _models(source: AttentionSource) -> tuple[Identity, ...]:
-    """A model's folder gets its whole path, so that the parser works in any other folder."""
+    """Return the source's models, with absolute paths so that the parser works from any folder."""
     return tuple(
-        replace(each, model=_whole(each.model), tokeniser=each.tokeniser and _whole(each.tokeniser))
+        replace(
+            each,
+            model=_absolute(each.model),
+            tokeniser=each.tokeniser and _absolute(each.tokeniser),
+        )
         for each in (member.identity for member in source.members)
     )
 
 
-def _whole(name: str) -> str:
+def _absolute(name: str) -> str:
     return str(Path(name).resolve()) if name and Path(name).is_dir() else name

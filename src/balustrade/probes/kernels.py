@@ -9,12 +9,6 @@ from numpy.typing import NDArray
 from balustrade.induction.chart_kernels import Floats, Integers
 from balustrade.support.kernels import inlined, kernel
 
-# Carries numbers between pairs of words and the spans whose ends those words are. A reading looks
-# at one cell for each span. `places[reading]` says which: the row's end of the span (0 for its
-# first word, 1 for its last), the step from there, and then the same two for the column. A span
-# gets its cell's value less the mean over the spans of its length, and 0 if its cell lies beyond
-# the sentence. So a reading tells neither a span's length nor its position.
-
 
 @inlined
 def _layout(place: Integers, width: int, size: int) -> tuple[int, int, int, int]:
@@ -29,7 +23,13 @@ def _layout(place: Integers, width: int, size: int) -> tuple[int, int, int, int]
 
 @kernel
 def read_ends(values: NDArray[np.float32], places: Integers) -> Floats:
-    """From values of n x n x readings, return a chart with the sum of each span's readings."""
+    """From values of n x n x readings, return a chart with the sum of each span's readings.
+
+    A reading looks at one pair of words for each span. `places[reading]` says which: the row's end
+    of the span (0 for its first word, 1 for its last), the step from there, and then the same two
+    for the column. A span gets that value less the mean over the spans of its length, and 0 if the
+    pair lies beyond the sentence. So a reading tells neither a span's length nor its position.
+    """
     size = len(values)
     chart, offset = np.zeros(size * (size + 1) // 2), size
     for width in range(1, size):
@@ -45,7 +45,7 @@ def read_ends(values: NDArray[np.float32], places: Integers) -> Floats:
 
 
 @kernel
-def spread_to_ends(chart: Floats, size: int, places: Integers) -> NDArray[np.float32]:
+def scatter_to_ends(chart: Floats, size: int, places: Integers) -> NDArray[np.float32]:
     """Do the transpose of `read_ends`, which turns a chart's gradient into that of the values."""
     values, offset = np.zeros((size, size, len(places)), np.float32), size
     for width in range(1, size):

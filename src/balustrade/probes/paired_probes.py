@@ -20,7 +20,7 @@ from balustrade.scoring.scores import Scores, warn_if_few
 from balustrade.scoring.significance import changes_over_draws
 from balustrade.support.errors import BalustradeError
 
-# Two draws say too little about their spread for the test to keep its level.
+# Two draws say too little about their variance for the test to keep its level.
 FEWEST_DRAWS, MOST_DRAWS = 3, 5
 
 
@@ -71,8 +71,8 @@ def compare_probes(
 
 
 def _plan(shared: SharedSentences, first: int) -> _Plan:
-    division = shared.division.checked(shared.scorers[0])
-    trainable = _shuffled(division.trainable)
+    data_split = shared.data_split.checked(shared.scorers[0])
+    trainable = _shuffled(data_split.trainable)
     if (size := min(first, len(trainable) // FEWEST_DRAWS)) < 1:
         raise BalustradeError(
             f"`first` is {first}, and there are {len(trainable)} sentences to fit on: "
@@ -80,7 +80,7 @@ def _plan(shared: SharedSentences, first: int) -> _Plan:
         )
     count = min(MOST_DRAWS, len(trainable) // size)
     draws = [trainable[number * size : (number + 1) * size] for number in range(count)]
-    return _Plan(draws, _shuffled(division.testable))
+    return _Plan(draws, _shuffled(data_split.testable))
 
 
 def _shuffled(sentences: Iterable[GoldSentence]) -> list[int]:

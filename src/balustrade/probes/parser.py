@@ -12,7 +12,7 @@ from balustrade.attention.settings import Identity
 from balustrade.attention.source import AttentionSource
 from balustrade.induction.chart_kernels import Floats, Integers
 from balustrade.induction.leaf_attention import SentenceAttention
-from balustrade.induction.parser import AnyParser, flipped
+from balustrade.induction.parser import AnyParser, mirror_tree
 from balustrade.induction.protocols import DEPENDENCY, STANDARD, Protocol
 from balustrade.probes.arcs import LABEL_INPUTS, ArcFeatures
 from balustrade.probes.features import Features, Weights
@@ -22,7 +22,7 @@ from balustrade.probes.phrases import SpanFeatures
 from balustrade.support.errors import BalustradeError
 
 FEATURES: dict[Protocol, type[Features]] = {STANDARD: SpanFeatures, DEPENDENCY: ArcFeatures}
-BLIND_WITHOUT_TREES = (
+CAUSAL_NEEDS_TREES = (
     "a parser that sees no trees cannot see a causal model's attention: the mask alone decides "
     "its trees. Fit a probe instead."
 )
@@ -30,8 +30,10 @@ BLIND_WITHOUT_TREES = (
 
 @dataclass(frozen=True)
 class FittedOn:
+    """The sentences that a parser was fitted on."""
+
     reference: str | None
-    """None if no trees were used."""
+    """The treebank's name, or None if no trees were used."""
     sentences: int
     keys: tuple[str, ...] = ()
     """The hashes of the reference trees."""
@@ -43,7 +45,7 @@ class FittedParser(AnyParser):
 
     protocol: Protocol
     models: tuple[Identity, ...]
-    """Several are pooled."""
+    """The model that it reads; or several, whose heads are pooled."""
     weights: Weights
     fitted_on: FittedOn
     labeller: Labeller | None = None
@@ -118,7 +120,9 @@ class FittedParser(AnyParser):
         """Return a row for each word's arc, from which the `labeller` reads its relation."""
 
     def relations(self, sentence: SentenceAttention, heads: Integers) -> list[str] | None:
-        return self.labeller and self.labeller.label(self.label_inputs(sentence, heads), heads)
+        if self.labeller is None:
+            return None
+        return self.labeller.label(self.label_inputs(sentence, heads), heads)
 
     def signature(self, source: AttentionSource) -> dict[str, str | None]:
         return {
@@ -167,15 +171,15 @@ class AttentionParser(FittedParser):
         source.require_full_matrices()
         self.check_models([member.identity for member in source.members], source.title)
 
-    def blindness(self, source: AttentionSource) -> str | None:
+    def why_degenerate(self, source: AttentionSource) -> str | None:
         if not self.is_probe and all(member.causal for member in source.members):
-            return BLIND_WITHOUT_TREES
+            return CAUSAL_NEEDS_TREES
         return None
 
     def tree(self, sentence: SentenceAttention) -> Integers:
         features, weights = self._features_and_weights(sentence)
         tree = features.tree(weights)
-        return flipped(tree, self.protocol) if self.control == "mirrored" else tree
+        return mirror_tree(tree, self.protocol) if self.control == "mirrored" else tree
 
     def tree_among(self, sentence: SentenceAttention, words: Integers) -> Integers:
         features, weights = self._features_and_weights(sentence)

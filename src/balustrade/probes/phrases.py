@@ -12,7 +12,7 @@ from balustrade.induction.chart_kernels import Floats, Integers
 from balustrade.induction.kernels import cohesion
 from balustrade.induction.leaf_attention import LeafAttention
 from balustrade.probes.features import Features, Target, Weights, rows_of_heads
-from balustrade.probes.kernels import inside_outside, read_ends, spread_to_ends, tree_loss
+from balustrade.probes.kernels import inside_outside, read_ends, scatter_to_ends, tree_loss
 from balustrade.scoring.gold import GoldSentence
 from balustrade.scoring.kernels import span_rewards
 
@@ -59,7 +59,7 @@ class SpanFeatures(Features):
         return _allowed(self._size, self.tree(weights))
 
     def span_scores(self, weights: Weights) -> Floats:
-        """Return a chart."""
+        """Return a chart with each span's score."""
         inside, ends = weights[: len(INSIDE)], weights[len(INSIDE) :]
         values = np.asarray(self._pairs.T @ ends.T, np.float32).reshape(self._size, self._size, -1)
         return np.asarray(inside.ravel() @ self._inside + read_ends(values, _PLACES))
@@ -68,7 +68,7 @@ class SpanFeatures(Features):
         allowed = np.asarray(target, np.bool)
         loss, by_span = tree_loss(self.span_scores(weights), allowed, self._size)
         inside = (self._inside @ by_span.astype(np.float32)).reshape(len(INSIDE), -1)
-        by_pair = spread_to_ends(by_span, self._size, _PLACES).reshape(self._size**2, -1)
+        by_pair = scatter_to_ends(by_span, self._size, _PLACES).reshape(self._size**2, -1)
         return loss, np.concatenate([inside, by_pair.T @ self._pairs.T])
 
     def tree(self, weights: Weights) -> Integers:

@@ -136,9 +136,9 @@ def pair_scores(outputs: Matrix, protocol: Protocol) -> Floats:
     sum over its words.
     """
     as_row, as_column, points, of_row, of_column, inside = (outputs[:, part] for part in _PARTS)
-    words, ranges, products = np.arange(len(outputs)), _ranges(len(outputs)), points @ points.T
-    squares = products.diagonal()
-    scores = as_row @ as_column.T - (squares[:, None] + squares - 2 * products)
+    words, ranges, gram = np.arange(len(outputs)), _ranges(len(outputs)), points @ points.T
+    squares = gram.diagonal()
+    scores = as_row @ as_column.T - (squares[:, None] + squares - 2 * gram)
     scores += of_row[words[:, None], ranges] + of_column[words, ranges]
     if not protocol.arcs:
         sums = INSIDE_GAIN * inside.cumsum()
@@ -188,7 +188,8 @@ def fit_pairs(
 def _ranges(size: int) -> Integers:
     """Return n x n: the range of the signed distance from each row to each column."""
     steps = np.arange(size) - np.arange(size)[:, None]
-    return len(DISTANCES) + np.sign(steps) * np.searchsorted(DISTANCES, abs(steps), "right")
+    ranges: Integers = np.sign(steps) * np.searchsorted(DISTANCES, abs(steps), "right")
+    return len(DISTANCES) + ranges
 
 
 @lru_cache(maxsize=128)

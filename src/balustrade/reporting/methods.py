@@ -23,7 +23,7 @@ from balustrade.reporting.columns import (
 )
 from balustrade.reporting.names import method_title, system_title
 from balustrade.reporting.tables import Line, Table, frame_of, grouped, pivot
-from balustrade.scoring.bootstrap import Part
+from balustrade.scoring.bootstrap import Subscore
 from balustrade.study.leads import MethodLeads
 from balustrade.study.rivals import RIVALS, TWINS, UNTRAINED
 from balustrade.study.rows import ScoreRow
@@ -197,7 +197,7 @@ def lengths_table(scores: Sequence[ScoreRow]) -> Table:
 
 def _breakdown(
     scores: Sequence[ScoreRow],
-    parts: Callable[[ScoreRow], Sequence[Part]],
+    parts: Callable[[ScoreRow], Sequence[Subscore]],
     columns: tuple[str, str, str],
     title: str,
     plural: str,

@@ -19,7 +19,7 @@ Interval = tuple[float, float]
 
 RESAMPLES = 1000
 # A system beats a baseline if it is ahead, with a p-value below this.
-LEVEL = 0.05
+SIGNIFICANCE_LEVEL = 0.05
 # With fewer sentences, the bootstrap finds too many differences that are not there.
 FEWEST_SENTENCES = 30
 _SEED = 2019
@@ -98,7 +98,7 @@ class Difference(Estimate):
 
     @property
     def is_a_lead(self) -> bool:
-        return self.value > 0 and self.p_value < LEVEL
+        return self.value > 0 and self.p_value < SIGNIFICANCE_LEVEL
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ class BaselineTest:
 
 
 @dataclass(frozen=True)
-class Part:
+class Subscore:
     """The score of one label, or of the sentences of one range of lengths."""
 
     name: str
@@ -173,7 +173,7 @@ class Change:
 
     @property
     def significant(self) -> bool:
-        return self.difference.p_value < LEVEL
+        return self.difference.p_value < SIGNIFICANCE_LEVEL
 
 
 class PairedTest(TypedDict):

@@ -13,9 +13,9 @@ from balustrade.induction.parser import AnyParser, Parser
 from balustrade.induction.protocols import TITLES, Floats, Protocol
 from balustrade.scoring.bootstrap import Change, Difference, Interval
 from balustrade.scoring.counts import SentenceCounts, count_sentence, resampled_measures
-from balustrade.scoring.given import GivenTrees, WordsAlone
+from balustrade.scoring.given import GivenTrees, WordsWithoutAttention
 from balustrade.scoring.gold import GoldSentence
-from balustrade.scoring.scorer import Division, Scorer
+from balustrade.scoring.scorer import DataSplit, Scorer
 from balustrade.scoring.scores import Scores, warn_if_few
 from balustrade.scoring.significance import corrected_changes
 from balustrade.support.errors import BalustradeError
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Side:
+class ComparedSystem:
     """One of the two systems that are compared: a parser, and the scorer of its sentences."""
 
     scorer: Scorer
@@ -42,7 +42,7 @@ class Side:
         """Return the system that another parser's trees make. One thread looks them up."""
         parser, source = (
             GivenTrees(trees, references, protocol),
-            WordsAlone(references, trees.title),
+            WordsWithoutAttention(references, trees.title),
         )
         return cls(Scorer(source, parser.references, protocol, max_length, threads=1), parser)
 
@@ -171,7 +171,7 @@ class SharedSentences:
     scorers: tuple[Scorer, Scorer]
     gold: tuple[dict[int, GoldSentence], dict[int, GoldSentence]]
     """Each side's sentences with their references, by their indices."""
-    division: Division
+    data_split: DataSplit
     """The shared sentences that may be used, with A's leaves."""
     left_out: int
 
@@ -195,9 +195,9 @@ class SharedSentences:
                 "Models with different subwords have the same leaves under the protocol standard."
             )
         skipped = max(len(a.source), len(b.source)) - len(shared)
-        kept = Division(shared, skipped, None).unseen(seen, skip)
-        division = Division(kept, skipped, read.heldout_part)
-        return cls((a, b), (ours, theirs), division, len(shared) - len(kept))
+        kept = DataSplit(shared, skipped, None).unseen(seen, skip)
+        data_split = DataSplit(kept, skipped, read.heldout_part)
+        return cls((a, b), (ours, theirs), data_split, len(shared) - len(kept))
 
     def comparison(self, method: str, a: Scores, b: Scores, scored: Sequence[int]) -> Comparison:
         """Compare the two sides' scores of the `scored` sentences, and give each its baseline."""
@@ -205,17 +205,19 @@ class SharedSentences:
         for scorer, gold, scores in zip(self.scorers, self.gold, (a, b), strict=True):
             if scores.blind:
                 log.warning("%s: %s", scorer.source.title, scores.blind)
-            scores = self.division.counted(scorer.with_test([gold[i] for i in scored], scores))
+            scores = self.data_split.counted(scorer.with_test([gold[i] for i in scored], scores))
             tested.append(replace(scores, left_out=scores.left_out + self.left_out))
         sources = [scorer.source for scorer in self.scorers]
         names, unlike = contrasting_names(*sources), made_differently(*sources)
         return Comparison(names, unlike, method, tested[0], tested[1], a.minus(b))
 
 
-def compare_sides(a: Side, b: Side, skip: int = 0, seen: Collection[str] = ()) -> Comparison:
+def compare_systems(
+    a: ComparedSystem, b: ComparedSystem, skip: int = 0, seen: Collection[str] = ()
+) -> Comparison:
     """Test the difference between two systems that have the same protocol and reference."""
     shared = SharedSentences.of(a.scorer, b.scorer, skip, seen)
-    scored = [gold.index for gold in shared.division.sentences]
+    scored = [gold.index for gold in shared.data_split.sentences]
     in_a, in_b = ([own[index] for index in scored] for own in shared.gold)
     of_a, of_b = (s.scorer.score(own, [s.parser])[s.parser] for s, own in ((a, in_a), (b, in_b)))
     warn_if_few(len(scored))
@@ -226,7 +228,7 @@ def compare_sides(a: Side, b: Side, skip: int = 0, seen: Collection[str] = ()) -
     heads = a.scorer.source.heads
     layers = [*by_layer(heads)]
     names, count = [*layers, *map(str, heads)], len(layers)
-    own_a, own_b = _own_scores(a, in_a, names), _own_scores(b, in_b, names)
+    own_a, own_b = _layer_and_head_scores(a, in_a, names), _layer_and_head_scores(b, in_b, names)
     return replace(
         comparison,
         by_layer=corrected_changes(layers, own_a[:, :count], own_b[:, :count], len(scored)),
@@ -239,7 +241,9 @@ def of_one_shape(a: Scorer, b: Scorer) -> bool:
     return len(a.source.members) == len(b.source.members) == 1 and a.source.heads == b.source.heads
 
 
-def _own_scores(side: Side, sentences: Sequence[GoldSentence], names: Sequence[str]) -> Floats:
+def _layer_and_head_scores(
+    side: ComparedSystem, sentences: Sequence[GoldSentence], names: Sequence[str]
+) -> Floats:
     """Return (1 + resamples) x names: the score of each layer's or head's own trees."""
     scorer, parser, protocol = side.scorer, side.parser, side.scorer.protocol
     assert isinstance(parser, Parser)

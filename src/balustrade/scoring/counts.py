@@ -53,7 +53,7 @@ def count_parser(
 ) -> tuple[SentenceCounts, NDArray[np.bool]]:
     """Count the parser's tree. As in Hewitt and Manning, UUAS uses a tree without punctuation."""
     unpunctuated = None
-    if gold.arcs and 1 < len(words := gold.words_of_edges()) < len(gold.leaves):
+    if gold.arcs and 1 < len(words := gold.non_punctuation()) < len(gold.leaves):
         unpunctuated = parser.tree_among(attention, words)
     tree = parser.tree(attention)
     counts, found = count_sentence(gold, tree, parser.protocol, unpunctuated)
@@ -119,7 +119,7 @@ def _count_arcs(
     """
     edges, tree = gold.edges(), heads
     if unpunctuated is not None:
-        kept = gold.words_of_edges()
+        kept = gold.non_punctuation()
         edges, tree = edges[np.ix_(kept, kept)], unpunctuated
     words = np.flatnonzero(tree)
     total, found = int(edges.sum()) // 2, int(edges[words, tree[words] - 1].sum())

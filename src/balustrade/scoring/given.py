@@ -22,7 +22,7 @@ from balustrade.induction.leaf_attention import SentenceAttention
 from balustrade.induction.parser import AnyParser
 from balustrade.induction.protocols import Protocol
 from balustrade.support.errors import BalustradeError
-from balustrade.treebanks.alignment import overlay, same_words, variants
+from balustrade.treebanks.alignment import digit_maskings, overlay, same_words
 from balustrade.treebanks.reference import Phrase, Reference, References, is_punctuation, regroup
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 _FAILED = Reference([], [])
 
 
-class WordsAlone(ModelAttention):
+class WordsWithoutAttention(ModelAttention):
     """The reference's sentences, with one position for each word and with no heads."""
 
     def __init__(self, references: References, title: str) -> None:
@@ -87,7 +87,7 @@ class GivenTrees(AnyParser):
                 "such as those of CoNLL-U."
             )
         ours, theirs = tree.arcs.words, (reference.arcs or tree.arcs).words
-        for words, note in variants(theirs):
+        for words, note in digit_maskings(theirs):
             if same_words(ours, words):
                 self._heads[index], self._relations[index] = tree.arcs.heads, tree.arcs.relations
                 self._notes[note] += 1

@@ -81,7 +81,7 @@ class GoldSentence:
                 edges[word, head - 1] = edges[head - 1, word] = True
         return edges
 
-    def words_of_edges(self) -> NDArray[np.int64]:
+    def non_punctuation(self) -> NDArray[np.int64]:
         """Return the places of the leaves that are no punctuation."""
         assert self.arcs is not None
         return np.flatnonzero(np.logical_not(self.arcs.punctuation))

@@ -84,7 +84,7 @@ class Scorer:
                 np.frombuffer(found[parser], np.bool),
                 self.signature(parser.signature(self.source), scored.digest),
                 pooled=tuple(member.title for member in members) if len(members) > 1 else (),
-                blind=parser.blindness(self.source) or _one_sided(parser, table),
+                blind=parser.why_degenerate(self.source) or _one_sided(parser, table),
             )
         return scores
 
@@ -150,7 +150,7 @@ def _baseline_test(own: Scores, baselines: Mapping[str, Scores]) -> BaselineTest
 
 
 @dataclass(frozen=True)
-class Division:
+class DataSplit:
     """The sentences that can be scored, split into those to fit on and those held out."""
 
     sentences: Sequence[GoldSentence]
@@ -206,7 +206,7 @@ class Division:
                 others.append(gold)
         if self.heldout_part and len(others) < len(self.sentences):
             others = [gold for gold in others if gold.part == self.heldout_part]
-        start = next(after(self.sentences, skip)).index
+        start = next(skip_first(self.sentences, skip)).index
         if not (others := [gold for gold in others if gold.index >= start]):
             raise BalustradeError(
                 "no sentence is left to score, since those that fitted the parser or chose its "
@@ -223,7 +223,7 @@ class Division:
         return [gold for gold in self.sentences if gold.part == part]
 
 
-def after(sentences: Iterable[Item], skip: int) -> Iterator[Item]:
+def skip_first(sentences: Iterable[Item], skip: int) -> Iterator[Item]:
     """Yield all but the first `skip`. It is an error if that leaves none."""
     if skip < 0:
         raise BalustradeError(f"`skip` is {skip}; give 0 or more")

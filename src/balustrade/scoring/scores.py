@@ -18,7 +18,7 @@ from balustrade.scoring.bootstrap import (
     Difference,
     Estimate,
     PairedTest,
-    Part,
+    Subscore,
     Versus,
 )
 from balustrade.scoring.counts import CountTable, ScoredSentences, column, resampled_measures
@@ -202,7 +202,7 @@ class Scores:
         warn_if_few(ours.sentences)
         return _paired(ours.minus(theirs, measure), ours.sentences)
 
-    def by_label(self) -> list[Part]:
+    def by_label(self) -> list[Subscore]:
         """Return each label's or relation's recall, the most frequent first."""
         sentence_of = np.repeat(np.arange(self.sentences), self.scored.labels_per_sentence)
         ids, names = np.asarray(self.scored.label_ids), list(self.scored.label_names)
@@ -212,9 +212,9 @@ class Scores:
         spans, found = (bootstrap.totals(part).T for part in table)
         recalls = ratio(found, spans, empty=np.nan)
         order = [i for i in np.argsort(-spans[:, 0], kind="stable") if spans[i, 0]]
-        return [Part(names[i], int(spans[i, 0]), Estimate.of(recalls[i])) for i in order]
+        return [Subscore(names[i], int(spans[i, 0]), Estimate.of(recalls[i])) for i in order]
 
-    def by_length(self) -> list[Part]:
+    def by_length(self) -> list[Subscore]:
         """Return the main measure of the sentences in each range of lengths that has any."""
         lengths, parts = column(self.counts, "length"), []
         for low, high in pairwise([*LENGTH_BOUNDS, np.inf]):
@@ -223,7 +223,7 @@ class Scores:
                 name = f"{low + 1}-{high}" if high < np.inf else f"{low + 1}+"
                 measures = resampled_measures(self.protocol, self.counts, included)
                 score = Estimate.of(measures[self.protocol.headline])
-                parts.append(Part(name, int(included.sum()), score))
+                parts.append(Subscore(name, int(included.sum()), score))
         return parts
 
     def summary(self) -> dict[str, Any]:

@@ -84,7 +84,7 @@ class EdgeCounter:
         self._weights, self._edges = [], []
         for gold, own in zip(sentences, evidence, strict=True):
             # A sentence of marks alone has no edges to find, whichever words are kept.
-            words = gold.words_of_edges() if gold.edges().any() else np.zeros(1, np.int64)
+            words = gold.non_punctuation() if gold.edges().any() else np.zeros(1, np.int64)
             self._weights.append(own.among(words).weights)
             self._edges.append(gold.edges()[np.ix_(words, words)])
 

@@ -16,7 +16,7 @@ from balustrade.induction.protocols import TITLES, Protocol, ratio
 from balustrade.scoring import bootstrap
 from balustrade.scoring.bootstrap import Estimate, Relation
 from balustrade.scoring.gold import GoldSentence
-from balustrade.scoring.scorer import Division, Scorer
+from balustrade.scoring.scorer import DataSplit, Scorer
 from balustrade.scoring.scores import Scores
 from balustrade.scoring.search import Search
 from balustrade.support.errors import BalustradeError, check_choice
@@ -54,7 +54,7 @@ class SearchSettings:
 
 
 @dataclass(frozen=True)
-class Draws:
+class Repeats:
     """How often to repeat a selection or a fit on random sentences, and with which seed."""
 
     repeats: int = 0
@@ -81,13 +81,13 @@ class Stability:
     def of(
         cls,
         scorer: Scorer,
-        division: Division,
+        data_split: DataSplit,
         size: int,
         choose: Choose,
-        draws: Draws,
+        draws: Repeats,
     ) -> Self:
         """Choose on several random draws of `size` sentences, and score each on the others."""
-        if size >= len(sentences := division.trainable):
+        if size >= len(sentences := data_split.trainable):
             raise BalustradeError(
                 f"repeats need sentences to leave out of a draw, and there are only "
                 f"{len(sentences)}: lower `first`"
@@ -97,7 +97,7 @@ class Stability:
         for _ in range(draws.repeats):
             drawn = [sentences[i] for i in sorted(generator.permutation(len(sentences))[:size])]
             parser, heads = choose(drawn)
-            scores.append(scorer.score(division.heldout(drawn), [parser])[parser].value())
+            scores.append(scorer.score(data_split.heldout(drawn), [parser])[parser].value())
             chosen.update(map(str, heads))
         return cls(scorer.protocol.headline, scores, dict(chosen.most_common()))
 
@@ -174,18 +174,18 @@ class Selection:
 
 
 def select_heads(
-    scorer: Scorer, parser: Parser, direction: str, settings: SearchSettings, draws: Draws
+    scorer: Scorer, parser: Parser, direction: str, settings: SearchSettings, draws: Repeats
 ) -> Selection:
     """Choose the parser's heads on the first sentences, and score them on those and on the rest."""
-    division = Division.of(scorer)
-    first, rest = division.first(settings.sentences)
+    data_split = DataSplit.of(scorer)
+    first, rest = data_split.first(settings.sentences)
     chosen, curve = find_heads(scorer, first, parser, direction, settings)
     heldout = scorer.score_and_test(rest, [chosen])[chosen] if rest else None
     selection = Selection(
         ChosenHeads(chosen.heads or (), first),
         settings.objective_under(scorer.protocol),
-        replace(scorer.score(first, [chosen])[chosen], skipped=division.skipped),
-        heldout and replace(heldout, left_out=len(division.sentences) - len(rest)),
+        replace(scorer.score(first, [chosen])[chosen], skipped=data_split.skipped),
+        heldout and replace(heldout, left_out=len(data_split.sentences) - len(rest)),
         [(str(head), value) for head, value in curve],
     )
 
@@ -194,10 +194,10 @@ def select_heads(
         return found, found.heads or ()
 
     if draws.repeats:
-        stability = Stability.of(scorer, division, settings.sentences, choose, draws)
+        stability = Stability.of(scorer, data_split, settings.sentences, choose, draws)
         selection = replace(selection, stability=stability)
     if scorer.protocol.arcs and rest:
-        own = zip(scorer.source.heads, own_scores(scorer, rest), strict=True)
+        own = zip(scorer.source.heads, single_head_scores(scorer, rest), strict=True)
         by_head = {str(head): score.value for head, score in own}
         relations = relation_heads(scorer, first, rest)
         selection = replace(selection, uuas_by_head=by_head, relations=relations)
@@ -219,7 +219,7 @@ def find_heads(
     return replace(parser, heads=tuple(heads[index] for index in result.best)), curve
 
 
-def own_scores(
+def single_head_scores(
     scorer: Scorer, sentences: Sequence[GoldSentence], method: Method | None = None
 ) -> list[Estimate]:
     """Return the F1 or UUAS that each head has by itself. The method is by default the paper's."""

@@ -7,8 +7,8 @@ import numpy as np
 from balustrade.induction.protocols import ratio
 from balustrade.scoring.bootstrap import (
     FEWEST_SENTENCES,
-    LEVEL,
     RESAMPLES,
+    SIGNIFICANCE_LEVEL,
     Change,
     Difference,
     Floats,
@@ -43,7 +43,7 @@ def corrected_changes(
     )
     as_far = max_t >= np.abs(differences) / errors - 1e-3
     p_values = (as_far.sum(axis=0) + 1) / (len(max_t) + 1)
-    margins = errors * np.quantile(max_t, 1 - LEVEL, axis=0, method="higher")
+    margins = errors * np.quantile(max_t, 1 - SIGNIFICANCE_LEVEL, axis=0, method="higher")
     if sentences < FEWEST_SENTENCES:
         p_values[:] = 1
     if sentences < 2:

@@ -16,9 +16,14 @@ from balustrade.probes.parser import AttentionParser, FittedParser
 from balustrade.probes.states import StateProbe
 from balustrade.probes.stored import read_parser, write_parser
 from balustrade.scoring.counts import tally
-from balustrade.scoring.scorer import Division
+from balustrade.scoring.scorer import DataSplit
 from balustrade.scoring.scores import Scores
-from balustrade.scoring.selection import SearchSettings, find_heads, own_scores, relation_heads
+from balustrade.scoring.selection import (
+    SearchSettings,
+    find_heads,
+    relation_heads,
+    single_head_scores,
+)
 from balustrade.study.measuring import Study
 from balustrade.study.rivals import BASELINE, RIVALS
 from balustrade.study.rows import (
@@ -60,7 +65,7 @@ class FittedStudy:
 
     def __init__(self, study: Study, protocol: Protocol, settings: FittingSettings) -> None:
         self._study, self._settings, self._scorer = study, settings, study.scorer(protocol)
-        division = Division.of(self._scorer)
+        division = DataSplit.of(self._scorer)
         count = min(settings.sentences, len(division.sentences) // 2)
         self.first, self._rest = division.first(count)
 
@@ -102,7 +107,9 @@ class FittedStudy:
             )
         )
         if protocol.arcs and row.system.main_or_twin:
-            uuas = zip(self._scorer.source.heads, own_scores(self._scorer, self._rest), strict=True)
+            uuas = zip(
+                self._scorer.source.heads, single_head_scores(self._scorer, self._rest), strict=True
+            )
             relations = relation_heads(self._scorer, self.first, self._rest)
             rows.arcs.append(ArcHeadsRow(*measured, list(uuas), relations, trees))
         kept = own.get(NO_TREES), own[PROBE]

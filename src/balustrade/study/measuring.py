@@ -218,5 +218,5 @@ def profile(scorer: Scorer, parser: Parser) -> Profile:
         layers=list(zip(source.layer_numbers, f1[len(every_head) :], strict=True)),
         baseline=strongest.name,
         baseline_f1=by_baseline[strongest].f1,
-        blind=parser.blindness(source),
+        blind=parser.why_degenerate(source),
     )

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from balustrade.corpus.parallel import sentence_key
 from balustrade.study.subjects import Skipped
-from balustrade.support.errors import FITTING_SENTENCES, BalustradeError
+from balustrade.support.errors import BalustradeError
+from balustrade.support.limits import FITTING_SENTENCES
 from balustrade.treebanks.reference import TRAIN, Reference, heldout_part
 
 log = logging.getLogger(__name__)

@@ -15,8 +15,8 @@ from balustrade.scoring.bootstrap import (
     Bleu,
     Difference,
     Estimate,
-    Part,
     Relation,
+    Subscore,
     Tallies,
 )
 from balustrade.scoring.patterns import HeadPatterns, OverallPatterns
@@ -92,8 +92,8 @@ class ScoreRow(Measured):
     corpus_f1: Estimate
     right_branching: Estimate
     reference_right_branching: Estimate
-    by_label: list[Part]
-    by_length: list[Part]
+    by_label: list[Subscore]
+    by_length: list[Subscore]
     test: BaselineTest | None
     """The test against the strongest baseline. A baseline itself has None."""
     signature: str

@@ -14,8 +14,9 @@ from typing import IO, Any
 
 from xopen import xopen
 
-from balustrade.support.errors import LINE_CHARACTERS, BalustradeError, cause
+from balustrade.support.errors import BalustradeError, cause
 from balustrade.support.files import STANDARD_STREAM
+from balustrade.support.limits import LINE_CHARACTERS
 
 _PEEKED_CHARACTERS = 1 << 16
 # UTF-32 comes first, since its little-endian mark starts with that of UTF-16.

@@ -103,7 +103,7 @@ def overlay(tree: Reference, reference: Reference, may_lack_punctuation: bool) -
     The parser may have cut the words at other places, lowered their case, left out punctuation,
     masked the digits, or written `à le` for `au`.
     """
-    for words, note in variants(reference.words):
+    for words, note in digit_maskings(reference.words):
         if laid := _overlay(tree, replace(reference, words=words), may_lack_punctuation):
             return replace(laid, note=note)
     if not ((arcs := reference.arcs) and arcs.multiword_tokens()):
@@ -116,7 +116,7 @@ def overlay(tree: Reference, reference: Reference, may_lack_punctuation: bool) -
     return Overlay([*regroup(laid.phrases, starts)], missing, _EXPANDED)
 
 
-def variants(words: list[str]) -> Iterator[tuple[list[str], str | None]]:
+def digit_maskings(words: list[str]) -> Iterator[tuple[list[str], str | None]]:
     """Yield the words as they are, and then with their digits masked in each way, with a note."""
     yield words, None
     for pattern, mask in _DIGIT_MASKS:

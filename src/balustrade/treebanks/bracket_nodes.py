@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from balustrade.support.errors import TREE_DEPTH, TREE_NODES, BalustradeError, tree_problem
+from balustrade.support.errors import BalustradeError
+from balustrade.support.limits import TREE_DEPTH, TREE_NODES, tree_problem
 from balustrade.treebanks.display import escape
 from balustrade.treebanks.labels import PHRASE_LABELS, ROOT_LABELS, category
 from balustrade.treebanks.reference import is_punctuation_tag

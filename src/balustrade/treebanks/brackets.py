@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
-from balustrade.support.errors import TREE_NODES, BalustradeError
+from balustrade.support.errors import BalustradeError
+from balustrade.support.limits import TREE_NODES
 from balustrade.treebanks.bracket_nodes import (
     DROPPED_LABELS,
     PSD_DROPPED_LABELS,

@@ -9,7 +9,8 @@ from itertools import groupby
 from conllu.exceptions import ParseException
 from conllu.parser import parse_id_value
 
-from balustrade.support.errors import BalustradeError, tree_problem
+from balustrade.support.errors import BalustradeError
+from balustrade.support.limits import tree_problem
 from balustrade.treebanks.display import unescape
 from balustrade.treebanks.labels import WORD_TAGS_OF_ARCS, find_punctuation
 from balustrade.treebanks.reference import (
@@ -19,7 +20,7 @@ from balustrade.treebanks.reference import (
     Reference,
     Verbatim,
     is_punctuation,
-    joined,
+    join_words,
     regroup,
     spaces_after,
     top_down,
@@ -179,7 +180,7 @@ def _sentence(rows: list[Row], columns: _Columns, comments: dict[str, str], name
         tree = _reference(tokens, tagged_arcs(words, token_of, heads, relations))
     except ValueError as error:
         raise BalustradeError(f"{name}, sentence at line {rows[0][0]}: {error}") from None
-    stated = comments.get("text") or joined(*zip(*as_written, strict=True))
+    stated = comments.get("text") or join_words(*zip(*as_written, strict=True))
     verbatim = Verbatim(comments.get("sent_id"), stated, written)
     has_all_rows = len(tree.words) == len(tokens)
     text = _text(as_written, comments.get("text"))
@@ -194,7 +195,7 @@ def _text(tokens: Sequence[tuple[str, bool]], comment: str | None) -> str | None
         return None
     # A token that is only white space is no word, and leaves one space.
     gaps = [space or forms[i + 1 : i + 2] == [""] for i, space in enumerate(spaces) if forms[i]]
-    return joined([unescape(form) for form in forms if form], gaps)
+    return join_words([unescape(form) for form in forms if form], gaps)
 
 
 def tagged_arcs(

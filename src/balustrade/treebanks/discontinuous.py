@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from balustrade.corpus.xml_formats import XmlReader
-from balustrade.support.errors import BalustradeError, tree_problem
+from balustrade.support.errors import BalustradeError
+from balustrade.support.limits import tree_problem
 from balustrade.treebanks.labels import ROOT_LABELS, find_punctuation
 from balustrade.treebanks.reference import Phrase, Reference, is_punctuation
 

@@ -68,7 +68,7 @@ def format_brackets(leaves: Sequence[str], phrases: Iterable[tuple[int, int, str
     return " ".join(map("".join, zip(opening, _spell(leaves), closing, strict=True)))
 
 
-class Displayed(ABC):
+class DisplayableTree(ABC):
     """A tree that can be written as brackets, converted for NLTK, and drawn in a notebook."""
 
     @abstractmethod

@@ -18,7 +18,7 @@ from balustrade.treebanks.bracket_styles import DialectError
 from balustrade.treebanks.brackets import read_brackets
 from balustrade.treebanks.conll import MALT_ROW, NAMED_COLUMNS, SKIPPED, WORD_ROW, read_conll
 from balustrade.treebanks.discontinuous import read_export, read_tiger
-from balustrade.treebanks.display import Displayed, escape, escape_label
+from balustrade.treebanks.display import DisplayableTree, escape, escape_label
 from balustrade.treebanks.reference import Reference, part_named, read_json_lines
 
 log = logging.getLogger(__name__)
@@ -289,7 +289,7 @@ def _skip_withheld(trees: Iterable[Reference], name: str) -> Iterator[Reference]
         log.warning("%s: skipped %d sentences whose words are withheld (`____`)", name, count)
 
 
-def held_references(trees: object) -> list[Reference]:
+def references_in_memory(trees: object) -> list[Reference]:
     """Read one tree or several. Each is one of ours, an `nltk.Tree`, or a string of brackets."""
     several = isinstance(trees, Iterable) and not _is_nltk_tree(trees)
     listed: Any = trees if several else [trees]
@@ -300,7 +300,7 @@ def held_references(trees: object) -> list[Reference]:
 def _reference(tree: object, name: str) -> Reference:
     if isinstance(tree, Reference):
         return tree
-    if isinstance(tree, Displayed):
+    if isinstance(tree, DisplayableTree):
         return Reference.of(*tree.leaves_and_phrases())
     if not (isinstance(tree, str) or _is_nltk_tree(tree)):
         raise BalustradeError(

@@ -10,8 +10,9 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Any, Self
 
-from balustrade.support.errors import BalustradeError, tree_problem
-from balustrade.treebanks.display import Displayed
+from balustrade.support.errors import BalustradeError
+from balustrade.support.limits import tree_problem
+from balustrade.treebanks.display import DisplayableTree
 
 # The first and the last leaf, both included, counted from 0.
 Span = tuple[int, int]
@@ -109,7 +110,7 @@ def are_named(relations: Iterable[str]) -> bool:
 
 
 @dataclass(frozen=True)
-class Reference(Displayed):
+class Reference(DisplayableTree):
     """A sentence and its phrases of two words or more. A failed parse has no words."""
 
     words: list[str]
@@ -152,7 +153,7 @@ class Reference(Displayed):
         tree = self.of(words, regroup(self.spans, kept), tagged, arcs and arcs.without(dropped))
         if self.text and (spaces := spaces_after(self.words, self.text)):
             # A space takes a dropped word's place, so that `vine-growers` stays two words.
-            text = joined(words, [spaces[index] or index + 1 in dropped for index in kept])
+            text = join_words(words, [spaces[index] or index + 1 in dropped for index in kept])
             tree = replace(tree, text=text)
         return tree if dropped else replace(tree, verbatim=self.verbatim)
 
@@ -231,7 +232,7 @@ def spaces_after(words: Sequence[str], text: str) -> list[bool] | None:
     return [end in gaps for end in accumulate(map(len, bare))]
 
 
-def joined(words: Sequence[str], spaces: Sequence[bool]) -> str:
+def join_words(words: Sequence[str], spaces: Sequence[bool]) -> str:
     """Return the words, with a space after those that have one."""
     return "".join(word + " " * space for word, space in zip(words, spaces, strict=True)).rstrip()
 
@@ -283,7 +284,7 @@ def read_json_lines(lines: Iterable[str], name: str) -> Iterator[Reference]:
         tree = Reference.of(words, spans, tagged, arcs)
         if record.get("part") in PARTS:
             tree = replace(tree, part=record["part"])
-        yield replace(tree, text=joined(words, spaces)) if spaces else tree
+        yield replace(tree, text=join_words(words, spaces)) if spaces else tree
 
 
 def _json_arcs(record: Any, words: list[str]) -> Arcs | None:

@@ -19,8 +19,8 @@ from balustrade.probes.parser import AttentionParser
 from balustrade.reporting.explorer.sentences import ProtocolSentences, pack
 from balustrade.reporting.names import method_title, protocol_title, under
 from balustrade.scoring.bootstrap import Estimate
-from balustrade.scoring.selection import SearchSettings, find_heads, own_scores
-from balustrade.support.errors import SELECTION_SENTENCES
+from balustrade.scoring.selection import SearchSettings, find_heads, single_head_scores
+from balustrade.support.limits import SELECTION_SENTENCES
 
 METHOD_DESCRIPTIONS = {
     "balusters": "Phrases come from balusters, as in the paper.",
@@ -59,7 +59,9 @@ class ShownMethod:
         gold = [*self.sentences.gold.values()]
         # Balusters are few. Other methods score every span, so all sentences would fill the memory.
         scored = gold if self.method == BALUSTERS else gold[:SELECTION_SENTENCES]
-        return replace(self, own=own_scores(scorer, scored, self.method), own_on=len(scored))
+        return replace(
+            self, own=single_head_scores(scorer, scored, self.method), own_on=len(scored)
+        )
 
     @property
     def parser(self) -> Parser:
@@ -72,7 +74,11 @@ class ShownMethod:
     def describe(self, shown: Sequence[int]) -> dict[str, object]:
         """Return the data that the page's scripts need of this parser."""
         source, protocol, name = self.sentences.source, self.sentences.protocol, self.method.name
-        about = [METHOD_DESCRIPTIONS.get(name), protocol.description, self.parser.blindness(source)]
+        about = [
+            METHOD_DESCRIPTIONS.get(name),
+            protocol.description,
+            self.parser.why_degenerate(source),
+        ]
         arguments = [] if self.method == BALUSTERS or protocol.arcs else ["--method", name]
         arguments += [] if protocol == PAPER else ["--protocol", protocol.name]
         return {
