@@ -27,9 +27,8 @@ def fetch_models(language: str, parser: str, cache: Path) -> dict[str, object]:
     All languages and parsers share the folder. Files that are in it need no network.
     """
     folder = cache / "stanza" / stanza.__resources_version__
-    if (
-        folder / f"{language}-{parser}" / INDEX
-    ).exists():  # the layout of an earlier release's cache
+    # An earlier release's cache has a folder for each language and parser.
+    if (folder / f"{language}-{parser}" / INDEX).exists():
         folder /= f"{language}-{parser}"
     try:
         with cache_lock(cache, "stanza"):
