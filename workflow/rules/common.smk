@@ -9,8 +9,9 @@
 #   setting(key)         The value of one key.
 #   needs(estimate)      The job's memory and time, and with `gpu=True` a GPU if there is one.
 #
-# A job runs again when its `params`, its `users_files` or the code of its script change.
-# An `Unstamped` parameter does not count, and with `stamp_code=False` the code does not.
+# The Snakefile gives each rule a stamp, so that a job runs again when its `params`, its
+# `users_files` or the code of its script change. An `Unstamped` parameter does not count, and with
+# `stamp_code=False` the code does not. Some parameters are there only for the stamp.
 # No parameter may hold a `Path`: one that Python 3.13 has pickled does not open in 3.11.
 
 from balustrade.pipeline.plan import Unstamped, one_of

@@ -93,7 +93,7 @@ for suffix, languages, variants in PLAN.grouped(lambda each: each.languages):
         params:
             **settings("languages", "corpus.source", "corpus.encoding"),
             files=text_files,
-            columns=column_order,
+            columns=column_order,  # only for the stamp, since `files` is equal in any order
             pivot=lambda w: config_of(w).corpus.pivot if text_files(w) else "en",
             users_files=lambda w: [path for files in text_files(w) for path in files.values()],
         script:

@@ -9,6 +9,7 @@ from balustrade.treebanks.reading import read_trees
 
 with running(snakemake):
     files, params = snakemake.input, snakemake.params
+    shard = int(snakemake.wildcards.shard) - 1
     paths = params.files or [files.treebank or files.parsed]
     material = tree_material(
         read_trees(*paths, encoding=params.encoding), params.reference, params.limit
@@ -16,8 +17,6 @@ with running(snakemake):
     material = replace(material, max_length=params.max_length)
     model = replace(params.model.open(), precision=params.precision, prefix="")
     with open_task(model.model, model, material, params.device, snakemake.threads) as task:
-        sentences = CuttingTrials(task, params.seed).run(
-            int(snakemake.wildcards.shard) - 1, params.jobs
-        )
+        sentences = CuttingTrials(task, params.seed).run(shard, params.jobs)
         rows = [CutRow(params.system, each) for each in sentences]
     write_records(snakemake.output[0], CutRow, rows)

@@ -11,6 +11,7 @@ from balustrade.support.text import read_lines
 
 with running(snakemake):
     files, params = snakemake.input, snakemake.params
+    shard = int(snakemake.wildcards.shard) - 1
     text = text_material(read_lines(files.text), files.text)
     bitext = text.with_target(read_lines(files.target), files.target).first(params.limit)
     material = replace(bitext, tokenised=params.tokenised, max_length=params.max_length)
@@ -19,6 +20,6 @@ with running(snakemake):
     design = MaskingDesign(heads, snakemake.wildcards.mask, params.random_sets, params.seed)
     check = model_check(params.heads["parser"])
     with open_task(model.model, model, material, params.device, snakemake.threads, check) as task:
-        trials = MaskingTrials(task, design).run(int(snakemake.wildcards.shard) - 1, params.jobs)
+        trials = MaskingTrials(task, design).run(shard, params.jobs)
         rows = [TrialRow(params.system, each) for each in trials]
     write_records(snakemake.output[0], TrialRow, rows)

@@ -76,7 +76,7 @@ class Material:
         return replace(self, items=items, trees=trees, paradigms=paradigms)
 
 
-def _normalised(sentence: str) -> str:
+def normalised(sentence: str) -> str:
     """Return the sentence with single spaces and composed accents, which a model expects."""
     return " ".join(unicodedata.normalize("NFC", sentence).split())
 
@@ -85,10 +85,10 @@ def sentences_in(path: StrPath, language: str | None, encoding: str) -> Iterator
     """Yield the sentences of a text, as `attend` reads it, or those of a treebank."""
     if is_named_as_trees(str(path)):
         return (
-            _normalised(tree.text or " ".join(tree.words))
+            normalised(tree.text or " ".join(tree.words))
             for tree in read_trees(path, encoding=encoding)
         )
-    return map(_normalised, read_sentences(path, language, encoding))
+    return map(normalised, read_sentences(path, language, encoding))
 
 
 def text_material(sentences: Iterable[str], name: object, limit: int | None = None) -> Material:
@@ -104,7 +104,7 @@ def tree_material(given: Iterable[Reference], name: str, limit: int | None = Non
                 "CoNLL-U."
             )
     return replace(
-        text_material((_normalised(" ".join(tree.words)) for tree in trees), name), trees=trees
+        text_material((normalised(" ".join(tree.words)) for tree in trees), name), trees=trees
     )
 
 
@@ -168,7 +168,7 @@ def _sentence(record: Mapping[str, object], key: str, where: str) -> str:
         )
     if not is_text(record[found]):
         raise BalustradeError(f"{where}: is no minimal pair, since its {key!r} is no text")
-    return _normalised(str(record[found]))
+    return normalised(str(record[found]))
 
 
 def _key(keys: Collection[str], wanted: str) -> str | None:
