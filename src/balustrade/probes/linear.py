@@ -28,7 +28,7 @@ DECAY = 1.0
 # The biases are the weights of an input that always has this value, so that they learn quickly.
 CONSTANT = 30.0
 # Larger inputs make for larger steps, which suit the labeller.
-LABELS_GAIN = 5.0
+LABELS_GAIN = 10.0
 
 
 def project(inputs: Matrix, weights: Matrix) -> Matrix:
