@@ -65,11 +65,16 @@ def ablate(  # type: ignore[misc]  # the overloads leave the keywords to this si
     device: str = "auto",
     threads: int | None = None,
 ) -> Ablation | Cuts:
-    """Return what the model loses with attention cut along `arcs`, or with some heads masked.
+    """Measure how much worse a model does when parts of its attention are blocked.
 
-    With `arcs`, which are dependency trees, it reads their sentences. Otherwise the heads are
-    `heads`, the first `top` of a `selection`, or the `top` strongest of a `parser`, and it reads a
-    `text` or minimal `pairs`. A translator also needs the `target`. `output` is for a picture.
+    With `arcs`, which are dependency trees, cut the attention along those arcs in their own
+    sentences, and return `Cuts`.
+
+    Otherwise mask some heads, and return an `Ablation`. The heads are `heads`, the first `top` of a
+    `selection`, or the `top` heads that a `parser` weighs most. The model is tested on a `text`, or
+    on minimal `pairs`.
+
+    A translator also needs the translations, as `target`. `output` is a file for a picture.
     """
     if limit is not None and limit < 1:
         raise BalustradeError(f"`limit` is {limit}; give 1 or more")

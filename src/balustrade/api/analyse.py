@@ -47,13 +47,15 @@ def extract(
     encoding: str = "utf-8",
     threads: int | None = None,
 ) -> Iterator[Tree]:
-    """Yield each sentence's tree: from the named heads, from all of them, or from a fitted parser.
+    """Build a tree for each sentence of a dump, and yield them.
 
-    Several dumps of the same words are pooled. A sentence that a model skipped has no leaves.
-    With `layer_means`, each layer's mean attention is one more head, as in the authors' script.
+    The trees come from a `method` on the given `heads`, by default the paper's method on all heads,
+    or from a fitted `parser`. With `layer_means`, each layer's mean attention counts as one more
+    head, as in the script of the paper's authors. The tree of a sentence that the model skipped has
+    no leaves.
 
-    With a `reference`, the leaves are those that `evaluate` scores: its tags tell what punctuation
-    is, and CoNLL-U keeps its forms, ids and text. Its phrases and heads are never read.
+    With a `reference`, the leaves are the ones that `evaluate` scores: its tags say what is
+    punctuation, and CoNLL-U keeps its forms, ids and text. Its phrases and arcs are never read.
     """
     options = ParserOptions(
         method=method,
@@ -96,14 +98,15 @@ def evaluate(
     encoding: str = "utf-8",
     threads: int | None = None,
 ) -> Scores:
-    """Score the trees of the named heads (all by default), of a fitted parser, or of a baseline.
+    """Score trees against a `reference`, which has one tree for each sentence.
 
-    `reference` has one tree for each of the dump's sentences. Failed parses, and sentences of
-    more than `max_length` positions, are skipped and counted. The trees that fitted the parser,
-    or chose a `Selection`'s heads, are left out, and so are the first `skip`. `versus` is the
-    paired test against the strongest baseline.
+    The trees are built from a dump, as by `extract`. Or give any parser's `trees`, or the name of a
+    `baseline`. Those need no dump, and without one the default protocol is `standard`. With
+    `versus`, the result includes a paired test against the strongest baseline.
 
-    Any parser's `trees`, or a baseline, need no dump. The protocol is then `standard` by default.
+    Failed parses, and sentences of more than `max_length` positions, are skipped and counted. The
+    sentences that fitted the `parser`, or that chose a `Selection`'s heads, are left out. So are
+    the first `skip` sentences.
     """
     if reference is None:
         raise BalustradeError("there is nothing to score against: give a `reference`")
@@ -169,10 +172,11 @@ def select(
     encoding: str = "utf-8",
     threads: int | None = None,
 ) -> Selection:
-    """Find the best heads on the `first` sentences that can be scored, and score the others.
+    """Search greedily for the heads that give the best trees.
 
-    The objective is precision; or F1 under `standard`, and UUAS under `dependency`. `repeats`
-    selects so many more times, on sentences that are drawn with `seed`.
+    The `first` sentences that can be scored choose the heads, and the others are held out. By
+    default the search maximises precision, but F1 under `standard` and UUAS under `dependency`.
+    `repeats` runs that many more searches, on sentences that are drawn with `seed`.
     """
     check_choice("direction", direction, DIRECTIONS)
     settings, draws = SearchSettings(first, objective, max_heads), Repeats(repeats, seed)

@@ -61,15 +61,20 @@ def attend(  # type: ignore[misc]  # the overloads leave the keywords to this si
     device: str = "auto",
     threads: int | None = None,
 ) -> int | AttentionInMemory:
-    """Write a dump and return the number of sentences; or, with no output, return the attention.
+    """Run a model over some sentences, and keep its attention.
 
-    The model reads `sentences`, the lines of `text`, or the words of the trees in `reference`.
-    Spaces separate words, unless `tokenise` names the language of raw text. A sentence that is
-    empty or too long keeps its place, without attention. `untrained` is a seed for random weights.
-    With `context_free`, every layer attends from the first layer's input. With `as_written`, the
-    model reads a sentence's own spaces, and not one between each two words. A causal model first
-    reads a token that takes its idle attention and is then dropped, unless `sink` is False.
-    With `states`, each word's input embedding and its hidden state at each layer are kept too.
+    With an `output`, write a dump there and return the number of sentences. Without one, return the
+    attention in memory.
+
+    Give exactly one of `sentences`, the file `text`, and the treebank `reference`. Spaces separate
+    the words, unless `tokenise` names the language of raw text. A sentence that is empty or too
+    long keeps its place, but has no attention.
+
+    With `states`, also keep each word's input embedding and its hidden state at each layer.
+    `untrained` is a seed that gives the model random weights. With `context_free`, every layer
+    computes its attention from the first layer's input. With `as_written`, the model reads a
+    sentence's own spaces, and not one between every two words. A causal model first reads an extra
+    token that absorbs spare attention, unless `sink` is False.
     """
     trees = given_sentences(sentences, text, reference, tokenise, encoding, language)
     if output is not None:

@@ -41,10 +41,11 @@ def explore(
     encoding: str = "utf-8",
     threads: int | None = None,
 ) -> Explorer:
-    """Make the explorer for a dump's first `sentences`, and write it to `output` if that is given.
+    """Make an interactive page of a dump's first `sentences`, and write it to `output` if given.
 
-    It shows the trees of a method under a protocol, by default the paper's, or of a fitted parser.
-    `heads` are offered as the selected set. With a reference, head addition finds one by default.
+    The page shows the trees of a `method` under a `protocol`, by default the paper's, or those of a
+    fitted `parser`. It offers `heads` as the selected set. If you give a `reference` and no heads,
+    head addition chooses that set.
     """
     if sentences < 1:
         raise BalustradeError(f"a page cannot show {sentences} sentences; give 1 or more")

@@ -14,7 +14,10 @@ Tokens = Iterable[str | Sequence[str]]
 
 
 def open_dump(path: StrPath) -> Dump:
-    """Open a dump, whose sentences are read when asked for. `with` closes it at once after use."""
+    """Open a stored dump. Each sentence is read from the file when you ask for it.
+
+    Use the result in a `with` block, or call its `close()`.
+    """
     return Dump(path)
 
 
@@ -46,12 +49,18 @@ def import_arrays(
     subwords: str = "auto",
     values: str = "auto",
 ) -> int | AttentionInMemory:
-    """Write a dump and return the number of sentences; or, with no output, return the attention.
+    """Make a dump from attention that you computed yourself.
 
-    Each sentence has an array of layers x heads x n x n, and subwords in which `@@` ends each one
-    that its word continues. Matrices one position longer than their subwords end in EOS.
-    A sentence may also have transformers' `attentions`, and the tokens of its `input_ids`.
-    `subwords` and `values` say how to read the two, where that cannot be told.
+    With an `output`, write the dump there and return the number of sentences. Without one, return
+    the attention in memory.
+
+    `arrays` has one numpy or torch array of layers x heads x n x n for each sentence, and `tokens`
+    has each sentence's subwords. If n is one more than the number of subwords, the last position is
+    the end-of-sentence token. A sentence may also be given as transformers' `attentions`, with the
+    tokens of its `input_ids`.
+
+    `subwords` says how the tokens mark word boundaries, and `values` says whether the arrays hold
+    logits or probabilities. By default both are guessed from the input.
     """
     sentences = read_arrays(arrays, tokens, subwords, values)
     return keep_attention(sentences, {"kind": "arrays"}, output, hardened)
@@ -67,10 +76,11 @@ def import_attention(
     subwords: str = "auto",
     values: str = "auto",
 ) -> int:
-    """Convert the authors' format to a dump, and return the number of sentences.
+    """Make a dump from files in the format of the paper's authors, and count its sentences.
 
-    `archive` holds `arr_0`, `arr_1`, ..., and `tokens` a sentence a line, each as for
-    `import_arrays`. A `hardened` dump keeps only each row's maximum.
+    `archive` is an .npz file with one array for each sentence, named `arr_0`, `arr_1` and so on.
+    `tokens` is a text file with one sentence's subwords on each line. Both are read as by
+    `import_arrays`. A `hardened` dump keeps only the largest weight of each row.
     """
     refuse_to_overwrite(output, archive, tokens)
     origin = {"kind": "npz", "archive": Path(archive).name, "tokens": Path(tokens).name}

@@ -51,13 +51,16 @@ def parse(
     device: str = "auto",
     threads: int | None = None,
 ) -> Iterator[Tree]:
-    """Yield the tree of each of `sentences`, of each line of `text`, or of a treebank's words.
+    """Parse new sentences with a fitted parser, and yield their trees.
 
-    A text is tokenised by the rules of its language: `tokenise`, `language`, or else that of
-    the parser's treebank. If none is known, punctuation is split off. The parser loads its own
-    model, unless `model` says where that is now. With `other_weights`, that may be another of the
-    same shape. The model reads the spacing that the parser was fitted with, unless `as_written`
-    overrules that. A skipped sentence has no leaves.
+    Give exactly one of `sentences`, the file `text`, and the treebank `reference`. Text is split
+    into words by the rules of its language, which is `tokenise`, `language`, or else the language
+    of the parser's treebank. If none is known, only the punctuation is split off. The tree of a
+    skipped sentence has no leaves.
+
+    The parser loads the model that it was fitted on, unless `model` says where that is now. With
+    `other_weights`, it may be another model of the same shape. The model reads the spacing that the
+    parser was fitted with, unless you set `as_written`.
     """
     fitted = fitted_parser(parser, other_weights)
     if isinstance(fitted, AttentionParser) and fitted.control:

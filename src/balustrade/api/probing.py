@@ -58,15 +58,17 @@ def fit(
     encoding: str = "utf-8",
     threads: int | None = None,
 ) -> Fit:
-    """Fit a parser on the `first` sentences, and write it to `output` if that is given.
+    """Fit a parser to a dump, and write it to `output` if that is given.
 
-    With a reference it is a probe, of arcs if the reference has them, and is scored on the other
-    sentences; or it is fitted on the treebank's `train`, and scored on its `test`. With none it
-    uses no trees. `repeats` fits a probe so many more times, on sentences drawn with `seed`.
-    It reads only the named `heads`, and with a `control`, that in the place of the attention.
+    With a `reference`, the parser is a probe. It is fitted on the `first` trees, and scored on the
+    others. If the treebank has the parts `train` and `test`, those are used instead. It predicts
+    arcs if the reference has them, and phrases otherwise. Without a reference, the parser is
+    unsupervised.
 
-    A probe may be fitted `on` the `states` or the `embeddings` instead. It then chooses the layer
-    of the states on the sentences that it is fitted on.
+    `on` is "attention", "states" or "embeddings". A probe on the states chooses its layer on the
+    sentences that it is fitted on. A probe on attention can be limited to some `heads`, or read a
+    `control` in place of the attention. `repeats` fits that many more probes, on sentences that are
+    drawn with `seed`.
     """
     check_on(on, heads=heads, control=control)
     if on != ATTENTION and reference is None:
@@ -113,12 +115,14 @@ def compare(
     encoding: str = "utf-8",
     threads: int | None = None,
 ) -> Comparison:
-    """Test A - B on the sentences that both can score. Each is attention, or any parser's trees.
+    """Test the difference between the scores of `a` and `b`, on the sentences that both have.
 
-    Two dumps are read by probes, fitted on several draws of `first` sentences, unless there is a
-    `method`, a protocol that has no probes, or `probe` is False. Two models of one shape also get
-    their change by layer. The probes may be `on` the `states` or the `embeddings` instead.
-    `output` is a folder for a table and a figure.
+    Each side is a dump, or any parser's trees. Two dumps are read by probes, which are fitted on
+    several draws of `first` sentences; `on` says what the probes read. No probes are fitted if
+    `probe` is False, or if you give a `method` or a protocol that has no probes.
+
+    Two models of the same shape are also compared layer by layer. `output` is a folder for a table
+    and a figure.
     """
     check_on(on, heads=heads, method=method)
     if output is not None and (Path(output).is_file() or str(output) == STANDARD_STREAM):

@@ -95,14 +95,21 @@ def edge_scores(attention: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Method:
-    """Each head scores the spans, the chosen heads' scores add up, and their sum gives a tree."""
+    """A way to build a tree from attention: each head scores the spans, and the scores are summed.
+
+    `span_scores` takes attention of heads x n x n, and returns scores of the same shape, indexed
+    `[head, first, last]`. Only the cells with `first < last` are read, and they must be finite. The
+    function gets all heads before any are selected, so a head's scores must depend on that head
+    alone. Several threads may call it at once.
+
+    `decode` turns the summed n x n scores into the spans of a binary tree. By default, the tree
+    whose spans have the greatest sum wins. With a `decode` of your own, head selection runs in
+    Python and is far slower; `max_heads` shortens it.
+    """
 
     # A user's callable may have no hash, so a method is hashed by its name alone.
     span_scores: SpanScores = field(hash=False)
-    """From attention of heads x n x n to scores of that shape, indexed [head, first, last]."""
     decode: Callable[[Floats], Iterable[Span]] | None = field(default=None, hash=False)
-    """From summed scores of n x n to a binary tree's spans. By default, the tree whose spans have
-    the greatest sum."""
     name: str = "own"
 
 

@@ -125,24 +125,34 @@ def measures(sums: Floats, by_sentence: bool) -> Measures:
 
 @dataclass(frozen=True, kw_only=True)
 class Protocol:
-    """How trees are scored. The defaults are those of `standard`."""
+    """The rules by which trees are scored. The defaults are those of `standard`.
+
+    - With `subwords`, the leaves are the subwords and the end-of-sentence token, and not words.
+    - With `punctuation`, punctuation marks are among the leaves.
+    - With `whole_sentence`, the span of the whole sentence counts.
+    - With `one_word`, sentences of a single leaf are scored.
+    - With `exact`, a span is right only if the reference has it. Otherwise it is right if it
+      crosses no span of the reference.
+    - With `by_sentence`, F1 is the mean over the sentences, and head selection maximises it.
+      Otherwise F1 is computed over all spans, and head selection maximises precision.
+    - `count` replaces the rule of `exact`. It is a function that takes the tree's set of spans, and
+      the reference's mapping from spans to labels. It returns four numbers: the tree's spans, those
+      of them that are right, the reference's spans, and those of them that were found. With a
+      `count`, head selection runs in Python and is far slower.
+    - The notes under the tables quote the `description`.
+
+    Wherever a protocol is expected, a bare function means `standard` with that `count`.
+    """
 
     name: str = "own"
     description: str = ""
     subwords: bool = False
-    """Whether the leaves are the subwords and EOS, and not words."""
     punctuation: bool = False
-    """Whether punctuation is among the words that are leaves."""
     whole_sentence: bool = False
-    """Whether the span of the whole sentence counts."""
     one_word: bool = False
-    """Whether sentences of one leaf are scored."""
     exact: bool = True
-    """Whether a right span must be a reference span. Otherwise it must only cross none."""
     by_sentence: bool = True
-    """Whether F1 is the mean over sentences. Otherwise it is over all spans."""
     count: Count | None = field(default=None, hash=False)
-    """Counts a sentence's spans in the place of `exact`'s rule."""
 
     arcs: ClassVar[bool] = False
     """Whether a tree is each word's head, and not a set of spans."""

@@ -85,11 +85,12 @@ def report(
     device: str = "auto",
     threads: int | None = None,
 ) -> Report:
-    """Study one model or several, and write the report to the folder `output`.
+    """Study one model or a list of them, and write the report to the folder `output`.
 
-    The reference is by default the demo's treebank of the `language`, or of English. With `series`,
-    the models or revisions are steps of one training. `cuts` also tests whether each model uses
-    the syntax. What is in the folder's `work/` is not done again.
+    The default `reference` is the demo's treebank of the `language`, or of English. With `series`,
+    the models or revisions are taken as checkpoints of one training run. With `cuts`, the report
+    also tests whether each model uses the syntax. Work that an earlier report left in the same
+    folder is reused.
     """
     language = language or ("en" if reference is None else UNDETERMINED)
     shared = {"precision": precision, "tokeniser": tokeniser and _absolute(tokeniser)}

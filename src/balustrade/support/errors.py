@@ -4,7 +4,10 @@ from collections.abc import Collection
 
 
 class BalustradeError(Exception):
-    """Bad input or a failed step. The message names the cause and needs no traceback."""
+    """The error that every function raises for bad input or a failed step.
+
+    Its message names the cause, so it needs no traceback.
+    """
 
 
 class NoTwinError(BalustradeError):
