@@ -20,7 +20,7 @@ test-long: $(READY)
 bench: $(READY)
 	$(IN_VENV) python -m benchmarks $(ARGS)
 
-# The GPU tests, and the speed and memory of the paper's model. See docs/cluster.md.
+# The GPU tests, and the speed and memory of the paper's model. See docs/workflow.md.
 gpu-check: $(READY)
 	$(IN_VENV) python -m benchmarks.gpu_check
 
@@ -29,10 +29,12 @@ lint: $(READY)
 	$(IN_VENV) mypy
 	$(IN_VENV) lint-imports --no-cache
 	$(IN_VENV) snakefmt --check Snakefile workflow
+	$(IN_VENV) mkdocs build
 
 format: $(READY)
 	$(IN_VENV) ruff check --fix --exit-zero --quiet . && ruff format . && snakefmt Snakefile workflow
 	$(IN_VENV) python -m balustrade.pipeline.loading
+	$(IN_VENV) python docs/generate.py
 
 setup: $(READY)
 

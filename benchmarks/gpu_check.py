@@ -1,6 +1,6 @@
 """Proves a GPU node: the GPU tests, and then the speed and memory of the paper's model.
 
-It needs no network, data or Snakemake. docs/cluster.md explains what it prints.
+It needs no network, data or Snakemake. docs/workflow.md explains what it prints.
 """
 
 import os

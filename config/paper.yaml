@@ -1,4 +1,4 @@
-# The experiment of Mareček and Rosa (2019). It needs GPUs: see docs/cluster.md.
+# The experiment of Mareček and Rosa (2019). It needs GPUs: see docs/workflow.md.
 
 name: paper
 languages: [en, de, fr]

@@ -130,7 +130,7 @@ def page(browser):
 
 
 def outside_data(name):
-    """A folder of real inputs that the project may not ship. See docs/development.md."""
+    """A folder of real inputs that the project may not ship. See docs/architecture.md."""
     default = ROOT.parent / "shared"
     folder = Path(os.environ.get("BALUSTRADE_TEST_DATA", default), name)
     if not folder.is_dir():

@@ -3,7 +3,7 @@
 # A job that was cut off is simply made again.
 rerun-incomplete: true
 scheduler: greedy
-# Stamps tell of changed settings and code, and pass over comments. See docs/reruns.md.
+# Stamps tell of changed settings and code, and pass over comments. See docs/workflow.md.
 rerun-triggers: [mtime, software-env]
 # The Snakefile takes a lock that does not outlast a run that was killed.
 nolock: true

@@ -1,5 +1,5 @@
 # snakemake --configfile config/paper.yaml --profile profiles/slurm
-# All that depends on your cluster is under default-resources. See docs/cluster.md.
+# All that depends on your cluster is under default-resources. See docs/workflow.md.
 
 default-resources:
   # slurm_account: my-account

@@ -1,43 +1,42 @@
-"""Follows the recipes and the worked example in docs/, on toy files under the names they use."""
+"""Follows the tutorials and the recipes in docs/, on toy files under the names that they use."""
 
 import gzip
-import os
 import re
+import shlex
 import subprocess
 import sys
-from pathlib import Path
+from copy import deepcopy
 
-import pandas as pd
 import pytest
 import yaml
 from snakemake.utils import update_config
 from transformers import AutoConfig
 
-from helpers import tiny_models
+from helpers import tiny_models, warm
 from helpers.agreement import agreement_trees
+from helpers.commands import command
 from helpers.examples import LANGUAGES
 from helpers.language_models import language_model, save
 from helpers.paths import ROOT
 from helpers.projects import CORPUS, TINY, TREEBANK
-from helpers.tiger import PHRASES, WORDS, tiger
 
-# Laid over a recipe's config, so that the toy files are enough for it.
-SIZES = {key: TINY[key] for key in ("subwords", "model", "training", "selection")}
-SIZES |= {"corpus": {"development": 20, "evaluation": 5}}
 # A probe takes 200 trees, and a test needs 30 more.
 PROBED = CORPUS[:240]
 ROW = "{}\t{}\t_\t_\t_\t_\t{}\tdep\t_\t_\n"
+# Other tests install the package, and submit jobs to a cluster.
+NOT_RUN = re.compile(r"make setup|source .*|.* --profile profiles/slurm")
 
 
-def code_blocks(text):
+def code_blocks(page, heading=""):
+    """Return the kind and the text of each block on a page, or under one of its headings."""
+    text = (ROOT / "docs" / page).read_text()
+    if heading:
+        text = re.split(r"\n##+ ", text.split(f"# {heading}\n")[1])[0]
     return re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL)
 
 
-def recipe(words):
-    """Return the code blocks of the recipe that has these words in its question."""
-    _, *recipes = (ROOT / "docs/recipes.md").read_text().split("\n## ")
-    (found,) = (each for each in recipes if words in each.partition("\n")[0])
-    return code_blocks(found)
+def recipe(heading):
+    return code_blocks("recipes.md", heading)
 
 
 def chains(sentences, side):
@@ -46,140 +45,151 @@ def chains(sentences, side):
     return "\n".join("".join(ROW.format(i + 1, word, i) for i, word in tree) for tree in trees)
 
 
-def table(results, name):
-    return pd.read_csv(results / f"tables/{name}.tsv", sep="\t")
+def leaves(brackets):
+    return re.sub(r"\(X |\)", "", brackets)
 
 
 @pytest.fixture
-def models(tmp_path):
-    for family in "roberta", "xlm-roberta":
-        tiny_models.build(family, tmp_path / f"{family}-base")
-    tuned = tiny_models.build("roberta", tmp_path / "my/tuned")
+def follow(tmp_path, write, monkeypatch, capsys):
+    """Return a function that runs code blocks, and gives what each command or script printed."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    for name in "trees/en.mrg", "parsed.mrg":
+        write(name, "\n".join(trees[0] for _, trees in PROBED))
+
+    def shell(line):
+        echoed, _, line = line.rpartition(" | ")
+        name, *arguments = shlex.split(line, comments=True)
+        if name == "cat":
+            return (tmp_path / arguments[0]).read_text()
+        assert name == "balustrade"
+        if arguments[0] in ("run", "report"):  # these start Snakemake, in a process of its own
+            program = [warm.python(), "-m", name, *arguments]
+            done = subprocess.run(program, capture_output=True, text=True, check=False)
+        else:
+            done = command(*arguments, input=" ".join(shlex.split(echoed)[1:]))
+        assert done.returncode == 0, line + done.stdout[-3000:] + done.stderr[-3000:]
+        return done.stdout + done.stderr
+
+    def run_blocks(blocks):
+        printed = []
+        for kind, code in blocks:
+            if kind == "sh":
+                lines = code.replace("\\\n", "").splitlines()
+                printed += [shell(line) for line in lines if not NOT_RUN.fullmatch(line)]
+            elif name := re.match(r"# (\w+\.py)\n", code):
+                write(name[1], code)
+            elif kind == "python":
+                capsys.readouterr()
+                exec(code, {})
+                printed.append(capsys.readouterr().out)
+        return printed
+
+    return run_blocks
+
+
+@pytest.fixture
+def dumped(follow, tmp_path):
+    """The recipes' model, and its `dump.h5`."""
+    tiny_models.build("roberta", tmp_path / "FacebookAI/roberta-base")
+    kind, code = recipe("What do the hidden states hold?")[0]
+    follow([(kind, code.splitlines()[0])])
+
+
+@pytest.mark.long
+def test_the_tutorial_on_the_paper(follow, write):
+    for side, language in enumerate(LANGUAGES):
+        write(f"text.{language}", "".join(f"{texts[side]}\n" for texts, _ in CORPUS))
+    write("trees.en", "".join(f"{trees[0]}\n" for _, trees in TREEBANK))
+    config = deepcopy(TINY)
+    update_config(config, {"name": "demo", "languages": ["en", "de"], "references": {"de": None}})
+    demo = yaml.safe_load((ROOT / "config/demo.yaml").read_text())
+    update_config(config, {key: demo[key] for key in ("analysis", "fitting", "figures")})
+    for name in "config.yaml", "config/demo.yaml":
+        write(name, yaml.safe_dump(config))
+
+    run, table, words, planned, rerun, cluster = follow(code_blocks("tutorial-paper.md"))
+
+    assert "results/demo/report/index.html" in run
+    assert all(system in table for system in ("right-balanced words", "untrained", "en→de"))
+    assert "F1 - baseline" in words and "protocol:words" in words
+    assert "select_heads" in planned and not re.search(r"\b(train|dump)\b", planned)
+    assert "rule select_heads" in rerun and "rule train" not in rerun
+    assert re.search(r"train +6\n", cluster)
+
+
+@pytest.mark.long
+def test_the_tutorial_on_a_model(follow, write, tmp_path, monkeypatch):
+    monkeypatch.setenv("NLTK_DATA", str(tmp_path / "nltk"))
+    write("nltk/corpora/treebank/combined/wsj_0001.mrg", (tmp_path / "parsed.mrg").read_text())
+    base = "distilbert/distilbert-base-uncased"
+    for name in "FacebookAI/roberta-base", base:
+        tiny_models.build("roberta", tmp_path / name)
+    tuned = tiny_models.build("roberta", tmp_path / f"{base}-finetuned-sst-2-english")
     tiny_models.save_random(AutoConfig.from_pretrained(tuned), tuned, seed=1)
 
+    report, _, _, compared = follow(code_blocks("tutorial-model.md"))
 
-@pytest.fixture
-def follow(tmp_path, write):
+    assert "roberta-base's attention" in report
+    assert "roberta-base.html" in (tmp_path / "out/index.html").read_text()
+    assert compared.count("method:probe|") == 2 and "A - B for each layer" in compared
+    text = (ROOT / "docs/tutorial-model.md").read_text()
+    named = re.findall(r"`((?:out|changes)/[\w/.-]*)`", text)
+    assert named and [path for path in named if not (tmp_path / path).exists()] == []
+
+
+def test_the_worked_example_prints_what_the_page_shows(follow):
+    code, (_, shown) = code_blocks("method.md", "A worked example")
+    assert follow([code]) == [shown]
+
+
+@pytest.mark.long
+def test_the_config_for_my_corpus_and_my_method_gives_a_plan(follow, write):
     for side, language in enumerate(LANGUAGES):
         lines = "".join(f"{texts[side]}\n" for texts, _ in CORPUS)
         write(f"data/train.{language}.gz", gzip.compress(lines.encode()))
     write("trees/en.conllu.gz", gzip.compress(chains(TREEBANK, 0).encode()))
+    write("trees/de/one.conllu", chains(TREEBANK, 1))
+    corpus = dict(code_blocks("workflow.md", "Train on your own corpus"))
+    method = dict(recipe("Does my own method find more?"))
+    write("config.yaml", corpus["yaml"] + method["yaml"])
+    (plan,) = follow([("python", method["python"]), ("sh", corpus["sh"].splitlines()[0])])
+    assert re.search(r"train +2\n", plan)
+
+
+@pytest.mark.long
+def test_in_my_language(follow, write, tmp_path):
+    tiny_models.build("xlm-roberta", tmp_path / "FacebookAI/xlm-roberta-base")
     write("trees/de.conllu", chains(PROBED, 1))
-    write("trees/de/one.xml", tiger(WORDS, PHRASES))
-    for name in "trees/en.mrg", "parsed.mrg":
-        write(name, "\n".join(trees[0] for _, trees in PROBED))
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-
-    def run(blocks, **changes):
-        """Returns what the commands and code printed.
-
-        A block of text is what they must have printed. Code under a file's name is saved there.
-        """
-        printed = ""
-        for kind, code in blocks:
-            if kind == "yaml":
-                config = yaml.safe_load(code)
-                update_config(config, SIZES | changes)
-                write("config.yaml", yaml.safe_dump(config))
-                continue
-            if kind == "text":
-                assert printed.endswith(code)
-                continue
-            if name := re.match(r"# (\w+\.py)\n", code):
-                write(name[1], code)
-                continue
-            program = {"sh": ["bash", "-eo", "pipefail"], "python": [sys.executable]}[kind]
-            options = {"cwd": tmp_path, "env": os.environ | {"PATH": path}, "text": True}
-            done = subprocess.run(
-                [*program, "-c", code], capture_output=True, check=False, **options
-            )
-            assert done.returncode == 0, code + done.stdout[-3000:] + done.stderr[-3000:]
-            printed += done.stdout
-        return printed
-
-    return run
+    trees, _, _, compared = follow(recipe("Is there syntax in my language?"))
+    assert trees.count("sieht") > 1
+    assert "UAS of A" in compared and "context-free" in compared
 
 
 @pytest.mark.long
-def test_is_there_syntax(follow, models, tmp_path):
-    assert "roberta-base" in follow(recipe("Is there syntax"))
-    assert "roberta-base.html" in (tmp_path / "out/index.html").read_text()
-    results = tmp_path / "out/work/results/report"
-    assert not (results / "corpus").exists()
-    tested = table(results, "scores").dropna(subset="baseline")
-    assert set(tested["system"]) == {"roberta-base", "roberta-base.rand.init"}
-
-
-@pytest.mark.long
-def test_does_the_model_use_it(follow, write, tmp_path):
-    save(language_model("gpt2"), tmp_path / "my/language-model")
+def test_does_the_model_use_the_syntax(follow, write, tmp_path):
+    save(language_model("gpt2"), tmp_path / "distilbert/distilgpt2")
     write("trees/en.conllu", agreement_trees(40))
-    assert "80 arcs cut in 40 sentences" in follow(recipe("use it"))
+    (printed,) = follow(recipe("Does the model use the syntax?"))
+    assert "80 arcs cut in 40 sentences" in printed
     assert (tmp_path / "cuts.png").exists()
 
 
 @pytest.mark.long
-def test_did_fine_tuning_change_it(follow, models, tmp_path):
-    printed = follow(recipe("fine-tuning"))
-    assert printed.count("method:probe|") == 2 and "A - B for each layer" in printed
-    assert (tmp_path / "changes/changes.tsv").exists()
+def test_the_recipes_that_read_a_dump(follow, dumped, tmp_path):
+    _, states, embeddings = follow(recipe("What do the hidden states hold?"))
+    assert "states" in states and "embeddings" in embeddings
 
+    follow(recipe("How do I look at single heads?"))
+    assert "roberta-base" in (tmp_path / "page.html").read_text()
 
-@pytest.mark.long
-def test_in_my_language(follow, models, tmp_path):
-    printed = follow(recipe("my language"))
-    assert all(part in printed for part in ("(NP er , Jörg)", "UAS of A", "context-free"))
-    assert (tmp_path / "de.html").exists()
+    fitted, parsed = follow(recipe("How do I parse new text?"))
+    assert "the probe, held out" in fitted
+    assert leaves(parsed.splitlines()[0]) == "The farmer sees the wolf"
 
+    assert "recall NP" in follow(recipe("How do I score another parser?"))[0]
+    assert "".join(follow(recipe("Does my own method find more?"))).count("method:mine:ends|") == 3
 
-@pytest.mark.long
-def test_with_my_parser(follow, models):
-    printed = follow(recipe("my parser"))
-    assert "recall NP" in printed and "the probe, held out" in printed
-    assert re.sub(r"\(X |\)", "", printed.splitlines()[-1]) == "The farmer sees the wolf"
-
-
-@pytest.mark.long
-def test_with_my_method(follow, models):
-    assert follow(recipe("my method")).count("signature       method:mine:ends|") == 3
-
-
-@pytest.mark.long
-def test_on_my_corpus_with_my_method_beside_the_built_in_ones(follow, tmp_path):
-    method = dict(recipe("my method"))
-    analysis = yaml.safe_load((ROOT / "config/config.yaml").read_text())["analysis"]
-    for key, own in yaml.safe_load(method["yaml"])["analysis"].items():
-        analysis[key] += own
-    start = [("python", method["python"]), ("sh", "balustrade init")]
-    printed = follow(start + recipe("my corpus"), analysis=analysis)
-    assert " sieht " in printed.splitlines()[-1]
-    results = tmp_path / "results/mine"
-    assert "explorers/de/de-en.html" in (results / "report/index.html").read_text()
-    tested = table(results, "scores").dropna(subset="baseline")
-    assert set(tested["control"]) == {"none", *analysis["controls"]}
-    combinations = len(analysis["protocols"]) * len(analysis["methods"])
-    assert len(tested.groupby(["protocol", "method"])) == combinations
-    heldout = table(results, "heldout").query("language == 'en' and method == 'mine:ends'")
-    assert set(heldout.query("protocol == 'mine:NOUN_PHRASES'")["system"]) == {"en-de", "rand.init"}
-
-
-@pytest.mark.long
-def test_in_python(follow, models):
-    tree, scores = follow(recipe("Python")).splitlines()
-    assert re.sub(r"\(X |\)", "", tree) == "The old farmer sees the wolf ."
+    tree, scores = follow(recipe("Can I do it in Python?"))[0].splitlines()
+    assert leaves(tree) == "The old farmer sees the wolf ."
     assert scores.startswith("F1 ")
-
-
-def test_the_worked_example(follow):
-    assert follow(code_blocks((ROOT / "docs/example.md").read_text())).count("\n") == 3
-
-
-def test_links_between_the_docs_hold():
-    for page in [ROOT / "README.md", ROOT / "config/README.md", *ROOT.glob("docs/*.md")]:
-        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-            target = page.parent / path if path else page
-            assert target.exists(), (page, path)
-            if anchor:
-                headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
-                anchors = [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
-                assert anchor in anchors, (page, path, anchor)

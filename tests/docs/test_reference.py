@@ -1,25 +1,19 @@
 """The reference pages say what the code does."""
 
-import inspect
 import re
+import runpy
 import tomllib
 
-import balustrade
+import pytest
+
 from helpers.paths import ROOT
 
-
-def names_and_defaults(function):
-    return [(p.name, p.kind, p.default) for p in inspect.signature(function).parameters.values()]
+GENERATOR = runpy.run_path(str(ROOT / "docs/generate.py"))
 
 
-def test_the_librarys_page_has_each_public_name_with_its_parameters_and_defaults():
-    manual = (ROOT / "docs/library.md").read_text()
-    assert sorted(re.findall(r"(?m)^### `(\w+)`", manual)) == sorted(balustrade.__all__)
-    documented = {}
-    for code in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
-        exec(f"from __future__ import annotations\n{code}", documented)
-    for name in set(balustrade.__all__) - {"BalustradeError"}:
-        assert names_and_defaults(documented[name]) == names_and_defaults(getattr(balustrade, name))
+@pytest.mark.parametrize("path", GENERATOR["PAGES"])
+def test_a_generated_page_is_fresh(path):
+    assert (ROOT / path).read_text() == GENERATOR["page"](path), "run `make format`"
 
 
 def test_the_architectures_page_has_the_layers_that_are_enforced_and_files_that_exist():

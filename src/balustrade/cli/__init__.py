@@ -31,11 +31,11 @@ TASKS: dict[str, list[Any]] = {
 }
 
 
-def _name_of(command: Callable[..., None]) -> str:
+def name_of(command: Callable[..., None]) -> str:
     return command.__name__.removesuffix("_")
 
 
-def _summary_of(command: Callable[..., None]) -> str:
+def summary_of(command: Callable[..., None]) -> str:
     return (command.__doc__ or "").partition("\n")[0]
 
 
@@ -45,9 +45,7 @@ class _GroupedByTask(TyperGroup):
     def format_commands(self, ctx: object, formatter: Any) -> None:
         for task, commands in TASKS.items():
             with formatter.section(task):
-                formatter.write_dl(
-                    [(f"{_name_of(each):9}", _summary_of(each)) for each in commands]
-                )
+                formatter.write_dl([(f"{name_of(each):9}", summary_of(each)) for each in commands])
 
 
 app = typer.Typer(
@@ -60,7 +58,7 @@ app = typer.Typer(
 _FOR_SNAKEMAKE = {"allow_extra_args": True, "ignore_unknown_options": True}
 for _command in chain.from_iterable(TASKS.values()):
     _settings = _FOR_SNAKEMAKE if _command is workflow.run else None
-    app.command(_name_of(_command), context_settings=_settings)(_command)
+    app.command(name_of(_command), context_settings=_settings)(_command)
 
 
 def _print_version(asked: bool) -> None:

@@ -38,7 +38,7 @@ SMALL_DUMP = 50_000
 # With fewer heads, a search ends in seconds.
 MANY_HEADS = 64
 
-# A job's own process, with its kernels compiled. docs/cluster.md has the measured peaks.
+# A job's own process, with its kernels compiled. docs/performance.md has the measured peaks.
 PYTHON_MB, FITTING_MB, TORCH_MB, CUDA_MB = 400, 700, 850, 3000
 # On a cluster, each job also holds two processes of Snakemake.
 SNAKEMAKE_MB = 350
