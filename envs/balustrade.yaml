@@ -8,6 +8,7 @@ dependencies:
   - filelock>=3.13
   - fonttools>=4.50,<5
   - h5py>=3.11,<4
+  - jinja2>=3.1,<4
   - langcodes>=3.5,<4
   - lazy-loader>=0.4
   - llvmlite>=0.44
