@@ -6,6 +6,7 @@ This is the whole run in which every job starts a new Python, as it does for a u
 import os
 import subprocess
 import sys
+import tomllib
 from importlib import metadata
 
 import pytest
@@ -31,13 +32,13 @@ def call(*program, **options):
     return done.stdout
 
 
-def required_by(name, extras, found):
-    """Add to `found` each distribution that this one needs, however indirectly."""
-    for each in map(Requirement, metadata.requires(name) or ()):
+def needed_for(requirements, extras, found):
+    """Add to `found` the required distributions, and all that those require in turn."""
+    for each in map(Requirement, requirements):
         wanted = not each.marker or any(each.marker.evaluate({"extra": e}) for e in ["", *extras])
         if wanted and (key := (each.name, frozenset(each.extras))) not in found:
             found.add(key)
-            required_by(*key, found)
+            needed_for(metadata.requires(each.name) or (), each.extras, found)
     return found
 
 
@@ -50,7 +51,8 @@ def programs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("environment")
     call(sys.executable, "-m", "venv", "--without-pip", folder)
     (packages,) = folder.glob("lib/python*/site-packages")
-    for name, _ in required_by("balustrade", [], set()):
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    for name, _ in needed_for(declared, [], set()):
         library = metadata.distribution(name)
         for entry in {file.parts[0] for file in library.files} - {"..", "__pycache__"}:
             if not (packages / entry).exists():
