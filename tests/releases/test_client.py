@@ -70,6 +70,7 @@ def test_a_releases_client_gets_the_same_answers(tmp_path, release, part):
     done = subprocess.run(program, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr[-8000:]
     then = json.loads((STORED / f"answers-{release}/{part}.json").read_text())
+    now = json.loads(done.stdout)
     if release == "3c7fbe1":
         then = corrected(then)
     else:  # it claimed a share of split words for trees that no model had read
@@ -77,4 +78,6 @@ def test_a_releases_client_gets_the_same_answers(tmp_path, release, part):
         # And it scored a probe on all 44 trees, with the 10 that had fitted it.
         rest = evaluate(reference=tmp_path / "trees.mrg", baseline="rbranch", skip=10)
         then["evaluate"] = [34, rest.ceiling]
-    assert list(differences(then, json.loads(done.stdout), part)) == []
+        # This answer lists an object's fields, which may become more.
+        now["fit"][0] = [field for field in now["fit"][0] if field in then["fit"][0]]
+    assert list(differences(then, now, part)) == []
