@@ -111,7 +111,7 @@ def test_the_tutorial_on_the_paper(follow, write):
     run, table, words, planned, rerun, cluster = follow(code_blocks("tutorial-paper.md"))
 
     assert "results/demo/report/index.html" in run
-    assert all(system in table for system in ("right-balanced words", "untrained", "en→de"))
+    assert all(system in table for system in ("over whole words", "untrained", "en→de"))
     assert "F1 - baseline" in words and "protocol:words" in words
     assert "select_heads" in planned and not re.search(r"\b(train|dump)\b", planned)
     assert "rule select_heads" in rerun and "rule train" not in rerun

@@ -24,7 +24,11 @@ CLAIMS = {
     r"holds syntax beyond": ["beyond-words"],
     r"holds syntax": ["beyond-words", "present"],
     r"only a trace": ["trace"],
-    r"It shows without help|the best layer|gains most over": ["beyond-words", "present", "trace"],
+    r"shows without supervision|the best layer|gains most over": [
+        "beyond-words",
+        "present",
+        "trace",
+    ],
     r"No syntax was found": ["none"],
     r"no verdict on": ["unknown"],
 }

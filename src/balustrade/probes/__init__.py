@@ -1,1 +1,1 @@
-"""Parsers whose weights are fitted: probes, and the parser that sees no trees."""
+"""Parsers whose weights are fitted: probes, and the unsupervised parser."""

@@ -23,7 +23,7 @@ from balustrade.support.errors import BalustradeError
 
 FEATURES: dict[Protocol, type[Features]] = {STANDARD: SpanFeatures, DEPENDENCY: ArcFeatures}
 CAUSAL_NEEDS_TREES = (
-    "a parser that sees no trees cannot see a causal model's attention: the mask alone decides "
+    "the unsupervised parser cannot see a causal model's attention: the mask alone decides "
     "its trees. Fit a probe instead."
 )
 

@@ -231,7 +231,10 @@ def answer_figures(found: Sequence[Finding]) -> Iterator[Captioned]:
     found = [each for each in found if each.answer.is_judged]
     if readings := [each.answer.probe or each.answer.readings[0] for each in found]:
         rows = [reading.row for reading in readings]
-        caption = f"Each model beside its rivals. Lines are 95% intervals. {references_note(rows)}"
+        caption = (
+            "Each model's score, and the scores of its rivals. Lines are 95% intervals. "
+            f"{references_note(rows)}"
+        )
         yield (
             "answer",
             _bars(readings) if len(readings) <= FEW_MODELS else _marks(readings),
@@ -246,8 +249,8 @@ def answer_figures(found: Sequence[Finding]) -> Iterator[Captioned]:
         yield "probe_layers", _layers(shown), caption
     if shown := [each for each in with_syntax if each.constructions]:
         caption = (
-            "The probe's recall of frequent constructions. The further its diamond is to the right "
-            "of its strongest rival, the more the attention adds."
+            "The probe's recall of frequent constructions. The gap between the model's mark and "
+            "that of its strongest rival is what the attention adds."
         )
         yield "constructions", _constructions(shown), caption
     for number, each in enumerate(found, 1):

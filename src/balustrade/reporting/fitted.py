@@ -113,7 +113,10 @@ def parsers_table(fitted: Sequence[ParserRow]) -> Table:
         "ceiling": "{ceiling:.1f}",
     }
     main = [row for row in fitted if row.system.role == "main"]
-    note = f"“All heads” is read without fitting. The rivals are read alike. {_notes(main)}"
+    note = (
+        "“All heads” is not fitted, and “no trees” is unsupervised. Each rival is read in the same way."
+        f" {_notes(main)}"
+    )
     title = "Fitted parsers, by the number of trees that they saw."
     frame = frame_of(lines, [*KEYS, "parser", "score"])
     return Table(frame, title, cells(shown, columns), 4, note)
@@ -142,7 +145,7 @@ def weights_table(fitted: Sequence[ParserRow]) -> Table:
         2,
         "A head's weight is the length of its vector of weights, one for each feature. "
         f"{protocols_note(row.protocol for row in fitted)}",
-        "The TSV file has each head, and the parsers that saw no trees.",
+        "The TSV file has each head, and the unsupervised parsers.",
     )
 
 
@@ -235,7 +238,7 @@ def fitted_figures(
             "context-free twins, and dotted ones the strongest baselines."
         )
         if any(row.kind == NO_TREES for row in rows):
-            caption += " At 0 is the parser that saw no trees."
+            caption += " At 0 is the unsupervised parser."
         yield f"curve.{protocol.name}", titled(_curves(rows), f"A probe's score {under}"), caption
         caption = f"Each head's weight in the probe, {under}."
         yield (

@@ -23,8 +23,8 @@ _BASELINES = {
     "rbal": "right-balanced",
     "lbranch": "left-branching",
     "rbranch": "right-branching",
-    "words+rbal": "right-balanced words",
-    "words+rbranch": "right-branching words",
+    "words+rbal": "right-balanced over whole words",
+    "words+rbranch": "right-branching over whole words",
     "next": "the next word",
     "previous": "the previous word",
 }

@@ -109,7 +109,7 @@ def series_table(
         f"{INTERVALS} {references_note(rows)}"
     )
     if "no trees" in columns:
-        note = f"No trees: a parser fitted without them. {note}"
+        note = f"“No trees” is the unsupervised parser. {note}"
     title = f"The probe's {measure} at each step of training."
     more = "The TSV file has each layer's probe."
     return Table(frame, title, cells(lines, columns), 3, note, more)
@@ -177,7 +177,7 @@ def _curve(series: Series) -> Figure:
             (*rival_styles()[name], [s.words_alone[name] for s in steps if name in s.words_alone])
             for name in WORDS_ALONE
         ),
-        ("parser that sees no trees", GREEN, "o", [s.no_trees for s in steps if s.no_trees]),
+        ("unsupervised parser", GREEN, "o", [s.no_trees for s in steps if s.no_trees]),
     ]
     for title, colour, marker, points in lines:
         if len(points) == len(steps):

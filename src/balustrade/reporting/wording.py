@@ -121,7 +121,7 @@ def _points(margin: Estimate) -> str:
 def reader(reading: Reading) -> str:
     if reading.name != NO_TREES:
         return THEIR_METHOD
-    return f"a parser{' of arcs' if reading.row.protocol.arcs else ''} that saw no trees"
+    return f"an unsupervised parser{' of arcs' if reading.row.protocol.arcs else ''}"
 
 
 def evidence(seeds: Sequence[Answer]) -> Iterator[str]:
@@ -189,10 +189,7 @@ def where(finding: Finding) -> str:
     layer = f"layer {best.name.removeprefix('L')}, with {100 * best.own.value:.1f}"
     if not best.lead:
         return f"In {model}, the best layer is {layer}."
-    return (
-        f"In {model}, the best of the layers that beat their context-free twin is {layer} "
-        f"({100 * best.lead.value:.1f} points above the twin)."
-    )
+    return f"In {model}, the best of the layers that beat their context-free twin is {layer}."
 
 
 def which(finding: Finding) -> str:
@@ -214,7 +211,9 @@ def without_help(answer: Answer) -> Iterator[str]:
     if not answer.readings[0].leads.has_enough_sentences or answer.verdict == "none":
         return
     if best := answer.best_unaided:
-        opening = "It shows without help:" if answer.found_syntax else "Without help,"
+        opening = "It also shows without supervision:"
+        if not answer.found_syntax:
+            opening = "Without supervision,"
         leaves = " over subwords" if best.row.protocol.subwords else ""
         margin = lead(best.leads.strongest())
         yield f"{opening} {reader(best)} scores {score(best)}{leaves}, {margin}."
@@ -230,7 +229,7 @@ def _left_out(answers: Sequence[Answer]) -> Iterator[str]:
     ]
     if causal:
         yield (
-            "The parser that sees no trees needs attention in both directions, so it was not "
+            "The unsupervised parser needs attention in both directions, so it was not "
             f"fitted to the causal model{'s' * (len(causal) > 1)} {_named(causal)}."
         )
     for answer in answers:
@@ -246,7 +245,7 @@ def shows_without_help(answers: Sequence[Answer]) -> Iterator[str]:
         yield from without_help(answers[0])
     else:
         if shown := [each for each in found if each.best_unaided]:
-            yield f"It shows without help in {_named(shown)}."
+            yield f"It also shows without supervision in {_named(shown)}."
         if hidden := [each for each in found if not each.best_unaided]:
             yield f"In {_named(hidden)}, only the probe shows it."
         yield from _left_out(answers)
