@@ -114,7 +114,7 @@ def parsers_table(fitted: Sequence[ParserRow]) -> Table:
     }
     main = [row for row in fitted if row.system.role == "main"]
     note = (
-        "“All heads” is not fitted, and “no trees” is unsupervised. Rivals are read in the same way."
+        "“All heads” is not fitted, and “no trees” is unsupervised. The rivals are read alike."
         f" {_notes(main)}"
     )
     title = "Fitted parsers, by the number of trees that they saw."
