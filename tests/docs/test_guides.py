@@ -108,11 +108,13 @@ def test_the_tutorial_on_the_paper(follow, write):
     for name in "config.yaml", "config/demo.yaml":
         write(name, yaml.safe_dump(config))
 
-    run, table, words, planned, rerun, cluster = follow(code_blocks("tutorial-paper.md"))
+    printed = follow(code_blocks("tutorial-paper.md"))
+    run, table, words, selection, planned, rerun, cluster = printed
 
     assert "results/demo/report/index.html" in run
     assert all(system in table for system in ("over whole words", "untrained", "en→de"))
     assert "F1 - baseline" in words and "protocol:words" in words
+    assert "held-out F1" in selection
     assert "select_heads" in planned and not re.search(r"\b(train|dump)\b", planned)
     assert "rule select_heads" in rerun and "rule train" not in rerun
     assert re.search(r"train +6\n", cluster)
