@@ -25,7 +25,7 @@ def test_resources_follow_the_sizes_grow_on_a_retry_and_keep_to_the_sites_limit(
     [("trees", 372), ("scoring", 304), ("selection", 353), ("analysis", 367), ("fitting", 966)],
 )
 def test_a_small_job_asks_for_a_third_more_than_its_measured_peak_and_snakemakes(job, peak):
-    need = getattr(Sizes(load_config(PAPER), gpu=False), job)()
+    need = getattr(Sizes(load_config(PAPER), gpu=False).of_system([]), job)()
     assert 4 / 3 <= need.mem_mb(1) / (peak + 350) < 2
 
 
