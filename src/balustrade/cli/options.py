@@ -57,7 +57,7 @@ Method = Annotated[
     str | None,
     Option(
         help="How to build trees: balusters (the paper's method, and the default), distance, "
-        "chart, vote, cohesion, or your own as module:function."
+        "chart, vote, cohesion, or your own as module:function. Arcs use spanning."
     ),
 ]
 Protocol = Annotated[
