@@ -33,7 +33,8 @@ def pytest_collection_modifyitems(items):
         return min(shared, default=item.module.__name__)
 
     long = {group(item) for item in items if item.get_closest_marker("long")}
-    items.sort(key=lambda item: (group(item) != "finished", group(item) not in long))
+    longest = "finished", "workflow.test_slurm"
+    items.sort(key=lambda item: (not group(item).endswith(longest), group(item) not in long))
     for item in items:
         item.add_marker(pytest.mark.xdist_group(group(item)))
 
