@@ -62,11 +62,11 @@ def test_planted_syntax_is_beyond_words_with_its_margin_and_interval(measured):
     assert [*readings["reading"]] == ["the paper's method", *["no trees", "probe"] * 2]
     assert {*readings["tests"]} == {5}
     arcs, said = readings.iloc[-1], summary(scores, rows)
-    assert said.startswith("- **model's attention on English holds syntax beyond what its words")
+    assert said.startswith("- **model's attention on English holds syntax beyond what the words")
     lead = f"{arcs.margin:.1f} points [{arcs.margin_low:.1f}, {arcs.margin_high:.1f}]"
     assert f"A probe on it scores {arcs.score:.1f} UAS, which is {lead} above" in said
     assert "fitted on 30 sentences, and scored on 40 others" in said
-    assert "It also shows without supervision: " in said
+    assert "can also be found without supervision: " in said
     verdict = verdicts_by_language(findings(scores, rows.parsers, rows.probes))["en"]["model"]
     assert (verdict["verdict"], verdict["protocol"]) == ("beyond-words", "dependency")
     assert [*verdict["rivals"]] == ["baseline", *RIVALS]

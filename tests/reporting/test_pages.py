@@ -24,7 +24,7 @@ CLAIMS = {
     r"holds syntax beyond": ["beyond-words"],
     r"holds syntax": ["beyond-words", "present"],
     r"only a trace": ["trace"],
-    r"shows without supervision|the best layer|gains most over": [
+    r"be found without supervision|the best layer|gains most over": [
         "beyond-words",
         "present",
         "trace",

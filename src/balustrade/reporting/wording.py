@@ -22,7 +22,7 @@ from balustrade.study.rows import ParserRow
 from balustrade.study.verdicts import CLEAR_OF_WORDS
 
 HEADLINES = {
-    "beyond-words": "{} holds syntax beyond what its words give.",
+    "beyond-words": "{} holds syntax beyond what the words alone give.",
     "present": "{} holds syntax, but its words alone may explain it.",
     "trace": "{} holds only a trace of syntax.",
     "none": "No syntax was found in {}.",
@@ -211,7 +211,7 @@ def without_help(answer: Answer) -> Iterator[str]:
     if not answer.readings[0].leads.has_enough_sentences or answer.verdict == "none":
         return
     if best := answer.best_unaided:
-        opening = "It also shows without supervision:"
+        opening = "The syntax can also be found without supervision:"
         if not answer.found_syntax:
             opening = "Without supervision,"
         leaves = " over subwords" if best.row.protocol.subwords else ""
@@ -245,7 +245,7 @@ def shows_without_help(answers: Sequence[Answer]) -> Iterator[str]:
         yield from without_help(answers[0])
     else:
         if shown := [each for each in found if each.best_unaided]:
-            yield f"It also shows without supervision in {_named(shown)}."
+            yield f"The syntax can also be found without supervision in {_named(shown)}."
         if hidden := [each for each in found if not each.best_unaided]:
             yield f"In {_named(hidden)}, only the probe shows it."
         yield from _left_out(answers)
