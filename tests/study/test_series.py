@@ -97,9 +97,18 @@ def test_steps_without_numbers_stay_as_given_but_for_the_final_one(given, ordere
     ("verdicts", "words"),
     [
         ("none none", "is clear at no step."),
-        ("none present none", "but its words without context at s1, but not at the last step."),
-        ("present none present", "context from s2. Over its words, it is not clear at the end."),
-        ("none present beyond-words", "context from s1. Over its words too, it is clear from s2."),
+        (
+            "none present none",
+            "at s1, apart from its lead over the words alone, but not at the last step.",
+        ),
+        (
+            "present none present",
+            "s2, apart from its lead over the words alone. That one is not clear at the end.",
+        ),
+        (
+            "none present beyond-words",
+            "s1, apart from its lead over the words alone. That one is clear from s2.",
+        ),
         ("beyond-words beyond-words", "over every rival already at its first step, s0."),
     ],
 )

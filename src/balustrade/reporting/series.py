@@ -42,21 +42,21 @@ def series_sentence(series: Series) -> str:
         earlier = [s.name for s in series.steps if s.answer.verdict not in ("none", "trace")]
         if not earlier:
             return f"{lead} is clear at no step."
-        return f"{lead} is clear{_aside(first)} at {', '.join(earlier)}, but not at the last step."
+        return f"{lead} is clear at {', '.join(earlier)}{_aside(first)}, but not at the last step."
 
     def when(step: Step) -> str:
         return f"already at its first step, {step.name}" if step is first else f"from {step.name}"
 
     if (beyond := series.since("beyond-words")) is clear:
         return f"{lead} is clear over every rival {when(clear)}."
-    said = f"{lead} is clear{_aside(clear)} {when(clear)}."
+    said = f"{lead} is clear {when(clear)}{_aside(clear)}."
     if beyond:
-        return f"{said} Over its words too, it is clear {when(beyond)}."
-    return f"{said} Over its words, it is not clear at the end." if clear.words_alone else said
+        return f"{said} That one is clear {when(beyond)}."
+    return f"{said} That one is not clear at the end." if clear.words_alone else said
 
 
 def _aside(step: Step) -> str:
-    return " over every rival but its words without context" if step.words_alone else ""
+    return ", apart from its lead over the words alone" if step.words_alone else ""
 
 
 def _line(series: Series, step: Step) -> Line:
