@@ -43,7 +43,6 @@ from balustrade.support.limits import (
     MAX_LENGTH,
     SELECTION_SENTENCES,
 )
-from balustrade.support.startup import skip_blas_check
 
 _SIDE_HELP = "A file that `attend` wrote, or a file of any parser's trees."
 
@@ -74,7 +73,6 @@ def extract(
     """
     from balustrade.cli.printing import print_trees
 
-    skip_blas_check()
     trees = balustrade.extract(**arguments(context))
     print_trees(trees, format_)
 
@@ -132,7 +130,6 @@ def evaluate(
     """
     from balustrade.cli.printing import describe_scores, latex_table
 
-    skip_blas_check()
     scores = balustrade.evaluate(**arguments(context, dump=dump or None))
     lines = [latex_table({"score": scores})] if latex else describe_scores(scores, details)
     print_lines([json.dumps(scores.summary())] if as_json else lines)
@@ -178,7 +175,6 @@ def select(
     """
     from balustrade.cli.printing import describe_selection, latex_table
 
-    skip_blas_check()
     selection = balustrade.select(**arguments(context))
     scored = {"chose the heads": selection.selected_on, "held out": selection.heldout}
     lines = [latex_table(scored)] if latex else describe_selection(selection)
