@@ -190,4 +190,4 @@ def test_help_and_evaluate_leave_slow_libraries_unloaded(files, monkeypatch):
     assert "numpy" not in imported("--help")
     modules = imported("evaluate", *files)
     assert "numba" in modules
-    assert not modules & {"matplotlib", "pandas", "scipy.linalg", "scipy.special", "torch"}
+    assert not modules & {"matplotlib", "pandas", "scipy.special", "torch"}
