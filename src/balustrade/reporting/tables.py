@@ -153,24 +153,30 @@ class Table:
 
     def shown(self) -> dict[str, object]:
         """Return what the report's pages show of it."""
-        header, rows = [*map(str, self.cells)], self.cells.astype(str).to_numpy().tolist()
-        note = " ".join(f"{self.note} {self.more}".split())
+        header, *rows = self._rows()
         return {
             "title": self.title,
             "header": header,
             "rows": rows,
             "labels": self.labels,
-            "note": note,
+            "note": self._whole_note(),
         }
 
+    def _rows(self) -> list[list[str]]:
+        """Return the header and then each row of `cells`."""
+        return [[*map(str, self.cells)], *self.cells.astype(str).to_numpy().tolist()]
+
+    def _whole_note(self) -> str:
+        return " ".join(f"{self.note} {self.more}".split())
+
     def _markdown(self) -> str:
-        note = wrap(escape_markdown(" ".join(f"{self.note} {self.more}".split())))
+        note = wrap(escape_markdown(self._whole_note()))
         return f"**{escape_markdown(self.title)}**\n\n{self._grid()}\n\n{note}"
 
     def _latex(self, name: str) -> str:
         """Return floats that the paper numbers itself. The first has the label `tab:NAME`."""
         caption = f"{re.sub(r'^Table .: ', '', self.title)} {self.note}"
-        header, rows = [*map(str, self.cells)], self.cells.astype(str).to_numpy().tolist()
+        header, *rows = self._rows()
         return floats(header, rows, self.labels, caption, f"tab:{name}")
 
     def _grid(self) -> str:
