@@ -35,11 +35,11 @@ class Reading:
     score: Estimate
     leads: Leads
     row: ScoreRow | ParserRow
-    states: "StatesProbe | None" = None
+    states: "StatesComparison | None" = None
 
 
 @dataclass(frozen=True)
-class StatesProbe:
+class StatesComparison:
     """The probe on the hidden states, beside the probe on the attention."""
 
     row: ParserRow
@@ -142,7 +142,7 @@ def parser_reading(row: ParserRow, fitted: Sequence[ParserRow], tests: int = 1) 
     wanted, states = (row.system, row.recipe, STATES), None
     if other := next((r for r in fitted if (r.system, r.recipe, r.control) == wanted), None):
         difference = Difference.tested(np.subtract(other.resampled, row.resampled), row.sentences)
-        states = StatesProbe(other, difference)
+        states = StatesComparison(other, difference)
     return Reading(row.kind, row.trees, row.score, parser_leads(row, fitted, tests), row, states)
 
 

@@ -185,7 +185,7 @@ def fit_system(
     rows = FittedRows()
     with atomic(folder) as temporary:
         temporary.mkdir()
-        for protocol in _possible(study, protocols):
+        for protocol in possible_protocols(study, protocols):
             own = FittedStudy(study, protocol, settings)
             for parser in own.measure(rows) if own.first else ():
                 name = f"{protocol.name}.{parser.kind.replace(' ', '-')}.json"
@@ -200,7 +200,7 @@ def carry_over(
 
     The treebanks may be translations of each other, so no probe may have seen any of them.
     """
-    for protocol in _possible(study, protocols):
+    for protocol in possible_protocols(study, protocols):
         files = {key: Path(each, f"{protocol.name}.probe.json") for key, each in folders.items()}
         probes = {language: read_parser(file) for language, file in files.items() if file.exists()}
         scorer = study.scorer(protocol)
@@ -215,7 +215,8 @@ def _arcs(heads: Sequence[int]) -> list[tuple[int, int]]:
     return [(word, head - 1) for word, head in enumerate(heads) if head != ROOT]
 
 
-def _possible(study: Study, protocols: Sequence[Protocol]) -> list[Protocol]:
+def possible_protocols(study: Study, protocols: Sequence[Protocol]) -> list[Protocol]:
+    """Leave out the protocols of arcs, unless every reference tree has arcs."""
     has_arcs = all(tree.arcs for tree in study.references.trees if tree.words)
     return [protocol for protocol in protocols if has_arcs or not protocol.arcs]
 
