@@ -8,7 +8,8 @@ import yaml
 from balustrade import BalustradeError, ablate
 from balustrade.interventions.effects import MaskingConditions, Trial
 from balustrade.reporting.masking import masking_figures, masking_table
-from balustrade.study.rows import BleuRow, read_records
+from balustrade.study.records import read_records
+from balustrade.study.rows import BleuRow
 from balustrade.study.subjects import System
 from balustrade.study.trials import TrialRow
 from helpers.language_models import language_model, save

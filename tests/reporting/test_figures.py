@@ -12,7 +12,8 @@ from balustrade.reporting.drawing import Drawing, two_trees
 from balustrade.reporting.overview import overview_figures
 from balustrade.reporting.system import sentence_figures, system_figures
 from balustrade.scoring.gold import GoldSentence
-from balustrade.study.rows import HeadsRow, ScoreRow, SelectionRow, Variant, read_records
+from balustrade.study.records import read_records
+from balustrade.study.rows import HeadsRow, ScoreRow, SelectionRow, Variant
 from balustrade.treebanks.reference import Reference
 from helpers.examples import random_attention, random_tree
 from helpers.figures import assert_legible

@@ -15,7 +15,7 @@ from balustrade.reporting import methods as comparisons
 from balustrade.reporting import paper
 from balustrade.scoring.selection import SearchSettings
 from balustrade.study.measuring import Study
-from balustrade.study.rows import read_records, write_records
+from balustrade.study.records import read_records, write_records
 from balustrade.study.subjects import ReferenceSet, Skipped, System
 from balustrade.treebanks.reading import references_in_memory
 from balustrade.treebanks.reference import References

@@ -7,7 +7,8 @@ import pytest
 
 from balustrade import evaluate, select
 from balustrade.reporting.overview import overview_figures
-from balustrade.study.rows import ScoreRow, read_records
+from balustrade.study.records import read_records
+from balustrade.study.rows import ScoreRow
 from helpers import own_analysis
 from helpers.projects import TWO_LANGUAGES, Project
 

@@ -1,6 +1,7 @@
 from balustrade.pipeline.jobs import running
 from balustrade.scoring.bleu import bleu
-from balustrade.study.rows import BleuRow, write_records
+from balustrade.study.records import write_records
+from balustrade.study.rows import BleuRow
 from balustrade.support.text import read_lines
 
 with running(snakemake):

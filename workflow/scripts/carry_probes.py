@@ -2,7 +2,8 @@ from balustrade.induction.protocols import find_protocol
 from balustrade.pipeline.jobs import running
 from balustrade.pipeline.studies import open_study
 from balustrade.study.fitted import carry_over
-from balustrade.study.rows import ParserRow, read_records, write_records
+from balustrade.study.records import read_records, write_records
+from balustrade.study.rows import ParserRow
 
 with running(snakemake), open_study(snakemake) as study:
     params, files = snakemake.params, snakemake.input

@@ -1,9 +1,8 @@
-from pydantic import TypeAdapter
-
 from balustrade.corpus.subwords import Subwords
 from balustrade.corpus.tokenise import Truecaser
 from balustrade.pipeline.jobs import running
 from balustrade.pipeline.pretrained import PretrainedFiles
+from balustrade.study.records import write_records
 from balustrade.study.references import Length, choose_references, share_in_corpus
 from balustrade.study.subjects import ReferenceSet
 from balustrade.support.files import read_json, write_lines
@@ -47,6 +46,4 @@ with running(snakemake):
         stripped=params.strip_punctuation,
         in_corpus=share_in_corpus(chosen, read_lines(files.corpus)) if files.corpus else None,
     )
-    # `study.rows` imports the methods. With it, an edit to one of them would remake every dump.
-    record = TypeAdapter(ReferenceSet).dump_json(reference_set).decode()
-    write_lines(snakemake.output.reference_set, [record])
+    write_records(snakemake.output.reference_set, ReferenceSet, [reference_set])

@@ -3,7 +3,7 @@ from dataclasses import replace
 from balustrade.api.probing import compare
 from balustrade.pipeline.jobs import running
 from balustrade.study.differences import ComparisonRow, comparison_row
-from balustrade.study.rows import read_records, write_records
+from balustrade.study.records import read_records, write_records
 from balustrade.study.subjects import ReferenceSet
 
 with running(snakemake):

@@ -3,7 +3,7 @@ from dataclasses import replace
 from balustrade.interventions.material import tree_material
 from balustrade.interventions.trials import CuttingTrials, open_task
 from balustrade.pipeline.jobs import running
-from balustrade.study.rows import write_records
+from balustrade.study.records import write_records
 from balustrade.study.trials import CutRow
 from balustrade.treebanks.reading import read_trees
 

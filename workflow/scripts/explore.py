@@ -8,7 +8,8 @@ from balustrade.pipeline.studies import open_study
 from balustrade.probes.stored import read_parser
 from balustrade.reporting.explorer.page import study_explorer
 from balustrade.scoring.selection import SearchSettings
-from balustrade.study.rows import HeadsRow, ScoreRow, SelectionRow, read_records
+from balustrade.study.records import read_records
+from balustrade.study.rows import HeadsRow, ScoreRow, SelectionRow
 from balustrade.support.files import write_lines
 
 with running(snakemake), open_study(snakemake) as study:

@@ -4,7 +4,8 @@ from balustrade.pipeline.jobs import running
 from balustrade.pipeline.studies import open_study
 from balustrade.reporting.canvas import write_figures
 from balustrade.reporting.system import example_figures, featured_figures, system_figures
-from balustrade.study.rows import HeadsRow, ScoreRow, SelectionRow, read_records
+from balustrade.study.records import read_records
+from balustrade.study.rows import HeadsRow, ScoreRow, SelectionRow
 
 with running(snakemake), open_study(snakemake) as study:
     files, params = snakemake.input, snakemake.params

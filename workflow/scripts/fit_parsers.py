@@ -2,7 +2,8 @@ from balustrade.induction.protocols import find_protocol
 from balustrade.pipeline.jobs import running
 from balustrade.pipeline.studies import open_study
 from balustrade.study.fitted import FittingSettings, fit_system
-from balustrade.study.rows import ArcHeadsRow, ParserRow, ProbeRow, write_records
+from balustrade.study.records import write_records
+from balustrade.study.rows import ArcHeadsRow, ParserRow, ProbeRow
 
 with running(snakemake), open_study(snakemake) as study:
     params, output = snakemake.params, snakemake.output

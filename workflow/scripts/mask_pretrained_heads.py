@@ -5,7 +5,7 @@ from balustrade.corpus.tokenise import detokenise
 from balustrade.interventions.material import normalised, read_pairs, text_material
 from balustrade.interventions.trials import MaskingDesign, MaskingTrials, open_task
 from balustrade.pipeline.jobs import running
-from balustrade.study.rows import write_records
+from balustrade.study.records import write_records
 from balustrade.study.trials import TrialRow
 from balustrade.treebanks.reading import read_trees
 

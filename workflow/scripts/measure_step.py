@@ -6,9 +6,9 @@ from balustrade.api.attend import attend
 from balustrade.induction.protocols import find_protocol
 from balustrade.pipeline.jobs import running
 from balustrade.pipeline.studies import open_dumps
-from balustrade.study.fitted import FittedRows, FittedStudy, FittingSettings
+from balustrade.study.fitted import FittedRows, FittedStudy, FittingSettings, possible_protocols
+from balustrade.study.records import write_records
 from balustrade.study.rivals import TWINS
-from balustrade.study.rows import write_records
 from balustrade.study.series import StepRow
 from balustrade.study.subjects import System
 from balustrade.support.errors import NoTwinError
@@ -38,8 +38,7 @@ def fit_probe(system: System, rows: FittedRows) -> None:
     """Fit under the one protocol that decides the verdict."""
     fitting = FittingSettings(**params.fitting | {"curve": []})
     with open_dumps(snakemake, system, [str(dump)]) as study:
-        has_arcs = all(tree.arcs for tree in study.references.trees if tree.words)
-        protocols = [p for p in map(find_protocol, params.protocols) if has_arcs or not p.arcs]
+        protocols = possible_protocols(study, [*map(find_protocol, params.protocols)])
         for protocol in sorted(protocols, key=lambda protocol: not protocol.arcs)[:1]:
             if (own := FittedStudy(study, protocol, fitting)).first:
                 own.measure(rows)

@@ -2,7 +2,8 @@ from balustrade.induction.methods import find_method
 from balustrade.induction.protocols import find_protocol
 from balustrade.pipeline.jobs import running
 from balustrade.pipeline.studies import open_study
-from balustrade.study.rows import ScoreRow, write_records
+from balustrade.study.records import write_records
+from balustrade.study.rows import ScoreRow
 
 with running(snakemake), open_study(snakemake) as study:
     params = snakemake.params

@@ -1,7 +1,8 @@
 from balustrade.pipeline.jobs import running
 from balustrade.pipeline.studies import open_study
 from balustrade.scoring.selection import SearchSettings
-from balustrade.study.rows import SelectionRow, write_records
+from balustrade.study.records import write_records
+from balustrade.study.rows import SelectionRow
 
 with running(snakemake), open_study(snakemake) as study:
     params = snakemake.params

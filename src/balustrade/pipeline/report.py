@@ -24,7 +24,8 @@ from balustrade.pipeline.resources import forecast
 from balustrade.pipeline.stamps import files_in
 from balustrade.pipeline.variants import BASE, Variant
 from balustrade.reporting.names import FIRST_PAGE, SECOND_PAGE, UNDETERMINED
-from balustrade.study.rows import ParserRow, ProbeRow, read_records
+from balustrade.study.records import read_records
+from balustrade.study.rows import ParserRow, ProbeRow
 from balustrade.study.series import StepRow, all_series, in_training_order
 from balustrade.study.verdicts import VerdictSummary
 from balustrade.support.errors import BalustradeError

@@ -7,7 +7,7 @@ from typing import Any
 
 from balustrade.api.arguments import open_attention
 from balustrade.study.measuring import Study
-from balustrade.study.rows import read_records
+from balustrade.study.records import read_records
 from balustrade.study.subjects import ReferenceSet, System
 from balustrade.support.errors import NoTwinError
 from balustrade.treebanks.reading import Treebank

@@ -8,6 +8,7 @@ from balustrade.reporting.reproduction import Translators
 from balustrade.reporting.summary import Outcome
 from balustrade.study.answers import findings
 from balustrade.study.differences import ComparisonRow
+from balustrade.study.records import read_records
 from balustrade.study.rows import (
     ArcHeadsRow,
     BleuRow,
@@ -17,7 +18,6 @@ from balustrade.study.rows import (
     ScoreRow,
     SelectionRow,
     Variant,
-    read_records,
 )
 from balustrade.study.series import StepRow, all_series
 from balustrade.study.trials import CutRow, TrialRow, cuts_by_system

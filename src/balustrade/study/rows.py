@@ -1,11 +1,9 @@
 """The rows that the workflow's jobs write as JSON, and that tables and figures show."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
-from pydantic import PlainSerializer, PlainValidator, TypeAdapter
+from pydantic import PlainSerializer, PlainValidator
 
 from balustrade.attention.heads import Head
 from balustrade.induction.methods import BALUSTERS
@@ -21,23 +19,6 @@ from balustrade.scoring.bootstrap import (
 )
 from balustrade.scoring.patterns import HeadPatterns, OverallPatterns
 from balustrade.study.subjects import ReferenceSet, System
-from balustrade.support.files import StrPath, write_lines
-
-Record = TypeVar("Record")
-
-
-def write_records(path: StrPath, kind: type[Record], records: Iterable[Record]) -> None:
-    """Write one record a line."""
-    adapter = TypeAdapter(kind)
-    write_lines(path, (adapter.dump_json(record).decode() for record in records))
-
-
-def read_records(kind: type[Record], *paths: StrPath) -> list[Record]:
-    """Return the records of all the files, in order."""
-    adapter = TypeAdapter(kind)
-    lines = (line for path in paths for line in Path(path).read_bytes().splitlines())
-    return [adapter.validate_json(line) for line in lines]
-
 
 # A protocol is stored as its name.
 StoredProtocol = Annotated[
