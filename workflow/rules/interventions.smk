@@ -98,7 +98,7 @@ rule mask_pretrained_heads:
         users_files=masking_files,
         device=DEVICE,
     script:
-        "../scripts/mask_pretrained_heads.py"
+        "../scripts/mask_heads.py"
 
 
 def arcs_of(wildcards):
